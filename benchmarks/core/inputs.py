@@ -1,0 +1,90 @@
+"""Makes a case's arguments: seeded, and identical on every build and in every API."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from . import runtime
+from .case import Case, Same
+from .tensor import Tensor
+
+Arguments = tuple[list[Any], dict[str, Any]]
+
+# Larger inputs repeat one random block, and are made anew each time they are needed.
+_BLOCK_ELEMENTS = 1 << 22
+
+
+def build_arguments(case: Case, make: Callable[[Tensor, Any], Any]) -> Arguments:
+    """The case's arguments, with `make(tensor, values)` in place of each `Tensor`."""
+    positions = itertools.count()
+    args: list[Any] = []
+
+    def build(value: Any) -> Any:
+        if isinstance(value, Tensor):
+            return make(value, values_of(value, next(positions)))
+        if isinstance(value, Same):
+            return args[value.index]
+        if isinstance(value, list | tuple):
+            return type(value)(build(item) for item in value)
+        return value
+
+    for value in case.args:
+        args.append(build(value))
+    return args, {name: build(value) for name, value in case.kwargs.items()}
+
+
+def host_arguments(case: Case) -> Arguments:
+    return build_arguments(case, lambda tensor, values: values.copy())
+
+
+def values_of(tensor: Tensor, seed: int) -> Any:
+    """The tensor's values as a NumPy array, which the caller must not change."""
+    generate = _generate if tensor.size > _BLOCK_ELEMENTS else _generate_cached
+    return generate(tensor, seed)
+
+
+def to_array(api: str, tensor: Tensor, values: Any) -> Any:
+    """The API's own kind of array, on the device that is being measured."""
+    if api == "numpy" or tensor.storage == "host":
+        return values.copy()
+    mx = runtime.mxnet()
+    if api != "nd":
+        return mx.np.array(values, dtype=values.dtype)
+    array = mx.nd.array(values, dtype=values.dtype)
+    return array.tostype(tensor.storage) if tensor.storage else array
+
+
+def _generate(tensor: Tensor, seed: int) -> Any:
+    import numpy
+
+    rng = numpy.random.default_rng(seed)
+    # Indices stay float32 under --dtype, since float16 can't hold them.
+    dtype = tensor.dtype or ("float32" if tensor.integer else runtime.settings().dtype)
+    if tensor.fill:
+        values = numpy.asarray(tensor.fill(rng, tensor.shape), dtype=dtype, order="C")
+    else:
+        values = _uniform(rng, tensor, min(tensor.size, _BLOCK_ELEMENTS)).astype(dtype, copy=False)
+        if values.size < tensor.size:
+            values = numpy.resize(values, tensor.size)
+        values = values.reshape(tensor.shape)
+    if tensor.density < 1:
+        units = values.shape[:1] if tensor.storage == "row_sparse" else values.shape
+        values[rng.random(units) >= tensor.density] = 0
+    return values
+
+
+_generate_cached = functools.lru_cache(maxsize=24)(_generate)
+
+
+def _uniform(rng: Any, tensor: Tensor, count: int) -> Any:
+    if tensor.is_float and not tensor.integer:
+        low, high = tensor.range or (-1, 1)
+        values = rng.random(count, dtype="float32")
+        values *= high - low
+        values += low
+        return values
+    low, high = tensor.range or (0, 2 if tensor.dtype == "bool" else 100)
+    return rng.integers(low, high, count)

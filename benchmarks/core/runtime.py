@@ -1,0 +1,105 @@
+"""Loads MXNet into this process, in the state that every measurement assumes."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import functools
+import importlib
+import os
+from pathlib import Path
+from typing import Any
+
+from .settings import Settings
+
+# glibc's mallopt parameters.
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+
+
+class Unsupported(NotImplementedError):
+    """The build lacks what a case needs. asv takes a NotImplementedError in setup as a skip."""
+
+
+@functools.cache
+def settings() -> Settings:
+    return Settings.from_environment(os.environ)
+
+
+@functools.cache
+def mxnet() -> Any:
+    _keep_freed_memory()
+    module = importlib.import_module("mxnet")
+    _check_origin(module)
+    return module
+
+
+def preload_for_forkserver() -> None:
+    """Import MXNet once for all of asv's forks. No operator may run yet: a fork could deadlock."""
+    if os.environ.get("MXBENCH_PRELOAD"):
+        mxnet()
+
+
+def version() -> str:
+    """The wheel's version where there is one: `mxnet.__version__` says 2.0.0 for 2.0.0a0."""
+    return os.environ.get("MXBENCH_BUILD_VERSION") or str(mxnet().__version__)
+
+
+def features() -> list[str] | None:
+    """The compile-time features that are on, or None before 1.5, which does not tell."""
+    mxnet()
+    try:
+        listing = importlib.import_module("mxnet.runtime")
+    except ImportError:
+        return None
+    return sorted(feature.name for feature in listing.feature_list() if feature.enabled)
+
+
+def resolve(path: str) -> Any:
+    """The function at a path such as "nd.contrib.index_copy", or "numpy.sum" for host NumPy."""
+    api, *names = path.split(".")
+    found = importlib.import_module("numpy") if api == "numpy" else getattr(mxnet(), api, None)
+    for name in names:
+        found = getattr(found, name, None)
+    if found is None:
+        raise Unsupported(f"this build has no {path}")
+    return found
+
+
+def use_api(api: str) -> None:
+    """Set the process-wide NumPy mode. It changes how `mx.nd` behaves; 2.0 starts with it on."""
+    npx = getattr(mxnet(), "npx", None)
+    if npx is None:
+        return
+    if api == "nd":
+        npx.reset_np()
+    else:
+        npx.set_np()
+
+
+def pin(cores: list[int] | None = None) -> None:
+    """Keep every thread on these cores, or on the last ones: the first take most interrupts."""
+    cores = cores or sorted(os.sched_getaffinity(0))[-settings().threads :]
+    for thread in os.listdir("/proc/self/task"):
+        with contextlib.suppress(ProcessLookupError):
+            os.sched_setaffinity(int(thread), cores)
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing memory back to the kernel.
+
+    Whether it does depends on the sizes freed earlier, so a case would pay page faults on every
+    call, or on none, according to the cases before it.
+    """
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_ARENA_MAX, 1)
+    mallopt(_M_MMAP_MAX, 0)
+    mallopt(_M_TRIM_THRESHOLD, -1)
+
+
+def _check_origin(module: Any) -> None:
+    expected = os.environ.get("MXBENCH_BUILD")
+    if not expected:
+        return
+    for loaded in (module.__file__, module.base._LIB._name):
+        if not Path(os.path.abspath(loaded)).is_relative_to(expected):
+            raise ImportError(f"asked for the MXNet in {expected}, but {loaded} was loaded")

@@ -1,0 +1,29 @@
+"""The settings that change the numbers. Each combination is a series of its own."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    threads: int = 1
+    dtype: str = "float32"
+    ctx: str = "cpu"
+
+    @classmethod
+    def from_environment(cls, variables: Mapping[str, str]) -> Settings:
+        return cls(
+            threads=int(variables.get("MXBENCH_THREADS", cls.threads)),
+            dtype=variables.get("MXBENCH_DTYPE", cls.dtype),
+            ctx=variables.get("MXBENCH_CTX", cls.ctx),
+        )
+
+    def to_environment(self) -> dict[str, str]:
+        """Only what differs from the default, so that a new setting renames no stored series."""
+        return {
+            f"MXBENCH_{field.name.upper()}": str(getattr(self, field.name))
+            for field in dataclasses.fields(self)
+            if getattr(self, field.name) != field.default
+        }

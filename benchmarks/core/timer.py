@@ -1,0 +1,63 @@
+"""Times a call. `asv run` and the paired engine both measure through this."""
+
+from __future__ import annotations
+
+import gc
+import resource
+import time
+
+from .call import Call
+
+SAMPLE_SECONDS = 0.001
+_MOST_WARM_UP_CALLS = 16
+_MOST_WARM_UP_SECONDS = 1.0
+_STRAY_FAULTS = 4
+
+
+class Timer:
+    def __init__(self, call: Call) -> None:
+        self._run = call.run
+        self.number = 1
+        # The first call's outputs would keep the heap from settling.
+        call.outputs = []
+
+    def warm_up(self) -> float:
+        """Call until the heap has stopped growing, and choose the calls in a sample.
+
+        On 1.x the first calls pay page faults, which can make a 20-fold gain read as 5-fold.
+        Returns a rough time per call.
+        """
+        times: list[float] = []
+        quiet_calls = 0
+        while quiet_calls < 2 and len(times) < _MOST_WARM_UP_CALLS:
+            faults = _page_faults()
+            times.append(self.time(1))
+            quiet_calls = quiet_calls + 1 if _page_faults() - faults <= _STRAY_FAULTS else 0
+            if sum(times) > _MOST_WARM_UP_SECONDS:
+                break
+        self.number = max(1, round(SAMPLE_SECONDS / min(times)))
+        return min(times)
+
+    def sample(self) -> float:
+        """Seconds per call, over about a millisecond of calls."""
+        if self.number > 1:
+            # Another build may have had the core: a short call would mostly time cold caches.
+            self._run()
+        return self.time(self.number)
+
+    def time(self, number: int) -> float:
+        run = self._run
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            start = time.perf_counter()
+            for _ in range(number):
+                run()
+            return (time.perf_counter() - start) / number
+        finally:
+            if collecting:
+                gc.enable()
+
+
+def _page_faults() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt

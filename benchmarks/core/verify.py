@@ -1,0 +1,84 @@
+"""Checks that a task computes what it should, and keeps doing so as it repeats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from . import inputs, runtime
+from .agreement import value_difference
+from .call import Call, flatten, to_numpy
+from .task import Task
+
+# More calls than one process makes of a case whose inputs change under it.
+_DRIFT_CALLS = 200
+
+
+def problem_with(call: Call) -> str | None:
+    """What is wrong with the call's first result, or None. Run it before any other call."""
+    outputs = [to_numpy(output) for output in call.outputs]
+    return next(_output_problems(call.task, outputs), None) or next(_drift_problems(call), None)
+
+
+def _output_problems(task: Task, outputs: list[Any]) -> Iterator[str]:
+    import numpy
+
+    if not any(output.size for output in outputs):
+        yield "the output is empty"
+    kind = task.operator.output
+    expected = _expected(task) if task.pass_ == "forward" else None
+    if expected is None or kind != "exact":
+        if kind != "undefined" and not all(numpy.isfinite(out).all() for out in outputs):
+            yield "the output is not finite"
+    if expected is None:
+        return
+    if len(outputs) < len(expected):
+        yield f"{len(outputs)} outputs, where NumPy gives {len(expected)}"
+    for actual, wanted in zip(outputs, expected, strict=False):
+        # `mx.nd` has no arrays of rank 0.
+        if (actual.shape or (1,)) != (wanted.shape or (1,)):
+            yield f"shape {actual.shape}, where NumPy gives {wanted.shape}"
+        if kind == "exact" and (
+            difference := value_difference(actual.ravel(), wanted.ravel(), task.operator.tolerance)
+        ):
+            yield f"against NumPy, {difference}"
+
+
+def _expected(task: Task) -> list[Any] | None:
+    import numpy
+
+    baseline = task.operator.baseline
+    if task.operator.expect:
+        function, case = task.operator.expect, task.declared
+    elif baseline:
+        try:
+            function = runtime.resolve(f"numpy.{baseline.path}")
+        except runtime.Unsupported:
+            raise LookupError(f"NumPy has no {baseline.path}: declare numpy=False") from None
+        case = baseline.rephrase(task.declared)
+    else:
+        return None
+    args, kwargs = inputs.host_arguments(case)
+    result = function(*args, **kwargs)
+    return [numpy.asarray(item) for item in flatten(args[0] if result is None else result)]
+
+
+def _drift_problems(call: Call) -> Iterator[str]:
+    import numpy
+
+    if call.task.tier == "large":
+        return
+    before = [to_numpy(array).copy() for array in call.arrays]
+    call.run()
+    changing = [
+        array
+        for array, values in zip(call.arrays, before, strict=True)
+        if values.dtype.kind == "f" and to_numpy(array).tobytes() != values.tobytes()
+    ]
+    for _ in range(_DRIFT_CALLS if changing else 0):
+        call.run()
+    for values in map(to_numpy, changing):
+        if not numpy.isfinite(values).all():
+            yield f"an input is no longer finite after {_DRIFT_CALLS} calls"
+        if ((values != 0) & (numpy.abs(values) < numpy.finfo("float32").tiny)).any():
+            yield f"an input holds denormal values after {_DRIFT_CALLS} calls"

@@ -1,0 +1,111 @@
+"""A process that holds one build, and runs what the host asks: a JSON line in, a JSON line out."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import json
+import os
+import random
+import resource
+import signal
+import sys
+import zlib
+from typing import Any
+
+from . import catalogue, custom, registry, runtime, verify
+from .call import Call, to_numpy
+from .timer import Timer
+
+_PR_SET_PDEATHSIG = 1
+_MOST_PADDING_BYTES = 1 << 16
+
+
+class Commands:
+    """Each public method is a request that the host may make."""
+
+    def __init__(self) -> None:
+        self._call: Call
+        self._timer: Timer
+        self._outputs: list[Any] = []
+        self._padding = b""
+
+    def describe(self) -> dict[str, Any]:
+        return {"version": runtime.version(), "features": runtime.features()}
+
+    def exports(self) -> list[dict[str, Any]]:
+        return registry.exports()
+
+    def pin(self, cores: list[int] | None) -> None:
+        runtime.pin(cores)
+
+    def load(self, task: dict[str, Any]) -> None:
+        """Make a task's inputs and its first call."""
+        # Buffers that lay alike in every process would favour one build every time.
+        self._padding = bytes(random.randrange(1024, _MOST_PADDING_BYTES))
+        spec = task.get("spec")
+        self._call = Call(
+            custom.task_from_spec(spec)
+            if spec
+            else catalogue.find(task["benchmark"], task["label"])
+        )
+
+    def verify(self) -> str | None:
+        return verify.problem_with(self._call)
+
+    def fingerprint(self) -> list[dict[str, Any]]:
+        """The shape, type and checksum of each output of the first call."""
+        self._outputs = [to_numpy(output) for output in self._call.outputs]
+        return [
+            {"shape": out.shape, "dtype": out.dtype.name, "crc": zlib.crc32(out.ravel())}
+            for out in self._outputs
+        ]
+
+    def save_outputs(self, path: str) -> None:
+        import numpy
+
+        numpy.savez(path, *self._outputs)
+
+    def warm_up(self) -> dict[str, Any]:
+        self._outputs = []
+        self._timer = Timer(self._call)
+        return {"seconds": self._timer.warm_up(), "number": self._timer.number}
+
+    def sample(self) -> float:
+        return self._timer.sample()
+
+    def unload(self) -> int:
+        """Free the task, and give the most memory that this process has held, in bytes."""
+        vars(self).pop("_call", None)
+        vars(self).pop("_timer", None)
+        gc.collect()
+        gc.freeze()  # or each collection would walk all of MXNet and the suite again
+        runtime.mxnet().nd.waitall()
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
+
+
+def main() -> None:
+    # A worker that hangs inside MXNet never sees its input close.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # MXNet and its libraries print to standard output
+    runtime.mxnet()
+    # MXNet's own handler can hang in a corrupt heap, and hides which signal it was.
+    for fatal in (signal.SIGSEGV, signal.SIGFPE, signal.SIGBUS):
+        signal.signal(fatal, signal.SIG_DFL)
+
+    commands = Commands()
+    for line in sys.stdin:
+        request = json.loads(line)
+        try:
+            reply = {"result": getattr(commands, request.pop("command"))(**request)}
+        except runtime.Unsupported as reason:
+            reply = {"unsupported": str(reason)}
+        except Exception as error:
+            reply = {"error": f"{type(error).__name__}: {error}"}
+        replies.write(json.dumps(reply) + "\n")
+
+
+if __name__ == "__main__":
+    main()

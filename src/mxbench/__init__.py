@@ -1,0 +1,1 @@
+"""The speed history of Apache MXNet's operators."""

@@ -1,0 +1,71 @@
+"""The interface of every source of builds: a git history whose commits can be had as builds."""
+
+from __future__ import annotations
+
+import abc
+from pathlib import Path
+
+from ..errors import BuildError, UsageError
+from .build import Build
+from .history import git
+
+
+class Source(abc.ABC):
+    # Part of every result's file name, so that builds made in different ways never share a series.
+    series: str
+    branches: tuple[str, ...]
+
+    @property
+    @abc.abstractmethod
+    def repository(self) -> Path:
+        """The git repository, made or fetched on first use."""
+
+    @abc.abstractmethod
+    def build(self, commit: str) -> Build:
+        """The commit's build, from the cache if it is there."""
+
+    @abc.abstractmethod
+    def name(self, commit: str) -> str:
+        """The build as its user knows it: a release, a wheel's file name or a commit hash."""
+
+    @abc.abstractmethod
+    def upstream(self, commit: str) -> str | None:
+        """The real commit that the build was made from, if that is known."""
+
+    @abc.abstractmethod
+    def known_refs(self) -> list[str]:
+        """What to suggest for a ref that does not exist."""
+
+    def revision(self, ref: str) -> str:
+        """A ref as git spells it."""
+        return ref
+
+    def commit(self, ref: str) -> str:
+        repository, revision = self.repository, f"{self.revision(ref)}^{{commit}}"
+        try:
+            return git(repository, "rev-parse", "--verify", "--end-of-options", revision)
+        except BuildError:
+            known = ", ".join(self.known_refs())
+            raise UsageError(
+                f"Unknown ref {ref!r}. Use a wheel's path or one of: {known}"
+            ) from None
+
+    def commits(self, ref_or_range: str) -> list[str]:
+        """One ref, `ALL`, or `A..B`, oldest first. As in git and asv, `A..B` leaves out A."""
+        if ref_or_range == "ALL":
+            return self.line(*self.branches)
+        start, dots, end = ref_or_range.partition("..")
+        if not dots:
+            return [self.commit(ref_or_range.removesuffix("^!"))]
+        commits = self.line(f"{self.commit(start)}..{self.commit(end)}")
+        if not commits:
+            raise UsageError(f"The range {ref_or_range} holds no build: {end} is not after {start}")
+        return commits
+
+    def line(self, *revisions: str) -> list[str]:
+        """The first-parent commits that lead to the revisions, oldest first."""
+        options = ("--first-parent", "--date-order", "--reverse")
+        return git(self.repository, "rev-list", *options, *revisions, "--").split()
+
+    def timestamp(self, commit: str) -> int:
+        return int(git(self.repository, "rev-list", "-1", "--format=%at", commit).split()[-1])

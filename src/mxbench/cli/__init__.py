@@ -1,0 +1,35 @@
+"""The `mxbench` command. Commands import what they need when they run, to start quickly."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import typer
+
+from ..console import notice
+from ..errors import BuildError, MxbenchError
+from . import suite, workspaces
+
+app = typer.Typer(
+    help="The speed history of Apache MXNet's operators.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("init")(workspaces.init)
+app.command("list")(suite.list_cases)
+app.command("coverage")(suite.show_coverage)
+app.command("check")(suite.check_cases)
+
+
+def main() -> None:
+    try:
+        app(prog_name="mxbench")
+    except MxbenchError as error:
+        notice(f"mxbench: {error}")
+        sys.exit(error.exit_status)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        notice(f"mxbench: {place}{error.strerror or error}")
+        sys.exit(BuildError.exit_status)

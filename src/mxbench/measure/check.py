@@ -1,0 +1,56 @@
+"""Runs each case once on a build, and checks what it computes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ..suite.core import versions
+from ..suite.core.task import Task
+from .worker import CaseFailed, Unsupported, Worker
+
+Status = Literal["ok", "unsupported", "wrong", "failed", "known_fault"]
+_MOST_WORKER_BYTES = 2 << 30
+
+
+@dataclass(frozen=True)
+class Checked:
+    task: Task
+    status: Status
+    detail: str | None = None
+    # A rough time per call, from the warm-up.
+    seconds: float | None = None
+
+
+def check(worker: Worker, tasks: Iterable[Task]) -> Iterator[Checked]:
+    for task in tasks:
+        used = worker.tasks_loaded > 0
+        result = _check_one(worker, task)
+        if result.status == "failed" and used:
+            # An earlier case may have damaged the process.
+            result = _check_one(worker, task)
+        if result.status in ("failed", "wrong") and (
+            fault := known_fault(task, worker.build.version)
+        ):
+            result = Checked(task, "known_fault", f"{fault} ({result.detail})")
+        yield result
+
+
+def known_fault(task: Task, version: str) -> str | None:
+    faults = (f.reason for f in task.case.faults if versions.matches(version, f.specifier))
+    return next(faults, None)
+
+
+def _check_one(worker: Worker, task: Task) -> Checked:
+    try:
+        worker.load(task)
+        problem = worker.request("verify")
+        seconds = worker.request("warm_up")["seconds"]
+        if worker.request("unload") > _MOST_WORKER_BYTES:
+            worker.close()
+    except Unsupported as reason:
+        return Checked(task, "unsupported", str(reason))
+    except CaseFailed as failure:
+        return Checked(task, "failed", str(failure))
+    return Checked(task, "wrong" if problem else "ok", problem, seconds)

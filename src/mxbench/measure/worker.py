@@ -1,0 +1,162 @@
+"""The host's end of a worker process."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import select
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from ..builds import process
+from ..builds.build import Build, worker_command
+from ..errors import BuildError
+from ..suite.core.settings import Settings
+from ..suite.core.task import Task
+
+DEFAULT_TIMEOUT_SECONDS = 20.0
+_START_TIMEOUT_SECONDS = 300.0
+_LARGE_TIMEOUT_FACTOR = 60
+_MOST_ERROR_CHARACTERS = 300
+
+
+class Unsupported(Exception):
+    """The build lacks what the case needs."""
+
+
+class CaseFailed(Exception):
+    """The case raised an error, or the process died or hung on it."""
+
+
+class WorkerDied(CaseFailed):
+    pass
+
+
+class WorkerHung(CaseFailed):
+    pass
+
+
+class Worker:
+    """One process on one build. After `close`, or a failure, the next request starts a new one."""
+
+    def __init__(
+        self,
+        build: Build,
+        suite_dir: Path,
+        settings: Settings,
+        timeout: float = DEFAULT_TIMEOUT_SECONDS,
+    ) -> None:
+        self.build = build
+        self.tasks_loaded = 0
+        self._command = worker_command(suite_dir)
+        self._settings = settings
+        self._timeout = self._task_timeout = timeout
+        self._process: subprocess.Popen[bytes] | None = None
+        self._ready = False
+
+    def __enter__(self) -> Worker:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def start(self) -> None:
+        """Begin to import MXNet, and don't wait: several workers can start side by side."""
+        if self._process:
+            return
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            self._command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=self.build.environment(self._settings),
+            # Ctrl-C is for the host, which then closes its workers.
+            start_new_session=True,
+        )
+
+    def wait_until_ready(self) -> None:
+        if self._ready:
+            return
+        self.start()
+        try:
+            self._exchange({"command": "describe"}, _START_TIMEOUT_SECONDS)
+        except CaseFailed as failure:
+            raise BuildError(f"Could not import MXNet {self.build.name}: {failure}") from None
+        self._ready = True
+
+    def load(self, task: Task) -> None:
+        self.wait_until_ready()
+        self.tasks_loaded += 1
+        self._task_timeout = self._timeout * (_LARGE_TIMEOUT_FACTOR if task.tier == "large" else 1)
+        key = {"benchmark": task.benchmark, "label": task.label, "spec": task.spec}
+        self.request("load", task=key)
+
+    def request(self, command: str, **arguments: Any) -> Any:
+        """Run a method of the suite's `worker.Commands`."""
+        self.wait_until_ready()
+        return self._exchange({"command": command, **arguments}, self._task_timeout)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            with contextlib.suppress(BrokenPipeError), self._process:
+                self._log.close()
+        self._process, self._ready, self.tasks_loaded = None, False, 0
+
+    def _exchange(self, request: dict[str, Any], timeout: float) -> Any:
+        try:
+            reply = self._send(request, timeout)
+        except CaseFailed:
+            self.close()
+            raise
+        if "unsupported" in reply:
+            raise Unsupported(reply["unsupported"])
+        if "error" in reply:
+            # MXNet's engine may throw the same error again at the next case.
+            self.close()
+            raise CaseFailed(_summary(reply["error"]))
+        return reply["result"]
+
+    def _send(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
+        worker = self._process
+        assert worker and worker.stdin and worker.stdout
+        # Idle OpenMP and BLAS threads spin, on the cores that the next build is about to use.
+        takes_turns = self._settings.threads > 1
+        if takes_turns:
+            worker.send_signal(signal.SIGCONT)
+        with contextlib.suppress(BrokenPipeError):
+            worker.stdin.write(json.dumps(request).encode() + b"\n")
+            worker.stdin.flush()
+        if not select.select([worker.stdout], [], [], timeout)[0]:
+            raise WorkerHung(f"no answer within {timeout:g} s")
+        line = worker.stdout.readline()
+        if not line.endswith(b"\n"):
+            raise WorkerDied(self._cause_of_death(worker.wait()))
+        if takes_turns:
+            worker.send_signal(signal.SIGSTOP)
+        reply: dict[str, Any] = json.loads(line)
+        return reply
+
+    def _cause_of_death(self, status: int) -> str:
+        end = self._log.seek(0, os.SEEK_END)
+        self._log.seek(max(0, end - 4096))
+        last_words = process.tail(self._log.read().decode(errors="replace"), 1)
+        if status == -signal.SIGKILL:
+            return "killed by SIGKILL, perhaps for lack of memory"
+        cause = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit {status}"
+        return f"{cause}: {_summary(last_words)}" if last_words else cause
+
+
+def _summary(error: str) -> str:
+    """An MXNet error without its stack trace, time stamp and source path."""
+    error = re.split(r"Stack trace", error)[0]
+    lines = [line for line in error.splitlines() if not re.match(r'\s+(File "|\[bt\])', line)]
+    text = " ".join(" ".join(lines).split())
+    noise = r"Traceback \(most recent call last\): (MXNetError: )?|\[[\d:]{8}\] \S+:\d+: "
+    return re.sub(noise, "", text)[:_MOST_ERROR_CHARACTERS]

@@ -1,0 +1,87 @@
+"""Rows of results as a table, JSON, CSV or Markdown. Users' text stays text in each."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from typing import Any
+
+Row = Mapping[str, Any]
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+    md = "md"
+
+
+def render(rows: Sequence[Row], format: Format, columns: Sequence[str]) -> str:
+    """JSON and CSV hold every field; the forms for people show `columns`."""
+    if format is Format.json:
+        return as_json(rows)
+    if format is Format.csv:
+        return as_csv(rows)
+    cells = [[_text(row[column]) for column in columns] for row in rows]
+    return as_markdown(columns, cells) if format is Format.md else as_table(columns, cells)
+
+
+def as_json(rows: Sequence[Row], **extra: Any) -> str:
+    return json.dumps({"results": rows, **extra}, allow_nan=False)
+
+
+def as_csv(rows: Sequence[Row]) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerows([list(rows[0])] if rows else [])
+    writer.writerows([_csv_cell(value) for value in row.values()] for row in rows)
+    return output.getvalue().rstrip("\n")
+
+
+def as_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Plain columns that are never cut or wrapped, so that a name can be copied or searched."""
+    lines = [list(header), *([printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def as_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([markdown_text(c) for c in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def markdown_text(text: str) -> str:
+    # A word joiner after @ keeps a pull-request comment from mentioning anyone.
+    escaped = re.sub(r"[\\`*\[\]<>|~&$!#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+    return escaped.replace("@", "@&#8288;")
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    for unit, scale in (("s", 1.0), ("ms", 1e-3)):
+        if seconds >= 0.9995 * scale:
+            return f"{seconds / scale:.3g} {unit}"
+    return f"{seconds * 1e6:.3g} µs"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return " ".join(map(str, value))
+    return "" if value is None else str(value)
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, int | float):
+        return value
+    text = _text(value)
+    # A spreadsheet would run it as a formula.
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,129 @@
+"""A workspace: a folder with an `asv.conf.json`."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .builds.cache import cache_dir
+from .errors import UsageError
+from .files import ensure_folder, write_text
+
+if TYPE_CHECKING:
+    from .builds.build import Build
+    from .builds.source import Source
+
+CONFIG_NAME = "asv.conf.json"
+BUILT_IN_SUITE = (Path(__file__).parent / "suite").resolve()
+DEFAULT_CONFIG: Mapping[str, Any] = {
+    "version": 1,
+    "project": "mxnet",
+    "project_url": "https://github.com/apache/mxnet",
+    "show_commit_url": "https://github.com/apache/mxnet/commit/",
+    # asv insists on this key; the plugin points it at the source's real repository.
+    "repo": ".asv/history",
+    "branches": ["master", "v1.x"],
+    "plugins": [".mxbench.plugin"],
+    "environment_type": "mxbench",
+    "pythons": ["3.11"],
+    "env_dir": ".asv/env",
+    "mxbench": {"source": "releases"},
+}
+
+
+class Workspace:
+    def __init__(self, root: Path, config: Mapping[str, Any]) -> None:
+        self.root = root.resolve()
+        self.config = config
+
+    @classmethod
+    def open(cls, root: Path) -> Workspace:
+        path = root / CONFIG_NAME
+        if not path.is_file():
+            raise UsageError(
+                f"There is no {CONFIG_NAME} in {root.resolve()}. "
+                "Change to a workspace, or make one with `mxbench init DIR`."
+            )
+        return cls(root, _read_config(path))
+
+    @classmethod
+    def open_or_default(cls, root: Path) -> Workspace:
+        """For commands that store nothing, and so also work outside a workspace."""
+        return cls.open(root) if (root / CONFIG_NAME).exists() else cls(root, {})
+
+    @classmethod
+    def create(cls, root: Path, config: Mapping[str, Any] = DEFAULT_CONFIG) -> Workspace:
+        if (root / CONFIG_NAME).exists():
+            raise UsageError(f"{root} is a workspace already; its {CONFIG_NAME} is left as it is")
+        for name in ("benchmarks", "results"):
+            (root / name).mkdir(parents=True, exist_ok=True)
+        if not (root / ".gitignore").exists():
+            write_text(root / ".gitignore", "/.asv/\n__pycache__/\n")
+        write_text(root / CONFIG_NAME, json.dumps(config, indent=4) + "\n")
+        return cls(root, config)
+
+    @property
+    def results_dir(self) -> Path:
+        return self.root / str(self.config.get("results_dir", "results"))
+
+    @property
+    def state_dir(self) -> Path:
+        """Scratch state, which stays out of git."""
+        return self.root / ".asv"
+
+    @functools.cached_property
+    def source(self) -> Source:
+        from .builds.releases import Releases
+
+        kind = self.config.get("mxbench", {}).get("source", "releases")
+        if kind != "releases":
+            raise UsageError(f"{self.root / CONFIG_NAME}: unknown source {kind!r}")
+        return Releases()
+
+    def build(self, ref: str) -> Build:
+        """The build for a ref of the source, or for the path of a wheel."""
+        from .builds import wheels
+
+        if ref.lower().endswith(".whl"):
+            return wheels.from_file(self.root / Path(ref).expanduser())
+        return self.source.build(self.source.commit(ref))
+
+    @functools.cached_property
+    def suite_dir(self) -> Path:
+        """The package of benchmarks that runs here.
+
+        A clone of mxbench holds all of it. Any other workspace gets the installed suite, with its
+        own modules linked in beside, so that an upgrade never leaves it with a stale copy.
+        """
+        own = self.root / str(self.config.get("benchmark_dir", "benchmarks"))
+        if self.config and (own / "core" / "worker.py").is_file():
+            return own
+        added = [path for path in own.glob("[!_.]*.py") if self.config]
+        if not added:
+            return BUILT_IN_SUITE
+        links = {path.name: path for path in (*BUILT_IN_SUITE.glob("*.py"), *sorted(added))}
+        links["core"] = BUILT_IN_SUITE / "core"
+
+        def link_all(folder: Path) -> None:
+            (folder / "benchmarks").mkdir()
+            for name, target in links.items():
+                (folder / "benchmarks" / name).symlink_to(target)
+
+        key = hashlib.sha256(repr(sorted(links.items())).encode()).hexdigest()[:16]
+        return ensure_folder(cache_dir() / "suites" / key, link_all) / "benchmarks"
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    import json5  # as asv does, for comments
+
+    try:
+        config = json5.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(config, dict):
+        raise UsageError(f"{path} must hold a JSON object")
+    return config
