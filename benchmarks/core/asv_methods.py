@@ -60,6 +60,7 @@ def timing_method(tasks: dict[str, Task]) -> Callable[[Any, str], None]:
         params=[list(tasks)],
         param_names=["case"],
         tiers=[task.tier for task in tasks.values()],
+        aliases=first.aliases,
         version=first.version,
         pretty_name=f"{first.path} {first.pass_}",
         pretty_source=f"mxnet.{first.path}(case)  # {first.pass_} pass, waiting for the engine",

@@ -12,19 +12,12 @@ from .tensor import Tensor
 CATEGORY = "custom"
 
 
-def task_from_spec(spec: dict[str, Any], like: Operator | None = None) -> Task:
-    """A task for an entry that has been validated and has all its fields.
-
-    `like` is the suite's declaration of the operator, which knows how to compare its output.
-    """
+def task_from_spec(spec: dict[str, Any]) -> Task:
+    """A task for an entry that has been validated and has all its fields."""
     tensors = [_tensor(entry) for entry in spec["inputs"].values()]
     case = Case(*tensors, **{name: _tuples(value) for name, value in spec["kwargs"].items()})
     path, pass_ = spec["operator"], spec["pass"]
-    operator = Operator(
-        cases=[case],
-        output=like.output if like else "exact",
-        tolerance=like.tolerance if like else None,
-    )
+    operator = Operator(cases=[case], numpy=False)
     benchmark = f"{CATEGORY}.{method_name(path, pass_)}"
     label = spec["name"] or case.label
     return Task(benchmark, label, CATEGORY, path, pass_, "default", case, case, operator, spec)

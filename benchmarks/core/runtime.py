@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import functools
+import gc
 import importlib
 import os
 from pathlib import Path
@@ -37,6 +38,7 @@ def preload_for_forkserver() -> None:
     """Import MXNet once for all of asv's forks. No operator may run yet: a fork could deadlock."""
     if os.environ.get("MXBENCH_PRELOAD"):
         mxnet()
+        gc.freeze()  # or each fork would copy every page that a collection touches
 
 
 def version() -> str:
@@ -76,9 +78,9 @@ def use_api(api: str) -> None:
         npx.set_np()
 
 
-def pin(cores: list[int] | None = None) -> None:
-    """Keep every thread on these cores, or on the last ones: the first take most interrupts."""
-    cores = cores or sorted(os.sched_getaffinity(0))[-settings().threads :]
+def pin() -> None:
+    """Keep every thread on the last cores allowed; the first take most interrupts."""
+    cores = sorted(os.sched_getaffinity(0))[-settings().threads :]
     for thread in os.listdir("/proc/self/task"):
         with contextlib.suppress(ProcessLookupError):
             os.sched_setaffinity(int(thread), cores)

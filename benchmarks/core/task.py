@@ -48,8 +48,9 @@ class Task:
         """The text that `-b` is matched against, here and in asv."""
         return f"{self.benchmark}({self.label!r})"
 
-    def in_tier(self, tier: str) -> bool:
-        return self.tier == tier or (self.tier, tier) == ("quick", "default")
+
+def in_tier(own_tier: str, tier: str) -> bool:
+    return own_tier == tier or (own_tier, tier) == ("quick", "default")
 
 
 def method_name(path: str, pass_: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import resource
 import time
+from collections.abc import Callable
 
 from .call import Call
 
@@ -57,6 +58,19 @@ class Timer:
         finally:
             if collecting:
                 gc.enable()
+
+
+def held_back(run: Callable[[], None], share: float) -> Callable[[], None]:
+    """`run`, made slower by a known share of its own time."""
+
+    def slower() -> None:
+        start = time.perf_counter()
+        run()
+        end = start + (time.perf_counter() - start) * (1 + share)
+        while time.perf_counter() < end:
+            pass
+
+    return slower
 
 
 def _page_faults() -> int:

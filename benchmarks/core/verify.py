@@ -27,9 +27,9 @@ def _output_problems(task: Task, outputs: list[Any]) -> Iterator[str]:
         yield "the output is empty"
     kind = task.operator.output
     expected = _expected(task) if task.pass_ == "forward" else None
-    if expected is None or kind != "exact":
-        if kind != "undefined" and not all(numpy.isfinite(out).all() for out in outputs):
-            yield "the output is not finite"
+    must_be_finite = kind == "random" or (kind == "exact" and expected is None)
+    if must_be_finite and not all(numpy.isfinite(output).all() for output in outputs):
+        yield "the output is not finite"
     if expected is None:
         return
     if len(outputs) < len(expected):

@@ -15,7 +15,7 @@ from typing import Any
 
 from . import catalogue, custom, registry, runtime, verify
 from .call import Call, to_numpy
-from .timer import Timer
+from .timer import Timer, held_back
 
 _PR_SET_PDEATHSIG = 1
 _MOST_PADDING_BYTES = 1 << 16
@@ -29,6 +29,7 @@ class Commands:
         self._timer: Timer
         self._outputs: list[Any] = []
         self._padding = b""
+        self._slowdown = 0.0
 
     def describe(self) -> dict[str, Any]:
         return {"version": runtime.version(), "features": runtime.features()}
@@ -36,13 +37,16 @@ class Commands:
     def exports(self) -> list[dict[str, Any]]:
         return registry.exports()
 
-    def pin(self, cores: list[int] | None) -> None:
-        runtime.pin(cores)
+    def begin(self, pinned: bool, slowdown: float) -> None:
+        self._slowdown = slowdown
+        if pinned:
+            runtime.pin()
 
     def load(self, task: dict[str, Any]) -> None:
         """Make a task's inputs and its first call."""
         # Buffers that lay alike in every process would favour one build every time.
         self._padding = bytes(random.randrange(1024, _MOST_PADDING_BYTES))
+        self._outputs = []
         spec = task.get("spec")
         self._call = Call(
             custom.task_from_spec(spec)
@@ -55,7 +59,7 @@ class Commands:
 
     def fingerprint(self) -> list[dict[str, Any]]:
         """The shape, type and checksum of each output of the first call."""
-        self._outputs = [to_numpy(output) for output in self._call.outputs]
+        self._outputs = self._outputs or [to_numpy(output) for output in self._call.outputs]
         return [
             {"shape": out.shape, "dtype": out.dtype.name, "crc": zlib.crc32(out.ravel())}
             for out in self._outputs
@@ -68,6 +72,8 @@ class Commands:
 
     def warm_up(self) -> dict[str, Any]:
         self._outputs = []
+        if self._slowdown:
+            self._call.run = held_back(self._call.run, self._slowdown)
         self._timer = Timer(self._call)
         return {"seconds": self._timer.warm_up(), "number": self._timer.number}
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 from .errors import UsageError
-from .suite.core.task import Task
+from .suite.core.task import Task, in_tier, method_name
 
 
 def suite_module(suite_dir: Path, name: str) -> ModuleType:
@@ -38,35 +38,32 @@ def select(
     tasks: Sequence[Task], patterns: Sequence[str] = (), tier: str = "default"
 ) -> list[Task]:
     """The tier's tasks that match any pattern, by name and case as in asv, or by an alias."""
-    in_tier = [task for task in tasks if task.in_tier(tier)]
-    if not patterns:
-        return in_tier
-    regexes = [_compile(pattern) for pattern in patterns]
-    chosen = [task for task in in_tier if _matches(task, regexes)]
+    regexes = compile_patterns(patterns)
+    matching = [t for t in tasks if matches(regexes, t.benchmark, repr(t.label), t.aliases)]
+    chosen = [task for task in matching if in_tier(task.tier, tier)]
     if not chosen:
-        elsewhere = next((task.tier for task in tasks if _matches(task, regexes)), None)
-        hint = f"--tier {elsewhere} has some" if elsewhere else "`mxbench list` shows the cases"
+        hint = f"--tier {matching[0].tier} has some" if matching else "see `mxbench list`"
         raise UsageError(f"No case of the {tier} tier matches -b {' -b '.join(patterns)}: {hint}")
     return chosen
 
 
-def alias_names(benchmark: str, label_repr: str, aliases: Sequence[str]) -> list[str]:
-    """The names that a case would have under each of its operator's aliases."""
+def matches(
+    regexes: Sequence[re.Pattern[str]], benchmark: str, case: str, aliases: Sequence[str]
+) -> bool:
+    """`case` is quoted, as asv quotes it. With no regex, everything matches."""
+    if not regexes:
+        return True
     category = benchmark.rpartition(".")[0]
-    suffix = "_backward" if benchmark.endswith("_backward") else ""
-    return [f"{category}.time_{alias.replace('.', '_')}{suffix}({label_repr})" for alias in aliases]
+    pass_ = "backward" if benchmark.endswith("_backward") else "forward"
+    names = [benchmark, *(f"{category}.{method_name(alias, pass_)}" for alias in aliases)]
+    return any(regex.search(f"{name}({case})") for regex in regexes for name in names)
 
 
-def _matches(task: Task, regexes: Sequence[re.Pattern[str]]) -> bool:
-    names = [task.name, *alias_names(task.benchmark, repr(task.label), task.aliases)]
-    return any(regex.search(name) for regex in regexes for name in names)
-
-
-def _compile(pattern: str) -> re.Pattern[str]:
+def compile_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
     try:
-        return re.compile(pattern)
+        return [re.compile(pattern) for pattern in patterns]
     except re.error as error:
-        raise UsageError(f"-b {pattern} is not a regular expression: {error}") from None
+        raise UsageError(f"-b {error.pattern!s} is not a regular expression: {error}") from None
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,6 +91,18 @@ class Workspace:
         if ref.lower().endswith(".whl"):
             return wheels.from_file(self.root / Path(ref).expanduser())
         return self.source.build(self.source.commit(ref))
+
+    def commits(self, refs: Iterable[str]) -> list[str]:
+        """The commits that refs and ranges name, oldest first."""
+        named: set[str] = set()
+        for ref in refs:
+            if ref.lower().endswith(".whl") and ref not in self.source.known_refs():
+                raise UsageError(
+                    f"{ref} has no place in this workspace's history. Use it with `mxbench "
+                    "compare`, or give its folder a history: `mxbench init DIR --wheels FOLDER`."
+                )
+            named.update(self.source.commits(ref))
+        return [commit for commit in self.source.line(*named) if commit in named]
 
     @functools.cached_property
     def suite_dir(self) -> Path:

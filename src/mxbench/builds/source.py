@@ -67,5 +67,15 @@ class Source(abc.ABC):
         options = ("--first-parent", "--date-order", "--reverse")
         return git(self.repository, "rev-list", *options, *revisions, "--").split()
 
+    def tagged(self) -> list[str]:
+        """The commits that have a tag, oldest first."""
+        return git(self.repository, "rev-list", "--no-walk", "--reverse", "--tags").split()
+
+    def parents(self, *commits: str) -> dict[str, str | None]:
+        """The first parent of each commit that leads to a branch, or to one of `commits`."""
+        options = ("--first-parent", "--parents", *self.branches, *commits, "--")
+        rows = map(str.split, git(self.repository, "rev-list", *options).splitlines())
+        return {row[0]: row[1] if row[1:] else None for row in rows}
+
     def timestamp(self, commit: str) -> int:
         return int(git(self.repository, "rev-list", "-1", "--format=%at", commit).split()[-1])

@@ -57,7 +57,7 @@ def unpack(wheel: Path, folder: Path) -> None:
     if not (folder / "mxnet" / "__init__.py").is_file():
         raise BuildError(f"{wheel} holds no mxnet package")
     version = version_of(wheel)
-    inspect(folder, wheel.name, version and str(version))
+    inspect(folder, wheel.name, str(version) if version else None)
 
 
 def version_of(wheel: Path) -> Version | None:

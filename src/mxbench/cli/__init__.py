@@ -9,7 +9,7 @@ import typer
 
 from ..console import notice
 from ..errors import BuildError, MxbenchError
-from . import suite, workspaces
+from . import measuring, suite, workspaces
 
 app = typer.Typer(
     help="The speed history of Apache MXNet's operators.",
@@ -18,6 +18,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("init")(workspaces.init)
+app.command("run")(measuring.run)
+app.command("compare")(measuring.compare)
+app.command("selftest")(measuring.selftest)
 app.command("list")(suite.list_cases)
 app.command("coverage")(suite.show_coverage)
 app.command("check")(suite.check_cases)

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..errors import UsageError
 from ..reports.formats import Format
+from ..selection import all_tasks, select
+from ..suite.core.task import Task
+from ..workspace import Workspace
+
+DEFAULT_THRESHOLD_PERCENT = 5.0
+DEFAULT_TIMEOUT = 20.0
 
 
 class Tier(StrEnum):
@@ -16,11 +24,41 @@ class Tier(StrEnum):
     large = "large"
 
 
-REF_HELP = "A release, a branch or the path of a wheel."
-Ref = Annotated[str, typer.Argument(help=REF_HELP)]
+def _percentage(value: float) -> float:
+    # A bare 0.05 is far more likely a fraction than a twentieth of a percent.
+    if not 0.5 <= value <= 10_000:
+        raise UsageError(f"--threshold is in percent, from 0.5 up, such as 5; {value:g} is not")
+    return value
+
+
+Ref = Annotated[str, typer.Argument(help="A release, a branch or the path of a wheel.")]
 Patterns = Annotated[
     list[str] | None,
     typer.Option("--bench", "-b", metavar="REGEX", help="Select by benchmark name and case."),
 ]
 TierOption = Annotated[Tier, typer.Option(envvar="MXBENCH_TIER", case_sensitive=False)]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+CasesFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Your own cases, as JSON, in place of the suite."),
+]
+Threads = Annotated[int, typer.Option(envvar="MXBENCH_THREADS", help="Threads, one to a core.")]
+Threshold = Annotated[
+    float,
+    typer.Option(metavar="PERCENT", callback=_percentage, help="The least change that counts."),
+]
+Timeout = Annotated[
+    float,
+    typer.Option(min=0.1, max=1e6, metavar="SECONDS", help="A call that takes longer has hung."),
+]
+
+
+def chosen_tasks(
+    workspace: Workspace, patterns: list[str] | None, tier: Tier, cases: Path | None
+) -> list[Task]:
+    suite = all_tasks(workspace.suite_dir)
+    if not cases:
+        return select(suite, patterns or (), tier)
+    from ..casefile import read_cases
+
+    return select(read_cases(cases, suite), patterns or ())

@@ -11,7 +11,6 @@ from ..suite.core.task import Task
 from .worker import CaseFailed, Unsupported, Worker
 
 Status = Literal["ok", "unsupported", "wrong", "failed", "known_fault"]
-_MOST_WORKER_BYTES = 2 << 30
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,7 @@ def _check_one(worker: Worker, task: Task) -> Checked:
         worker.load(task)
         problem = worker.request("verify")
         seconds = worker.request("warm_up")["seconds"]
-        if worker.request("unload") > _MOST_WORKER_BYTES:
-            worker.close()
+        worker.unload()
     except Unsupported as reason:
         return Checked(task, "unsupported", str(reason))
     except CaseFailed as failure:

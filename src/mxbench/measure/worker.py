@@ -20,6 +20,8 @@ from ..suite.core.settings import Settings
 from ..suite.core.task import Task
 
 DEFAULT_TIMEOUT_SECONDS = 20.0
+# 2.x pools every size of buffer that it has seen, so a worker is replaced at this size.
+MOST_WORKER_BYTES = 1 << 30
 _START_TIMEOUT_SECONDS = 300.0
 _LARGE_TIMEOUT_FACTOR = 60
 _MOST_ERROR_CHARACTERS = 300
@@ -32,9 +34,7 @@ class Unsupported(Exception):
 class CaseFailed(Exception):
     """The case raised an error, or the process died or hung on it."""
 
-
-class WorkerDied(CaseFailed):
-    pass
+    worker: Worker
 
 
 class WorkerHung(CaseFailed):
@@ -50,8 +50,12 @@ class Worker:
         suite_dir: Path,
         settings: Settings,
         timeout: float = DEFAULT_TIMEOUT_SECONDS,
+        pinned: bool = True,
     ) -> None:
         self.build = build
+        # The share by which every timed call is held back, for `mxbench selftest`.
+        self.slowdown = 0.0
+        self._pinned = pinned
         self.tasks_loaded = 0
         self._command = worker_command(suite_dir)
         self._settings = settings
@@ -85,7 +89,8 @@ class Worker:
             return
         self.start()
         try:
-            self._exchange({"command": "describe"}, _START_TIMEOUT_SECONDS)
+            request = {"command": "begin", "pinned": self._pinned, "slowdown": self.slowdown}
+            self._exchange(request, _START_TIMEOUT_SECONDS)
         except CaseFailed as failure:
             raise BuildError(f"Could not import MXNet {self.build.name}: {failure}") from None
         self._ready = True
@@ -96,6 +101,10 @@ class Worker:
         self._task_timeout = self._timeout * (_LARGE_TIMEOUT_FACTOR if task.tier == "large" else 1)
         key = {"benchmark": task.benchmark, "label": task.label, "spec": task.spec}
         self.request("load", task=key)
+
+    def unload(self) -> None:
+        if self.request("unload") > MOST_WORKER_BYTES:
+            self.close()
 
     def request(self, command: str, **arguments: Any) -> Any:
         """Run a method of the suite's `worker.Commands`."""
@@ -112,15 +121,15 @@ class Worker:
     def _exchange(self, request: dict[str, Any], timeout: float) -> Any:
         try:
             reply = self._send(request, timeout)
-        except CaseFailed:
+            if "error" in reply:
+                raise CaseFailed(_summary(reply["error"]))
+        except CaseFailed as failure:
+            # Even after a plain error, MXNet's engine may throw it again at the next case.
             self.close()
+            failure.worker = self
             raise
         if "unsupported" in reply:
             raise Unsupported(reply["unsupported"])
-        if "error" in reply:
-            # MXNet's engine may throw the same error again at the next case.
-            self.close()
-            raise CaseFailed(_summary(reply["error"]))
         return reply["result"]
 
     def _send(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
@@ -137,7 +146,7 @@ class Worker:
             raise WorkerHung(f"no answer within {timeout:g} s")
         line = worker.stdout.readline()
         if not line.endswith(b"\n"):
-            raise WorkerDied(self._cause_of_death(worker.wait()))
+            raise CaseFailed(self._cause_of_death(worker.wait()))
         if takes_turns:
             worker.send_signal(signal.SIGSTOP)
         reply: dict[str, Any] = json.loads(line)

@@ -1,0 +1,156 @@
+"""The commands that measure with the paired engine."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..console import notice
+from ..errors import BuildError, UsageError
+from ..reports.formats import Format, render
+from ..settings import checked
+from ..suite.core.settings import Settings
+from ..workspace import Workspace
+from .options import (
+    DEFAULT_THRESHOLD_PERCENT,
+    DEFAULT_TIMEOUT,
+    CasesFile,
+    FormatOption,
+    Patterns,
+    Ref,
+    Threads,
+    Threshold,
+    Tier,
+    TierOption,
+    Timeout,
+    chosen_tasks,
+)
+
+
+def compare(
+    base: Ref,
+    new: Ref,
+    bench: Patterns = None,
+    tier: TierOption = Tier.default,
+    cases: CasesFile = None,
+    threshold: Threshold = DEFAULT_THRESHOLD_PERCENT,
+    threads: Threads = 1,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    fail_on_regression: Annotated[
+        bool,
+        typer.Option(
+            "--fail-on-regression", help="Exit with 1 if a case is slower, or fails only on NEW."
+        ),
+    ] = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """Measure two builds side by side, and say what changed. Stores nothing."""
+    from ..measure import compare as engine
+    from ..measure.worker import Worker
+    from ..progress import Progress
+    from ..reports import comparison
+
+    workspace = Workspace.open_or_default(Path.cwd())
+    settings = checked(Settings(threads=threads))
+    tasks = chosen_tasks(workspace, bench, tier, cases)
+    before, after = (
+        Worker(workspace.build(ref), workspace.suite_dir, settings, timeout) for ref in (base, new)
+    )
+    with Progress() as progress:
+        results = engine.compare(before, after, tasks, progress, threshold / 100)
+    print(comparison.render(results, before.build, after.build, format))
+    if fail_on_regression and any(result.is_regression for result in results):
+        raise typer.Exit(1)
+
+
+def run(
+    refs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[REF or RANGE]...", help="Refs, A..B or ALL. By default, each branch's tip."
+        ),
+    ] = None,
+    bench: Patterns = None,
+    tier: TierOption = Tier.default,
+    threads: Threads = 1,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    again: Annotated[
+        bool, typer.Option("--again", help="Measure the cases that are stored already, too.")
+    ] = False,
+    max_builds: Annotated[
+        int | None,
+        typer.Option(min=3, help="The most builds in memory at once. By default, what fits."),
+    ] = None,
+    machine: Annotated[
+        str | None, typer.Option("--machine", "-m", help="The name to store results under.")
+    ] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Measure builds side by side, and store the results for asv."""
+    from ..progress import Progress
+    from ..record.run import Recorder
+    from ..store.machine import current_machine
+    from ..store.results import Series
+
+    workspace = Workspace.open(Path.cwd())
+    series = Series(workspace, current_machine(machine), checked(Settings(threads=threads)))
+    tasks = chosen_tasks(workspace, bench, tier, None)
+    commits = workspace.commits(refs or workspace.source.branches)
+    with Progress() as progress:
+        tallies = Recorder(series, timeout, progress).run(commits, tasks, again, max_builds)
+    counted = ("measured", "skipped", "failed", "stored_before")
+    rows = [
+        {"build": tally.build, **{key: tally.cases[key] for key in counted}, "error": tally.error}
+        for tally in tallies
+    ]
+    print(render(rows, format, ("build", *counted)))
+    notice(f"Results are in {workspace.results_dir.name}/{series.machine['machine']}.")
+    if any(tally.cases["stored_before"] for tally in tallies):
+        notice("Cases that were stored before were left as they are; --again measures them anew.")
+    if lost := [tally.build for tally in tallies if tally.error]:
+        raise BuildError(f"These builds could not be had: {', '.join(lost)}")
+
+
+def selftest(
+    ref: Ref = "v1.x",
+    bench: Patterns = None,
+    tier: TierOption = Tier.default,
+    count: Annotated[int, typer.Option(min=1, help="How many of the cases to draw.")] = 120,
+    slowdown: Annotated[float, typer.Option(min=1, help="The percentage to inject.")] = 10,
+    threshold: Threshold = DEFAULT_THRESHOLD_PERCENT,
+    threads: Threads = 1,
+    format: FormatOption = Format.table,
+) -> None:
+    """Find how far this machine's verdicts can be trusted: false alarms, and detection."""
+    from ..measure import selftest as engine
+    from ..measure.worker import Worker
+    from ..progress import Progress
+
+    workspace = Workspace.open_or_default(Path.cwd())
+    settings = checked(Settings(threads=threads))
+    tasks = chosen_tasks(workspace, bench, tier, None)
+    build = workspace.build(ref)
+    with Progress() as progress:
+        null, planted = engine.selftest(
+            lambda: Worker(build, workspace.suite_dir, settings),
+            tasks,
+            count,
+            slowdown / 100,
+            threshold / 100,
+            progress,
+        )
+    if not planted.median_ratio:
+        raise UsageError(f"None of the chosen cases runs on {build.name}")
+    if format is not Format.table:
+        print(render([asdict(null), asdict(planted)], format, list(asdict(null))))
+        return
+    print(
+        f"False alarms: {null.slower + null.faster} of {null.cases} cases of {build.name} against "
+        f"itself ({null.inconclusive} inconclusive).\n"
+        f"Detection: {planted.slower} of {planted.cases} cases made {slowdown:g}% slower "
+        f"({planted.inconclusive} inconclusive, {planted.same + planted.faster} missed). "
+        f"The median case read as {planted.median_ratio - 1:.1%} slower."
+    )

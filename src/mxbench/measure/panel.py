@@ -1,0 +1,136 @@
+"""Builds that take turns on a case, in millisecond samples, on the same core.
+
+A machine's speed drifts by tens of percent within seconds, which only such turns cancel. Each
+process also has a bias of its own, so one generation of processes gives one piece of evidence.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import random
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..suite.core.task import Task
+from . import outputs, statistics
+from .worker import CaseFailed, Unsupported, Worker, WorkerHung
+
+_LEAST_ROUNDS, _MOST_ROUNDS = 4, 24
+# Sampling stops at this precision, or after this long for each build, whichever comes first.
+_PRECISION = 0.01
+_SECONDS_PER_BUILD = 0.03
+# Builds this far apart, as a log ratio, need only a tenth of the distance in precision.
+_RELATIVE_PRECISION = 0.1
+
+
+@dataclass
+class Evidence:
+    """All that is known of one case, by the key of each build."""
+
+    # For each generation, each build's log seconds per call.
+    generations: list[dict[str, float]] = field(default_factory=list)
+    calls_per_sample: dict[str, int] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    # How a build's output differs from that of the build it was held against.
+    output_changes: dict[str, str] = field(default_factory=dict)
+
+    def runs_on(self, key: str) -> bool:
+        return key not in self.skipped and key not in self.failed
+
+
+class Panel:
+    """Workers, each under a key. Use it in a `with` block."""
+
+    def __init__(self, workers: Mapping[str, Worker]) -> None:
+        self.workers = workers
+        self._random = random.Random()
+
+    def __enter__(self) -> Panel:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for worker in self.workers.values():
+            worker.close()
+
+    def generation(self, tasks: Sequence[Task]) -> list[Task]:
+        """Start fresh processes. Gives the tasks in a new order, so each meets another heap."""
+        workers = list(self.workers.values())
+        for worker in workers:
+            worker.close()
+        at_once = len(os.sched_getaffinity(0))
+        for index, worker in enumerate(workers):
+            for upcoming in workers[index : index + at_once]:
+                upcoming.start()
+            worker.wait_until_ready()
+        return self._random.sample(tasks, len(tasks))
+
+    def measure(
+        self,
+        task: Task,
+        evidence: Evidence,
+        keys: Sequence[str] | None = None,
+        predecessors: Mapping[str, str] | None = None,
+    ) -> None:
+        """Add this generation's reading to the evidence.
+
+        In the first, each build's output is held against that of its entry in `predecessors`.
+        """
+        while True:
+            taking_part = [key for key in keys or self.workers if evidence.runs_on(key)]
+            self._random.shuffle(taking_part)
+            used = {key for key in taking_part if self.workers[key].tasks_loaded}
+            try:
+                self._measure(task, evidence, taking_part, predecessors or {})
+                return
+            except CaseFailed as failure:
+                key = next(key for key in taking_part if self.workers[key] is failure.worker)
+                # An earlier case may have damaged a used process, so a new one gets a try.
+                if key not in used or isinstance(failure, WorkerHung):
+                    evidence.failed[key] = str(failure)
+
+    def _measure(
+        self, task: Task, evidence: Evidence, keys: list[str], predecessors: Mapping[str, str]
+    ) -> None:
+        loaded: dict[str, Worker] = {}
+        for key in keys:
+            with _noting_skip(evidence, key):
+                self.workers[key].load(task)
+                loaded[key] = self.workers[key]
+        for key, before in predecessors.items():
+            if not evidence.generations and key in loaded and before in loaded:
+                change = outputs.difference(task, loaded[before], loaded[key])
+                evidence.output_changes |= {key: change} if change else {}
+        for key, worker in loaded.items():
+            evidence.calls_per_sample[key] = worker.request("warm_up")["number"]
+        levels = _take_turns(list(loaded.values())) if loaded else []
+        for worker in loaded.values():
+            worker.unload()
+        evidence.generations.append(dict(zip(loaded, levels, strict=True)))
+
+
+@contextlib.contextmanager
+def _noting_skip(evidence: Evidence, key: str) -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as reason:
+        evidence.skipped[key] = str(reason)
+
+
+def _take_turns(workers: list[Worker]) -> list[float]:
+    """Rounds in the order A B, B A, so that neither a trend nor a turn's place favours a build."""
+    deadline = time.perf_counter() + _SECONDS_PER_BUILD * len(workers)
+    rounds: list[list[float]] = []
+    while True:
+        rounds.append([worker.request("sample") for worker in workers])
+        rounds.append([worker.request("sample") for worker in reversed(workers)][::-1])
+        late = time.perf_counter() > deadline
+        if len(rounds) < _LEAST_ROUNDS and not late:
+            continue
+        levels, error = statistics.levels(rounds)
+        distance = abs(levels[0] - levels[1]) if len(levels) == 2 else 0
+        precise = error <= max(_PRECISION, _RELATIVE_PRECISION * distance)
+        if precise or late or len(rounds) >= _MOST_ROUNDS:
+            return levels

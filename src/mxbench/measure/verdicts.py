@@ -1,0 +1,120 @@
+"""Decides, one generation of processes after another, which cases changed and which need more.
+
+A case is screened until it is clearly within the threshold, or seems beyond it. Then it is a
+suspect, and only the generations after that can convict it: they are free of the luck that picked
+it out of thousands, so the Benjamini-Hochberg rule over the suspects bounds false discoveries in
+the whole suite.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .statistics import Estimate, estimate, typical_spread
+
+Verdict = Literal["slower", "faster", "same", "inconclusive", "failed", "unsupported"]
+
+DEFAULT_THRESHOLD = 0.05
+FALSE_DISCOVERY_RATE = 0.01
+LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 8
+# The numbers of confirming generations at which a suspect is tested.
+_LOOKS = (4, 8)
+# No process's bias comes near a factor of 2, so such a change needs two generations at each stage.
+_GROSS, _GROSS_GENERATIONS = math.log(2), 2
+
+
+@dataclass(eq=False)
+class Trial:
+    """One case's evidence: the log of new time over base time, from each generation."""
+
+    log_ratios: list[float] = field(default_factory=list)
+    verdict: Verdict | None = None
+    # How many generations had passed when it became a suspect.
+    screenings: int | None = None
+    p_value: float = 1.0
+
+    @property
+    def generations_to_come(self) -> int:
+        """The least that it still needs."""
+        if self.verdict:
+            return 0
+        if self.screenings is None:
+            return max(1, LEAST_SCREENINGS - len(self.log_ratios))
+        ends = (self.screenings + look for look in _looks(self))
+        return next(end for end in ends if end > len(self.log_ratios)) - len(self.log_ratios)
+
+
+class Judge:
+    def __init__(self, trials: Sequence[Trial], threshold: float = DEFAULT_THRESHOLD) -> None:
+        self._trials = trials
+        self._limit = math.log1p(threshold)
+        self._typical = typical_spread(())
+
+    def estimate(self, trial: Trial) -> Estimate:
+        return estimate(trial.log_ratios, self._typical)
+
+    def review(self) -> None:
+        """Give the verdicts that the evidence allows. Call it after each generation."""
+        self._typical = typical_spread(trial.log_ratios for trial in self._trials)
+        undecided = [trial for trial in self._trials if not trial.verdict]
+        for trial in undecided:
+            if trial.screenings is None:
+                self._screen(trial)
+            else:
+                self._test(trial, trial.screenings)
+        self._convict()
+        for trial in undecided:
+            trial.verdict = trial.verdict or self._acquittal(trial)
+
+    def _screen(self, trial: Trial) -> None:
+        least = _GROSS_GENERATIONS if _is_gross(trial.log_ratios) else LEAST_SCREENINGS
+        if len(trial.log_ratios) < least:
+            return
+        found = self.estimate(trial)
+        if abs(found.mean) > self._limit and found.p_value(self._margin(found)) < 0.05:
+            trial.screenings = len(trial.log_ratios)
+
+    def _test(self, trial: Trial, screenings: int) -> None:
+        confirming, looks = trial.log_ratios[screenings:], _looks(trial)
+        if len(confirming) in looks:
+            margin = self._margin(estimate(trial.log_ratios[:screenings], self._typical))
+            p_value = estimate(confirming, self._typical).p_value(margin)
+            trial.p_value = min(1.0, p_value * len(looks))  # each look is one more chance to err
+
+    def _convict(self) -> None:
+        suspects = [trial for trial in self._trials if trial.screenings is not None]
+        if not any(trial.p_value < 1 and not trial.verdict for trial in suspects):
+            return
+        from scipy.stats import false_discovery_control  # slow to import, and often not needed
+
+        rates = false_discovery_control([trial.p_value for trial in suspects])
+        for trial, rate in zip(suspects, rates, strict=True):
+            if not trial.verdict and rate <= FALSE_DISCOVERY_RATE:
+                mean = self.estimate(trial).mean
+                if abs(mean) > self._limit:
+                    trial.verdict = "slower" if mean > 0 else "faster"
+
+    def _acquittal(self, trial: Trial) -> Verdict | None:
+        count = len(trial.log_ratios)
+        if count < LEAST_SCREENINGS:
+            return None
+        if max(map(abs, self.estimate(trial).interval())) <= self._limit:
+            return "same"
+        most = _MOST_SCREENINGS if trial.screenings is None else trial.screenings + _LOOKS[-1]
+        return "inconclusive" if count >= most else None
+
+    def _margin(self, found: Estimate) -> float:
+        """Two copies of one library differ a little in every process, so zero is no fair null."""
+        return math.copysign(self._limit / 2, found.mean)
+
+
+def _looks(trial: Trial) -> tuple[int, ...]:
+    gross = _is_gross(trial.log_ratios[: trial.screenings])
+    return (_GROSS_GENERATIONS, *_LOOKS) if gross else _LOOKS
+
+
+def _is_gross(log_ratios: Sequence[float]) -> bool:
+    return min(log_ratios) > _GROSS or max(log_ratios) < -_GROSS

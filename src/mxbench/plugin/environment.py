@@ -1,0 +1,91 @@
+"""asv's view of our environment: one shared Python, with each build unpacked beside it."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from asv import environment, runner, util
+from asv.console import log
+
+from ..builds.build import Build
+from ..builds.interpreter import PYTHON_VERSION, mxnet_python
+from ..errors import BuildError, UsageError
+from ..settings import settings_from_environment
+from ..store import asv_format
+from ..workspace import Workspace
+
+
+class MxnetEnvironment(environment.Environment):
+    """Installing a build only chooses a folder, so no two runs can get each other's."""
+
+    tool_name = "mxbench"
+    matches_python_fallback = False
+
+    def __init__(
+        self, conf: Any, python: str, requirements: dict[str, str], tagged_env_vars: dict[Any, str]
+    ) -> None:
+        if python != PYTHON_VERSION or requirements:
+            raise UsageError(
+                f"MXNet is always measured on Python {PYTHON_VERSION} with fixed packages: "
+                "take other `pythons` and `matrix.req` out of asv.conf.json"
+            )
+        self._workspace: Workspace = conf.workspace
+        self._build: Build | None = None
+        self._commit: str | None = None
+        configured = {name: str(value) for (_, name), value in tagged_env_vars.items()}
+        self.settings = settings_from_environment(os.environ | configured)
+        others = {k: v for k, v in tagged_env_vars.items() if not k[1].startswith("MXBENCH_")}
+        super().__init__(conf, python, {}, others | asv_format.tagged_variables(self.settings))
+
+    @property
+    def name(self) -> str:
+        series = self._workspace.source.series
+        return str(environment.get_env_name(series, self._python, {}, self._tagged_env_vars))
+
+    @property
+    def installed_commit_hash(self) -> str | None:
+        return self._commit
+
+    def create(self) -> None:
+        mxnet_python()
+
+    def checkout_project(self, repo: Any, commit_hash: str) -> None:
+        """There is no source tree to show beside a profile."""
+
+    def install_project(self, conf: Any, repo: Any, commit_hash: str) -> None:
+        self._build = self._commit = None
+        source = self._workspace.source
+        try:
+            self._build = source.build(commit_hash)
+        except BuildError as error:
+            log.error(str(error))
+            # The one error after which asv goes on to the next commit.
+            raise util.ProcessError(["build", source.name(commit_hash)], 1, "", "") from None
+        self._commit = commit_hash
+
+    def run(self, args: list[str], **kwargs: Any) -> Any:
+        assert self._build, "asv installs a commit before it runs anything"
+        variables = self._build.environment(self.settings) | self.env_vars | self._global_env_vars
+        if args[1:2] == ["run_server"]:
+            variables["MXBENCH_PRELOAD"] = "1"
+        kwargs["env"] = variables
+        kwargs["timeout"] = kwargs.get("timeout") or self._install_timeout
+        return util.check_output([str(mxnet_python()), *args], **kwargs)
+
+
+def install() -> None:
+    asv_get_spawner = runner.get_spawner
+
+    def get_spawner(env: Any, benchmark_dir: Path, launch_method: str | None) -> Any:
+        if isinstance(env, MxnetEnvironment):
+            # A fork saves importing MXNet for each case, but leaves its kernels one thread, and
+            # CUDA does not survive it.
+            may_fork = env.settings.threads == 1 and env.settings.ctx == "cpu"
+            launch_method = "forkserver" if may_fork and launch_method != "spawn" else "spawn"
+        return asv_get_spawner(env, benchmark_dir, launch_method)
+
+    runner.get_spawner = get_spawner
+    # `asv profile` wants an environment of the host's Python version; ours is the only one.
+    util.env_py_is_sys_version = lambda version: version == PYTHON_VERSION

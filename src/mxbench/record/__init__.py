@@ -1,0 +1,1 @@
+"""`mxbench run`: measures builds together, and stores them as one unbroken series."""

@@ -1,0 +1,83 @@
+"""Which builds measure which case, and which stored build anchors them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..measure.worker import MOST_WORKER_BYTES
+from ..suite.core.task import Task
+
+# Stored builds that may join a group, only to anchor it.
+MOST_GUESTS = 2
+_SHARE_OF_FREE_MEMORY = 0.8
+
+Parents = Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
+class Lineup:
+    wanted: tuple[str, ...]
+    anchor: str | None
+
+    @property
+    def commits(self) -> tuple[str, ...]:
+        return (*self.wanted, self.anchor) if self.anchor else self.wanted
+
+
+def plan(
+    wanted: Mapping[Task, Sequence[str]],
+    stored: Iterable[str],
+    has_value: Callable[[str, Task], bool],
+    parents: Parents,
+) -> dict[Task, Lineup]:
+    """Give each task the nearest stored build that has a time for it, from a bounded panel."""
+    group = {commit for commits in wanted.values() for commit in commits}
+    candidates = by_distance(group, set(stored), parents)
+
+    def anchor(task: Task, among: Iterable[str]) -> str | None:
+        return next((c for c in among if c not in wanted[task] and has_value(c, task)), None)
+
+    demand = Counter(anchor(task, candidates) for task in wanted)
+    guests = [commit for commit, _ in demand.most_common() if commit and commit not in group]
+    panel = [commit for commit in candidates if commit in group or commit in guests[:MOST_GUESTS]]
+    return {task: Lineup(tuple(commits), anchor(task, panel)) for task, commits in wanted.items()}
+
+
+def by_distance(start: Iterable[str], among: set[str], parents: Parents) -> list[str]:
+    """Those of `among` in order of their distance in the history; a parent comes before a child."""
+    children = defaultdict(list)
+    for commit, parent in parents.items():
+        children[parent].append(commit)
+    reached = sorted(start)
+    seen = set(reached)
+    for commit in reached:
+        for neighbour in (parents.get(commit), *children[commit]):
+            if neighbour and neighbour not in seen:
+                seen.add(neighbour)
+                reached.append(neighbour)
+    return [commit for commit in reached if commit in among]
+
+
+def predecessors(commits: Sequence[str], parents: Parents) -> dict[str, str]:
+    """For each commit, its nearest ancestor among them."""
+    found = {}
+    for commit in commits:
+        ancestor = parents.get(commit)
+        while ancestor and ancestor not in commits:
+            ancestor = parents.get(ancestor)
+        if ancestor:
+            found[commit] = ancestor
+    return found
+
+
+def builds_that_fit() -> int:
+    """How many workers the free memory holds, within a container's limit if there is one."""
+    lines = Path("/proc/meminfo").read_text().splitlines()
+    free = next(int(line.split()[1]) << 10 for line in lines if line.startswith("MemAvailable"))
+    limit = Path("/sys/fs/cgroup/memory.max")
+    if limit.is_file() and limit.read_text().strip().isdigit():
+        free = min(free, int(limit.read_text()))
+    return int(free * _SHARE_OF_FREE_MEMORY / MOST_WORKER_BYTES)

@@ -1,0 +1,136 @@
+"""Measures builds in groups that fit in memory, and stores each group when it is done."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+
+from ..builds.build import Build
+from ..console import notice
+from ..errors import BuildError
+from ..measure.panel import Panel
+from ..measure.worker import Worker
+from ..progress import Progress
+from ..store.asv_format import save_benchmark_list
+from ..store.lock import locked
+from ..store.results import Entry, Series
+from ..suite.core.task import Task
+from . import plan, values
+from .journal import Journal
+
+
+@dataclass
+class Tally:
+    """What a run did for one build."""
+
+    build: str
+    # Of "measured", "skipped", "failed" and "stored_before".
+    cases: Counter[str] = field(default_factory=Counter)
+    error: str | None = None
+
+
+class Recorder:
+    def __init__(self, series: Series, timeout: float, progress: Progress) -> None:
+        self._series = series
+        self._workspace = series.workspace
+        self._source = series.workspace.source
+        self._timeout = timeout
+        self._progress = progress
+        self._open = functools.cache(series.open)
+        self._builds: dict[str, Build] = {}
+        self._tallies: dict[str, Tally] = {}
+
+    def run(
+        self, commits: Sequence[str], tasks: Sequence[Task], again: bool, most_builds: int | None
+    ) -> list[Tally]:
+        """Measure what is not stored yet, or with `again` everything."""
+        self._parents = self._source.parents(*commits)
+        self._tallies = {commit: Tally(self._source.name(commit)) for commit in commits}
+        size = max(1, (most_builds or plan.builds_that_fit()) - plan.MOST_GUESTS)
+        with locked(self._workspace):
+            save_benchmark_list(self._workspace)
+            missing = {commit: self._missing(commit, tasks, again) for commit in commits}
+            queue = [commit for commit in commits if missing[commit]]
+            for start in range(0, len(queue), size):
+                group = [commit for commit in queue[start : start + size] if self._have(commit)]
+                wanted = {task: [c for c in group if task in missing[c]] for task in tasks}
+                # A value that is about to be replaced anchors nothing.
+                later = queue[start + size :] if again else []
+                self._record({task: c for task, c in wanted.items() if c}, set(later))
+        return list(self._tallies.values())
+
+    def _missing(self, commit: str, tasks: Sequence[Task], again: bool) -> set[Task]:
+        missing = {task for task in tasks if again or not self._open(commit).note(task)}
+        self._tallies[commit].cases["stored_before"] = len(tasks) - len(missing)
+        return missing
+
+    def _have(self, commit: str) -> bool:
+        try:
+            self._builds[commit] = self._source.build(commit)
+        except BuildError as error:
+            notice(str(error))
+            self._tallies[commit].error = str(error)
+        return commit in self._builds
+
+    def _record(self, wanted: Mapping[Task, Sequence[str]], outdated: set[str]) -> None:
+        stored = (c for c in self._parents if c not in outdated and self._series.path(c).exists())
+        lineups = plan.plan(
+            wanted, stored, lambda c, task: self._open(c).value(task) is not None, self._parents
+        )
+        name = f"{self._series.machine['machine']}-{self._series.name}.jsonl"
+        journal = Journal(self._workspace.state_dir / "journals" / name)
+        if lineups:
+            self._measure(lineups, journal)
+            self._store(lineups, journal)
+            journal.discard()
+
+    def _measure(self, lineups: Mapping[Task, plan.Lineup], journal: Journal) -> None:
+        commits = {commit for lineup in lineups.values() for commit in lineup.commits}
+        evidence = {task: journal.evidence(task, lineups[task].commits) for task in lineups}
+        predecessors = functools.cache(lambda commits: plan.predecessors(commits, self._parents))
+        with Panel({commit: self._worker(commit) for commit in commits}) as panel:
+            while pending := [task for task in lineups if values.needs_more(evidence[task])]:
+                done = {task: len(evidence[task].generations) for task in pending}
+                to_come = sum(max(1, values.LEAST_GENERATIONS - count) for count in done.values())
+                self._progress.expect(to_come, f"{len(pending)} cases on {len(commits)} builds")
+                for task in panel.generation(pending):
+                    lineup = lineups[task].commits
+                    panel.measure(task, evidence[task], lineup, predecessors(lineup))
+                    journal.write(task, lineup)
+                    self._progress.advance()
+
+    def _worker(self, commit: str) -> Worker:
+        build = self._builds.get(commit) or self._source.build(commit)
+        return Worker(build, self._workspace.suite_dir, self._series.settings, self._timeout)
+
+    def _store(self, lineups: Mapping[Task, plan.Lineup], journal: Journal) -> None:
+        by_commit: dict[str, dict[Task, Entry]] = {}
+        for task, lineup in lineups.items():
+            seconds = self._open(lineup.anchor).value(task) if lineup.anchor else None
+            anchor = (lineup.anchor, seconds) if lineup.anchor and seconds else None
+            found = values.entries(journal.evidence(task, lineup.commits), anchor)
+            for commit in lineup.wanted:
+                by_commit.setdefault(commit, {})[task] = found[commit]
+        run = {
+            "method": "paired",
+            "date": datetime.now(UTC).isoformat(timespec="seconds"),
+            "builds": sorted({c for lineup in lineups.values() for c in lineup.commits}),
+            **asdict(self._series.settings),
+        }
+        for commit, entries in by_commit.items():
+            build = self._builds[commit]
+            description = {
+                "name": build.name,
+                "upstream": self._source.upstream(commit),
+                "version": build.version,
+                "features": build.features,
+                "libraries": build.libraries,
+            }
+            self._open(commit).save(entries, description, run)
+            self._tallies[commit].cases.update(
+                "measured" if entry.samples else "skipped" if entry.skipped else "failed"
+                for entry in entries.values()
+            )

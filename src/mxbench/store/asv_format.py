@@ -1,0 +1,95 @@
+"""The reaches into asv that the plugin and the store share."""
+
+from __future__ import annotations
+
+import math
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from asv import runner, util
+from asv.benchmarks import Benchmarks
+from asv.environment import get_env_name
+from asv.results import Results
+
+from ..builds import process
+from ..builds.interpreter import PYTHON_VERSION, mxnet_python
+from ..files import replacing
+from ..suite.core.settings import Settings
+from ..workspace import Workspace
+
+# Taken before the plugin replaces them.
+_asv_add_result = Results.add_result
+_asv_write_json = util.write_json
+
+
+def environment_name(series: str, settings: Settings) -> str:
+    """Such as `wheel-py3.11` or `wheel-py3.11-MXBENCH_THREADS4`: part of a result file's name."""
+    return str(get_env_name(series, PYTHON_VERSION, {}, tagged_variables(settings)))
+
+
+def tagged_variables(settings: Settings) -> dict[tuple[str, str], str]:
+    return {("nobuild", name): value for name, value in settings.to_environment().items()}
+
+
+def write_json(path: str | Path, *args: Any, **kwargs: Any) -> None:
+    """asv's `write_json`, made atomic."""
+    with replacing(Path(path)) as scratch:
+        _asv_write_json(str(scratch), *args, **kwargs)
+
+
+def add_result(
+    results: Results,
+    benchmark: dict[str, Any],
+    result: runner.BenchmarkResult,
+    selected_idx: Sequence[int] | None = None,
+    **options: Any,
+) -> None:
+    """asv's `Results.add_result`, but the file lists exactly the cases that were ever run.
+
+    asv would store the cases that were not selected as skipped, and drop the stored cases that
+    the suite no longer has.
+    """
+    if len(benchmark["params"]) != 1:
+        _asv_add_result(results, benchmark, result, selected_idx=selected_idx, **options)
+        return
+    (cases,) = benchmark["params"]
+    chosen = range(len(cases)) if selected_idx is None else selected_idx
+    new = {cases[index]: index for index in chosen}
+    old = stored_cases(results, benchmark["name"], benchmark["version"])
+    kept = [case for case in dict.fromkeys([*cases, *old]) if case in new or case in old]
+
+    def rearranged(values: list[Any], absent: Any) -> list[Any]:
+        return [values[new[case]] if case in new else absent for case in kept]
+
+    _asv_add_result(
+        results,
+        benchmark | {"params": [kept]},
+        result._replace(
+            result=rearranged(result.result, math.nan),
+            samples=rearranged(result.samples, None),
+            number=rearranged(result.number, None),
+        ),
+        selected_idx=[index for index, case in enumerate(kept) if case in new],
+        **options,
+    )
+
+
+def stored_cases(results: Results, name: str, version: str) -> list[str]:
+    """The cases of a one-axis benchmark that a file holds, as asv spells them."""
+    if name not in results.get_all_result_keys() or results.benchmark_version[name] != version:
+        return []
+    params = results.get_result_params(name)
+    return list(params[0]) if len(params) == 1 else []
+
+
+def save_benchmark_list(workspace: Workspace) -> None:
+    """Write `benchmarks.json` through asv's own discovery, so that `asv run` writes the same."""
+    with tempfile.TemporaryDirectory() as scratch:
+        found = Path(scratch, "benchmarks.json")
+        discover = [runner.BENCHMARK_RUN_SCRIPT, "discover", workspace.suite_dir, found]
+        process.run([mxnet_python(), "-I", *discover], "list the benchmarks")
+        benchmarks = {entry["name"]: entry for entry in util.load_json(found)}
+    path = Benchmarks.get_benchmark_file_path(workspace.results_dir)
+    write_json(path, benchmarks, Benchmarks.api_version)

@@ -1,0 +1,156 @@
+"""One build's stored results: asv's file, and beside it our notes on how each value was taken."""
+
+from __future__ import annotations
+
+import functools
+import json
+import math
+import tempfile
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from asv import util
+from asv.results import Results, get_filename
+from asv.runner import BenchmarkResult
+
+from ..builds.interpreter import PYTHON_VERSION
+from ..errors import UsageError
+from ..files import replacing, write_text
+from ..suite.core.settings import Settings
+from ..suite.core.task import Task
+from ..workspace import Workspace
+from . import asv_format
+from .machine import save_machine
+
+NOTES_FORMAT = 1
+# Not `.json`: asv takes every such file for results.
+NOTES_SUFFIX = ".notes"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What to store for one case. With no samples, it was skipped or it failed."""
+
+    samples: list[float] = field(default_factory=list)
+    number: int = 1
+    skipped: bool = False
+    note: dict[str, Any] = field(default_factory=dict)
+
+
+class Series:
+    """The results of one machine under one combination of settings."""
+
+    def __init__(self, workspace: Workspace, machine: dict[str, str], settings: Settings) -> None:
+        self.workspace = workspace
+        self.machine = machine
+        self.settings = settings
+        self.name = asv_format.environment_name(workspace.source.series, settings)
+
+    def path(self, commit: str) -> Path:
+        filename: str = get_filename(self.machine["machine"], commit, self.name)
+        return self.workspace.results_dir / filename
+
+    def open(self, commit: str) -> BuildResults:
+        return BuildResults(self, commit)
+
+
+class BuildResults:
+    def __init__(self, series: Series, commit: str) -> None:
+        self._series = series
+        self._commit = commit
+        self._path = series.path(commit)
+
+    def value(self, task: Task) -> float | None:
+        """The stored seconds, or None if the case was skipped, failed or never ran."""
+        value = self._stored(task.benchmark, task.version, task.label)
+        return value if isinstance(value, float) else None
+
+    def note(self, task: Task) -> dict[str, Any] | None:
+        """How `mxbench run` took the stored value. None if it did not, or `asv run` has since."""
+        note: dict[str, Any] | None = self._notes["cases"].get(task.benchmark, {}).get(task.label)
+        stored = self._stored(task.benchmark, task.version, task.label)
+        return note if note and note["value"] == stored else None
+
+    def save(
+        self, entries: Mapping[Task, Entry], build: Mapping[str, Any], run: Mapping[str, Any]
+    ) -> None:
+        """Add the entries. `build` and `run` describe what was measured, and how."""
+        by_benchmark: dict[str, list[Task]] = defaultdict(list)
+        for task in entries:
+            by_benchmark[task.benchmark].append(task)
+        self._notes["build"] = build
+        self._notes["runs"].append(run)
+        for name, tasks in by_benchmark.items():
+            self._add(tasks, [entries[task] for task in tasks])
+            for task in tasks:
+                self._notes["cases"].setdefault(name, {})[task.label] = {
+                    "value": self._stored(name, task.version, task.label),
+                    "run": len(self._notes["runs"]) - 1,
+                    **entries[task].note,
+                }
+        save_machine(self._series.workspace.results_dir, self._series.machine)
+        with tempfile.TemporaryDirectory() as folder, replacing(self._path) as scratch:
+            self._results.save(folder)
+            scratch.write_bytes(next(Path(folder).glob("*/*.json")).read_bytes())
+        notes = json.dumps(self._notes, separators=(",", ":"))
+        write_text(self._path.with_suffix(NOTES_SUFFIX), notes)
+
+    def _add(self, tasks: list[Task], entries: list[Entry]) -> None:
+        benchmark = {
+            "name": tasks[0].benchmark,
+            "version": tasks[0].version,
+            "params": [[repr(task.label) for task in tasks]],
+        }
+        # True stands for "compute it from the samples", NaN for skipped and None for failed.
+        result = BenchmarkResult(
+            result=[True if e.samples else math.nan if e.skipped else None for e in entries],
+            samples=[entry.samples or None for entry in entries],
+            number=[entry.number if entry.samples else None for entry in entries],
+            errcode=0,
+            stderr="",
+            profile=None,
+        )
+        asv_format.add_result(self._results, benchmark, result)
+
+    def _stored(self, benchmark: str, version: str, label: str) -> float | str | None:
+        """Seconds, "skipped", "failed", or None for a case that never ran."""
+        if repr(label) not in asv_format.stored_cases(self._results, benchmark, version):
+            return None
+        (value,) = self._results.get_result_value(benchmark, [[repr(label)]])
+        if value is None:
+            return "failed"
+        return "skipped" if math.isnan(value) else float(value)
+
+    @functools.cached_property
+    def _results(self) -> Results:
+        series = self._series
+        results = Results(
+            series.machine | {"python": PYTHON_VERSION},
+            {},
+            self._commit,
+            series.workspace.source.timestamp(self._commit) * 1000,
+            PYTHON_VERSION,
+            series.name,
+            series.settings.to_environment(),
+        )
+        try:
+            results.load_data(str(series.workspace.results_dir))
+        except util.UserError as error:
+            raise UsageError(f"{error}\nMove the file away, or restore it.") from None
+        return results
+
+    @functools.cached_property
+    def _notes(self) -> dict[str, Any]:
+        path = self._path.with_suffix(NOTES_SUFFIX)
+        if not path.exists():
+            return {"format": NOTES_FORMAT, "build": {}, "runs": [], "cases": {}}
+        try:
+            notes: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+        except ValueError as error:
+            raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
+        if notes["format"] > NOTES_FORMAT:
+            raise UsageError(f"{path} was written by a newer mxbench. Upgrade to read it.")
+        return notes
