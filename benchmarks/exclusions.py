@@ -37,6 +37,17 @@ EXCLUDED: dict[str, str] = {
         nd.sparse.py_sum np.can_cast np.finfo np.iinfo np.result_type np.shape np.linalg.reduce
         np.linalg.wrap_data_api_linalg_func np.random.wrap_ctx_to_device_func npx.check_call
         npx.random.wrap_ctx_to_device_func npx.image.CreateAugmenter npx.image.CreateDetAugmenter
-        npx.image.CreateMultiRandCropAugmenter npx.image.scale_down""",
+        npx.image.CreateMultiRandCropAugmenter npx.image.scale_down npx.classproperty
+        npx.with_metaclass""",
+    ),
+    **_all("GPU only", "nd.contrib.count_sketch nd.contrib.fft nd.contrib.ifft"),
+    **_all(
+        "a gradient kernel whose Python function passes it no inputs; timed as its operator's "
+        "backward pass",
+        "nd.contrib.backward_hawkesll nd.contrib.backward_index_copy nd.contrib.backward_quadratic",
+    ),
+    **_all(
+        "only for mx.sym: its mx.nd function has no argument for the auxiliary states it needs",
+        "nd.BatchNorm_v1 nd.IdentityAttachKLSparseReg",
     ),
 }

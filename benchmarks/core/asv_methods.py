@@ -7,6 +7,7 @@ from typing import Any
 
 from . import runtime
 from .call import Call
+from .profiling import peak_bytes
 from .task import Task
 from .timer import Timer
 
@@ -50,25 +51,49 @@ def timing_method(tasks: dict[str, Task]) -> Callable[[Any, str], None]:
     def method(self: Any, case: str) -> None:
         session.sample(case)
 
-    def setup(case: str) -> None:
-        session.setup(case)
-
-    vars(setup).update(pretty_source="")
     vars(method).update(
-        setup=setup,
+        _attributes(tasks, session.setup, first.pass_),
         timer=session.clock,
-        params=[list(tasks)],
-        param_names=["case"],
-        tiers=[task.tier for task in tasks.values()],
-        aliases=first.aliases,
-        version=first.version,
-        pretty_name=f"{first.path} {first.pass_}",
-        pretty_source=f"mxnet.{first.path}(case)  # {first.pass_} pass, waiting for the engine",
         number=1,
         rounds=1,
         repeat=_REPEAT,
         warmup_time=0,
     )
-    if first.tier == "large":
-        vars(method).update(timeout=_LARGE_TIMEOUT_SECONDS)
     return method
+
+
+def memory_method(tasks: dict[str, Task]) -> Callable[[Any, str], int]:
+    """An asv `track_` method for the peak bytes of one call; `peakmem_` sees the whole process."""
+    calls: dict[str, Call] = {}
+
+    def setup(case: str) -> None:
+        runtime.pin()
+        calls[case] = Call(tasks[case])
+
+    def method(self: Any, case: str) -> int:
+        return peak_bytes(calls[case])
+
+    vars(method).update(_attributes(tasks, setup, "peak memory"), type="memory", unit="bytes")
+    return method
+
+
+def _attributes(
+    tasks: dict[str, Task], prepare: Callable[[str], None], what: str
+) -> dict[str, Any]:
+    first = next(iter(tasks.values()))
+
+    def setup(case: str) -> None:
+        prepare(case)
+
+    vars(setup).update(pretty_source="")
+    return {
+        "setup": setup,
+        "params": [list(tasks)],
+        "param_names": ["case"],
+        "tiers": [task.tier for task in tasks.values()],
+        "aliases": first.aliases,
+        "version": first.version,
+        "pretty_name": f"{first.path} {what}",
+        "pretty_source": f"mxnet.{first.path}(case)  # {what}, waiting for the engine",
+        "timeout": _LARGE_TIMEOUT_SECONDS if first.tier == "large" else None,
+    }

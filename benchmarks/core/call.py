@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import inputs, runtime, versions
+from . import inputs, registry, runtime, versions
 from .runtime import Unsupported
 from .task import Task
 from .tensor import Tensor
 
 _SEED = 0
+# Inputs are seeded by position. A gradient equal to an input would cancel in a normalisation.
+_GRADIENT_SEED = 1000
 # A large case holds its inputs twice while they are copied in, beside the output.
 _LARGE_COPIES = 4
 
@@ -25,6 +27,7 @@ class Call:
         self._mx = runtime.mxnet()
         self._function = runtime.resolve(task.path)
         _check_requirements(task)
+        runtime.enter_device()
         runtime.use_api(task.api)
         self._mx.autograd.set_training(task.case.train_mode)
         self._mx.random.seed(_SEED)
@@ -89,7 +92,7 @@ class Call:
         import numpy
 
         tensor = Tensor(*head.shape, dtype=numpy.dtype(head.dtype).name)
-        return inputs.to_array(self.task.api, tensor, inputs.values_of(tensor, _SEED))
+        return inputs.to_array(self.task.api, tensor, inputs.values_of(tensor, _GRADIENT_SEED))
 
 
 def flatten(result: Any) -> Iterator[Any]:
@@ -108,6 +111,8 @@ def to_numpy(value: Any) -> Any:
 
 
 def _check_requirements(task: Task) -> None:
+    if not task.spec and registry.falls_back(task.path):
+        raise Unsupported(f"this build hands {task.path} to host NumPy")
     needs = task.case.requirements
     if task.pass_ == "backward":
         needs += task.case.backward_requirements

@@ -98,7 +98,7 @@ def describe(value: Any) -> str:
     if isinstance(value, Same):
         return f"input{value.index}"
     if isinstance(value, tuple):
-        return f"({','.join(_describe_all(value))})"
+        return f"({','.join(_describe_all(value))}{',' * (len(value) == 1)})"
     if isinstance(value, list):
         return f"[{','.join(_describe_all(value))}]"
     if callable(value):

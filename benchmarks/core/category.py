@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from .asv_methods import timing_method
+from .asv_methods import memory_method, timing_method
 from .operator import Operator
-from .task import Task, expand
+from .task import Task, expand, memory_name
 
 
 class Category:
@@ -29,7 +29,10 @@ class Category:
                 _add(benchmarks.setdefault(task.benchmark, {}), task)
         cls.tasks = [task for tasks in benchmarks.values() for task in tasks.values()]
         for name, tasks in benchmarks.items():
-            setattr(cls, name.rpartition(".")[2], timing_method(tasks))
+            method = name.rpartition(".")[2]
+            setattr(cls, method, timing_method(tasks))
+            if next(iter(tasks.values())).pass_ == "forward":
+                setattr(cls, memory_name(method), memory_method(tasks))
 
 
 def _add(tasks: dict[str, Task], task: Task) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from .case import Case
@@ -12,15 +13,32 @@ from .tensor import Tensor
 CATEGORY = "custom"
 
 
-def task_from_spec(spec: dict[str, Any]) -> Task:
-    """A task for an entry that has been validated and has all its fields."""
-    tensors = [_tensor(entry) for entry in spec["inputs"].values()]
-    case = Case(*tensors, **{name: _tuples(value) for name, value in spec["kwargs"].items()})
+def task_from_spec(spec: dict[str, Any], like: Task | None = None) -> Task:
+    """A task for an entry that has been validated and has all its fields.
+
+    `like` is a task of the suite's for the same operator. Its declaration tells how to compare
+    outputs and, for `"api"` in the entry, how to say the same in another API. With `"inputs"` of
+    None, its case is the one to run.
+    """
+    operator = like.operator if like else Operator(cases=[])
+    declared = case = like.declared if like and spec["inputs"] is None else _case(spec)
     path, pass_ = spec["operator"], spec["pass"]
-    operator = Operator(cases=[case], numpy=False)
+    if api := spec.get("api"):
+        via = operator.baseline if api == "numpy" else operator.bindings[api]
+        assert via
+        path = f"{api}.{via.path}"
+        # Arguments that the translation does not know are passed as they were typed.
+        with contextlib.suppress(TypeError):
+            case = via.rephrase(declared)
     benchmark = f"{CATEGORY}.{method_name(path, pass_)}"
-    label = spec["name"] or case.label
-    return Task(benchmark, label, CATEGORY, path, pass_, "default", case, case, operator, spec)
+    label = spec["name"] or declared.label
+    spec = spec | {"like": [like.benchmark, like.label] if like else None}
+    return Task(benchmark, label, CATEGORY, path, pass_, "default", declared, case, operator, spec)
+
+
+def _case(spec: dict[str, Any]) -> Case:
+    tensors = [_tensor(entry) for entry in spec["inputs"].values()]
+    return Case(*tensors, **{name: _tuples(value) for name, value in spec["kwargs"].items()})
 
 
 def _tensor(entry: dict[str, Any]) -> Tensor:

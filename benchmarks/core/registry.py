@@ -44,7 +44,7 @@ def exports() -> list[dict[str, Any]]:
                     "path": f"{namespace}.{name}",
                     "module": getattr(function, "__module__", None) or "",
                     "identity": _registry_handle(namespace, name) or id(function),
-                    "fallback": _falls_back(namespace, name, function),
+                    "fallback": falls_back(f"{namespace}.{name}"),
                 }
             )
     return found
@@ -59,9 +59,10 @@ def _registry_handle(namespace: str, name: str) -> int | None:
     return handle.value
 
 
-def _falls_back(namespace: str, name: str, function: Any) -> bool:
+def falls_back(path: str) -> bool:
     """Whether MXNet hands the function to host NumPy."""
+    namespace, _, name = path.rpartition(".")
     listing = {"np": "fallback", "np.linalg": "fallback_linalg"}.get(namespace)
     module = getattr(runtime.resolve("np"), listing, None) if listing else None
     # A native function may shadow an entry of the fallback list.
-    return getattr(module, name, None) is function
+    return getattr(module, name, None) is runtime.resolve(path)

@@ -11,6 +11,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from .code_cache import remembering_compiled_code
 from .settings import Settings
 
 # glibc's mallopt parameters.
@@ -29,16 +30,35 @@ def settings() -> Settings:
 @functools.cache
 def mxnet() -> Any:
     _keep_freed_memory()
-    module = importlib.import_module("mxnet")
-    _check_origin(module)
+    build = os.environ.get("MXBENCH_BUILD")
+    if not build:
+        return importlib.import_module("mxnet")
+    gc.disable()
+    with remembering_compiled_code(Path(build, "mxbench-code.marshal")):
+        module = importlib.import_module("mxnet")
+    gc.freeze()  # or every collection would walk all of MXNet, and a fork copy those pages
+    gc.enable()
+    _check_origin(module, build)
     return module
+
+
+@functools.cache
+def enter_device() -> None:
+    """Make the chosen device the default, for inputs and for operators that have none."""
+    ctx = settings().ctx
+    if ctx == "cpu":
+        return
+    mx, index = mxnet(), int(ctx[4:-1])
+    count = mx.context.num_gpus()
+    if index >= count:
+        raise RuntimeError(f"can't run on {ctx}: this build sees {count} GPUs")
+    mx.gpu(index).__enter__()
 
 
 def preload_for_forkserver() -> None:
     """Import MXNet once for all of asv's forks. No operator may run yet: a fork could deadlock."""
     if os.environ.get("MXBENCH_PRELOAD"):
         mxnet()
-        gc.freeze()  # or each fork would copy every page that a collection touches
 
 
 def version() -> str:
@@ -98,10 +118,7 @@ def _keep_freed_memory() -> None:
     mallopt(_M_TRIM_THRESHOLD, -1)
 
 
-def _check_origin(module: Any) -> None:
-    expected = os.environ.get("MXBENCH_BUILD")
-    if not expected:
-        return
+def _check_origin(module: Any, expected: str) -> None:
     for loaded in (module.__file__, module.base._LIB._name):
         if not Path(os.path.abspath(loaded)).is_relative_to(expected):
             raise ImportError(f"asked for the MXNet in {expected}, but {loaded} was loaded")

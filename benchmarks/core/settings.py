@@ -11,6 +11,8 @@ class Settings:
     threads: int = 1
     dtype: str = "float32"
     ctx: str = "cpu"
+    # Which CUDA wheel of a release to take: "112" is mxnet-cu112.
+    cuda: str = ""
 
     @classmethod
     def from_environment(cls, variables: Mapping[str, str]) -> Settings:
@@ -18,6 +20,7 @@ class Settings:
             threads=int(variables.get("MXBENCH_THREADS", cls.threads)),
             dtype=variables.get("MXBENCH_DTYPE", cls.dtype),
             ctx=variables.get("MXBENCH_CTX", cls.ctx),
+            cuda=variables.get("MXBENCH_CUDA", cls.cuda),
         )
 
     def to_environment(self) -> dict[str, str]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from . import versions
 from .case import Case
 from .operator import Operator, Via
 
@@ -48,6 +50,10 @@ class Task:
         """The text that `-b` is matched against, here and in asv."""
         return f"{self.benchmark}({self.label!r})"
 
+    def known_fault(self, version: str) -> str | None:
+        faults = (f.reason for f in self.case.faults if versions.matches(version, f.specifier))
+        return next(faults, None)
+
 
 def in_tier(own_tier: str, tier: str) -> bool:
     return own_tier == tier or (own_tier, tier) == ("quick", "default")
@@ -56,6 +62,11 @@ def in_tier(own_tier: str, tier: str) -> bool:
 def method_name(path: str, pass_: str) -> str:
     suffix = "_backward" if pass_ == "backward" else ""
     return f"time_{path.replace('.', '_')}{suffix}"
+
+
+def memory_name(timing_name: str) -> str:
+    """The name of the memory series that goes with a forward benchmark or method."""
+    return re.sub(r"\btime_", "track_bytes_", timing_name)
 
 
 def expand(operator: Operator, category: str, large: bool) -> Iterator[Task]:

@@ -19,6 +19,7 @@ class Timer:
     def __init__(self, call: Call) -> None:
         self._run = call.run
         self.number = 1
+        self.calls_made = 1
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
 
@@ -39,6 +40,10 @@ class Timer:
         self.number = max(1, round(SAMPLE_SECONDS / min(times)))
         return min(times)
 
+    def warm_up_exactly(self, calls: int) -> float | None:
+        times = [self.time(1) for _ in range(calls)]
+        return min(times, default=None)
+
     def sample(self) -> float:
         """Seconds per call, over about a millisecond of calls."""
         if self.number > 1:
@@ -48,6 +53,7 @@ class Timer:
 
     def time(self, number: int) -> float:
         run = self._run
+        self.calls_made += number
         collecting = gc.isenabled()
         gc.disable()
         try:

@@ -26,6 +26,8 @@ def _output_problems(task: Task, outputs: list[Any]) -> Iterator[str]:
     if not any(output.size for output in outputs):
         yield "the output is empty"
     kind = task.operator.output
+    if task.pass_ == "backward" and not any(output.any() for output in outputs):
+        yield "every gradient is zero"
     expected = _expected(task) if task.pass_ == "forward" else None
     must_be_finite = kind == "random" or (kind == "exact" and expected is None)
     if must_be_finite and not all(numpy.isfinite(output).all() for output in outputs):

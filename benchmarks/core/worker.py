@@ -13,7 +13,7 @@ import sys
 import zlib
 from typing import Any
 
-from . import catalogue, custom, registry, runtime, verify
+from . import catalogue, custom, profiling, registry, runtime, spelling, verify
 from .call import Call, to_numpy
 from .timer import Timer, held_back
 
@@ -39,6 +39,7 @@ class Commands:
 
     def begin(self, pinned: bool, slowdown: float) -> None:
         self._slowdown = slowdown
+        runtime.enter_device()
         if pinned:
             runtime.pin()
 
@@ -47,12 +48,17 @@ class Commands:
         # Buffers that lay alike in every process would favour one build every time.
         self._padding = bytes(random.randrange(1024, _MOST_PADDING_BYTES))
         self._outputs = []
-        spec = task.get("spec")
-        self._call = Call(
-            custom.task_from_spec(spec)
-            if spec
-            else catalogue.find(task["benchmark"], task["label"])
-        )
+        if spec := task["spec"]:
+            found = custom.task_from_spec(spec, spec["like"] and catalogue.find(*spec["like"]))
+            spelling.check(found)
+        else:
+            found = catalogue.find(task["benchmark"], task["label"])
+        self._call = Call(found)
+
+    def parameters(self, path: str) -> list[str]:
+        """The names of an operator's positional arguments."""
+        found = spelling.parameters(runtime.resolve(path))
+        return [p.name for p in found if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
 
     def verify(self) -> str | None:
         return verify.problem_with(self._call)
@@ -70,12 +76,22 @@ class Commands:
 
         numpy.savez(path, *self._outputs)
 
-    def warm_up(self) -> dict[str, Any]:
+    def warm_up(self, calls: int | None = None) -> dict[str, Any]:
         self._outputs = []
         if self._slowdown:
             self._call.run = held_back(self._call.run, self._slowdown)
         self._timer = Timer(self._call)
-        return {"seconds": self._timer.warm_up(), "number": self._timer.number}
+        seconds = self._timer.warm_up() if calls is None else self._timer.warm_up_exactly(calls)
+        return {"seconds": seconds, "number": self._timer.number}
+
+    def time_calls(self, calls: int) -> list[float]:
+        return [self._timer.time(1) for _ in range(calls)]
+
+    def peak_bytes(self) -> int:
+        return profiling.peak_bytes(self._call, self._timer.calls_made)
+
+    def kernel_time(self, calls: int) -> dict[str, Any]:
+        return profiling.kernel_time(self._call, calls)
 
     def sample(self) -> float:
         return self._timer.sample()
@@ -85,7 +101,7 @@ class Commands:
         vars(self).pop("_call", None)
         vars(self).pop("_timer", None)
         gc.collect()
-        gc.freeze()  # or each collection would walk all of MXNet and the suite again
+        gc.freeze()  # or each collection would walk the whole suite again
         runtime.mxnet().nd.waitall()
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
 

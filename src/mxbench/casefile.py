@@ -6,7 +6,6 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -78,16 +77,28 @@ class Entry(_Model):
     @field_validator("operator")
     @classmethod
     def _is_an_operator(cls, path: str) -> str:
-        path = re.sub(r"^(mx|mxnet)\.", "", path.strip())
-        namespace, _, name = path.rpartition(".")
-        internal = namespace == "nd._internal"
-        if not (internal or namespace in NAMESPACES) or not re.fullmatch(
-            r"_?[A-Za-z]\w*" if internal else r"[A-Za-z]\w*", name
-        ):
-            raise ValueError(f"{path!r} is not a path such as nd.take, np.sum or npx.softmax")
-        if EXCLUDED.get(path, "").startswith(NOT_AN_OPERATOR):
-            raise ValueError(f"{path} is {EXCLUDED[path]}")
-        return path
+        return operator_path(path)
+
+
+def operator_path(text: str) -> str:
+    """The path under `mxnet`. It may reach array operators, and no other Python attribute."""
+    path = re.sub(r"^(mx|mxnet)\.", "", text.strip())
+    namespace, _, name = path.rpartition(".")
+    internal = namespace == "nd._internal"
+    pattern = r"_[A-Za-z]\w*" if internal else r"[A-Za-z]\w*"
+    if not (internal or namespace in NAMESPACES) or not re.fullmatch(pattern, name):
+        raise ValueError(f"{path!r} is not a path such as nd.take, np.sum or npx.softmax")
+    if EXCLUDED.get(path, "").startswith(NOT_AN_OPERATOR):
+        raise ValueError(f"{path} is {EXCLUDED[path]}")
+    return path
+
+
+def by_path(suite: Sequence[Task]) -> dict[str, Task]:
+    """The suite's first task for each operator, under its path and its aliases."""
+    usual = [task for task in reversed(suite) if task.tier != "large"]
+    # An operator may stand in several categories; the fullest declaration is its home.
+    usual.sort(key=lambda task: len(task.operator.cases))
+    return {path: task for task in usual for path in (task.path, *task.aliases)}
 
 
 def read_cases(path: Path, suite: Sequence[Task]) -> list[Task]:
@@ -107,16 +118,12 @@ def read_cases(path: Path, suite: Sequence[Task]) -> list[Task]:
 
 
 def tasks_from_entries(entries: Sequence[Any], suite: Sequence[Task], origin: str) -> list[Task]:
-    declared = {path: task.operator for task in suite for path in (task.path, *task.aliases)}
+    known = by_path(suite)
     tasks: dict[str, Task] = {}
     for number, raw in enumerate(entries, 1):
-        place = f"{origin}, case {number}"
+        place = f"{origin}, case {number}" if len(entries) > 1 else origin
         spec = _validated(raw, place)
-        task = task_from_spec(spec)
-        if like := declared.get(task.path):
-            # The suite knows whether the operator's output can be compared, and how closely.
-            operator = replace(task.operator, output=like.output, tolerance=like.tolerance)
-            task = replace(task, operator=operator)
+        task = task_from_spec(spec, known.get(spec["operator"]))
         if tasks.setdefault(task.name, task) is not task:
             raise UsageError(f"{place}: an earlier case of {task.path} is named {task.label!r} too")
     return list(tasks.values())

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 from .errors import UsageError
-from .suite.core.task import Task, in_tier, method_name
+from .suite.core.task import Task, in_tier, memory_name, method_name
 
 
 def suite_module(suite_dir: Path, name: str) -> ModuleType:
@@ -53,9 +53,12 @@ def matches(
     """`case` is quoted, as asv quotes it. With no regex, everything matches."""
     if not regexes:
         return True
-    category = benchmark.rpartition(".")[0]
-    pass_ = "backward" if benchmark.endswith("_backward") else "forward"
-    names = [benchmark, *(f"{category}.{method_name(alias, pass_)}" for alias in aliases)]
+    category, _, method = benchmark.rpartition(".")
+    pass_ = "backward" if method.endswith("_backward") else "forward"
+    others = [method_name(alias, pass_) for alias in aliases]
+    if not method.startswith("time_"):
+        others = [memory_name(name) for name in others]
+    names = [f"{category}.{name}" for name in (method, *others)]
     return any(regex.search(f"{name}({case})") for regex in regexes for name in names)
 
 

@@ -1,25 +1,37 @@
-"""Checks the settings that a user asks for."""
+"""Checks the settings that a user asks for, and spells each in one way."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 
 from .errors import UsageError
 from .suite.core.settings import Settings
 
+FLOAT_TYPES = ("float16", "float32", "float64")
 
-def checked(settings: Settings) -> Settings:
+
+def make_settings(
+    threads: int = 1, dtype: str = "float32", ctx: str = "cpu", cuda: str = ""
+) -> Settings:
     cores = len(os.sched_getaffinity(0))
-    if not 1 <= settings.threads <= cores:
-        raise UsageError(
-            f"Can't use {settings.threads} threads: this process may run on {cores} cores"
-        )
-    return settings
+    if not 1 <= threads <= cores:
+        raise UsageError(f"Can't use {threads} threads: this process may run on {cores} cores")
+    if dtype.lower() not in FLOAT_TYPES:
+        raise UsageError(f"The dtype {dtype!r} is none of {', '.join(FLOAT_TYPES)}")
+    device = re.fullmatch(r"cpu(?:\(0\))?|gpu(?:\((\d+)\)|:?(\d+))?", ctx.strip().lower())
+    if not device:
+        raise UsageError(f"The ctx {ctx!r} is neither cpu nor gpu(N)")
+    ctx = "cpu" if device[0].startswith("cpu") else f"gpu({int(device[1] or device[2] or 0)})"
+    flavour = cuda.lower().removeprefix("mxnet-").removeprefix("cu").replace(".", "")
+    if cuda and not re.fullmatch(r"\d{2,3}(mkl)?", flavour):
+        raise UsageError(f"--cuda {cuda} names no CUDA version; 112 stands for mxnet-cu112")
+    return Settings(threads, dtype.lower(), ctx, flavour)
 
 
 def settings_from_environment(variables: Mapping[str, str]) -> Settings:
     try:
-        return checked(Settings.from_environment(variables))
+        return make_settings(**vars(Settings.from_environment(variables)))
     except ValueError:
         raise UsageError("MXBENCH_THREADS must be a whole number") from None

@@ -9,7 +9,7 @@ import typer
 
 from ..console import notice
 from ..errors import BuildError, MxbenchError
-from . import measuring, suite, workspaces
+from . import exporting, measuring, suite, workbench, workspaces
 
 app = typer.Typer(
     help="The speed history of Apache MXNet's operators.",
@@ -21,6 +21,8 @@ app.command("init")(workspaces.init)
 app.command("run")(measuring.run)
 app.command("compare")(measuring.compare)
 app.command("selftest")(measuring.selftest)
+app.command("op")(workbench.op)
+app.command("export")(exporting.export)
 app.command("list")(suite.list_cases)
 app.command("coverage")(suite.show_coverage)
 app.command("check")(suite.check_cases)

@@ -11,14 +11,17 @@ import typer
 from ..console import notice
 from ..errors import BuildError, UsageError
 from ..reports.formats import Format, render
-from ..settings import checked
-from ..suite.core.settings import Settings
+from ..settings import make_settings
 from ..workspace import Workspace
 from .options import (
     DEFAULT_THRESHOLD_PERCENT,
     DEFAULT_TIMEOUT,
     CasesFile,
+    Ctx,
+    Cuda,
+    Dtype,
     FormatOption,
+    OutputFile,
     Patterns,
     Ref,
     Threads,
@@ -27,6 +30,7 @@ from .options import (
     TierOption,
     Timeout,
     chosen_tasks,
+    emit,
 )
 
 
@@ -38,30 +42,33 @@ def compare(
     cases: CasesFile = None,
     threshold: Threshold = DEFAULT_THRESHOLD_PERCENT,
     threads: Threads = 1,
+    dtype: Dtype = "float32",
+    ctx: Ctx = "cpu",
+    cuda: Cuda = "",
     timeout: Timeout = DEFAULT_TIMEOUT,
     fail_on_regression: Annotated[
         bool,
         typer.Option(
-            "--fail-on-regression", help="Exit with 1 if a case is slower, or fails only on NEW."
+            "--fail-on-regression",
+            help="Exit with 1 if a case is slower, needs more memory, or newly fails.",
         ),
     ] = False,
     format: FormatOption = Format.table,
+    output_file: OutputFile = None,
 ) -> None:
     """Measure two builds side by side, and say what changed. Stores nothing."""
+    from ..bench import Bench
     from ..measure import compare as engine
-    from ..measure.worker import Worker
     from ..progress import Progress
     from ..reports import comparison
 
     workspace = Workspace.open_or_default(Path.cwd())
-    settings = checked(Settings(threads=threads))
+    place = Bench(workspace, make_settings(threads, dtype, ctx, cuda), timeout)
     tasks = chosen_tasks(workspace, bench, tier, cases)
-    before, after = (
-        Worker(workspace.build(ref), workspace.suite_dir, settings, timeout) for ref in (base, new)
-    )
+    before, after = place.worker(base), place.worker(new)
     with Progress() as progress:
-        results = engine.compare(before, after, tasks, progress, threshold / 100)
-    print(comparison.render(results, before.build, after.build, format))
+        results = engine.compare(before, after, tasks, progress, threshold / 100, memory=True)
+    emit(comparison.render(results, before.build, after.build, format), output_file)
     if fail_on_regression and any(result.is_regression for result in results):
         raise typer.Exit(1)
 
@@ -76,6 +83,9 @@ def run(
     bench: Patterns = None,
     tier: TierOption = Tier.default,
     threads: Threads = 1,
+    dtype: Dtype = "float32",
+    ctx: Ctx = "cpu",
+    cuda: Cuda = "",
     timeout: Timeout = DEFAULT_TIMEOUT,
     again: Annotated[
         bool, typer.Option("--again", help="Measure the cases that are stored already, too.")
@@ -96,7 +106,7 @@ def run(
     from ..store.results import Series
 
     workspace = Workspace.open(Path.cwd())
-    series = Series(workspace, current_machine(machine), checked(Settings(threads=threads)))
+    series = Series(workspace, current_machine(machine), make_settings(threads, dtype, ctx, cuda))
     tasks = chosen_tasks(workspace, bench, tier, None)
     commits = workspace.commits(refs or workspace.source.branches)
     with Progress() as progress:
@@ -125,17 +135,16 @@ def selftest(
     format: FormatOption = Format.table,
 ) -> None:
     """Find how far this machine's verdicts can be trusted: false alarms, and detection."""
+    from ..bench import Bench
     from ..measure import selftest as engine
-    from ..measure.worker import Worker
     from ..progress import Progress
 
     workspace = Workspace.open_or_default(Path.cwd())
-    settings = checked(Settings(threads=threads))
+    place = Bench(workspace, make_settings(threads))
     tasks = chosen_tasks(workspace, bench, tier, None)
-    build = workspace.build(ref)
     with Progress() as progress:
         null, planted = engine.selftest(
-            lambda: Worker(build, workspace.suite_dir, settings),
+            lambda: place.worker(ref),
             tasks,
             count,
             slowdown / 100,
@@ -143,12 +152,12 @@ def selftest(
             progress,
         )
     if not planted.median_ratio:
-        raise UsageError(f"None of the chosen cases runs on {build.name}")
+        raise UsageError(f"None of the chosen cases runs on {ref}")
     if format is not Format.table:
         print(render([asdict(null), asdict(planted)], format, list(asdict(null))))
         return
     print(
-        f"False alarms: {null.slower + null.faster} of {null.cases} cases of {build.name} against "
+        f"False alarms: {null.slower + null.faster} of {null.cases} cases of {ref} against "
         f"itself ({null.inconclusive} inconclusive).\n"
         f"Detection: {planted.slower} of {planted.cases} cases made {slowdown:g}% slower "
         f"({planted.inconclusive} inconclusive, {planted.same + planted.faster} missed). "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -37,7 +38,7 @@ Patterns = Annotated[
     typer.Option("--bench", "-b", metavar="REGEX", help="Select by benchmark name and case."),
 ]
 TierOption = Annotated[Tier, typer.Option(envvar="MXBENCH_TIER", case_sensitive=False)]
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False)]
+FormatOption = Annotated[Format, typer.Option("--format", "--output-format", case_sensitive=False)]
 CasesFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Your own cases, as JSON, in place of the suite."),
@@ -51,6 +52,38 @@ Timeout = Annotated[
     float,
     typer.Option(min=0.1, max=1e6, metavar="SECONDS", help="A call that takes longer has hung."),
 ]
+
+
+Dtype = Annotated[
+    str, typer.Option(envvar="MXBENCH_DTYPE", help="The type of inputs that name none.")
+]
+Ctx = Annotated[str, typer.Option(envvar="MXBENCH_CTX", metavar="cpu|gpu(N)", help="The device.")]
+Cuda = Annotated[
+    str,
+    typer.Option(envvar="MXBENCH_CUDA", metavar="112", help="Take a release's CUDA wheel."),
+]
+
+
+def _writable(path: Path | None) -> Path | None:
+    """Checked first, so that no measurement is made only to be lost."""
+    if path and (path.is_dir() or not os.access(path.absolute().parent, os.W_OK)):
+        raise UsageError(f"Can't write {path}: it is a folder, or its folder is missing or locked")
+    return path
+
+
+OutputFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--output-file", "-o", metavar="FILE", callback=_writable, help="Write here, not to stdout."
+    ),
+]
+
+
+def emit(text: str, output_file: Path | None) -> None:
+    if output_file:
+        output_file.write_text(text + "\n", encoding="utf-8")
+    else:
+        print(text)
 
 
 def chosen_tasks(

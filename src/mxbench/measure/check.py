@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ..suite.core import versions
 from ..suite.core.task import Task
 from .worker import CaseFailed, Unsupported, Worker
 
@@ -29,16 +28,10 @@ def check(worker: Worker, tasks: Iterable[Task]) -> Iterator[Checked]:
         if result.status == "failed" and used:
             # An earlier case may have damaged the process.
             result = _check_one(worker, task)
-        if result.status in ("failed", "wrong") and (
-            fault := known_fault(task, worker.build.version)
-        ):
+        fault = task.known_fault(worker.build.version)
+        if fault and result.status in ("failed", "wrong"):
             result = Checked(task, "known_fault", f"{fault} ({result.detail})")
         yield result
-
-
-def known_fault(task: Task, version: str) -> str | None:
-    faults = (f.reason for f in task.case.faults if versions.matches(version, f.specifier))
-    return next(faults, None)
 
 
 def _check_one(worker: Worker, task: Task) -> Checked:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ..progress import Progress
 from ..suite.core.task import Task
 from .panel import Evidence, Panel
-from .verdicts import DEFAULT_THRESHOLD, Judge, Trial, Verdict
+from .verdicts import DEFAULT_THRESHOLD, Judge, MemoryVerdict, Trial, Verdict, judge_memory
 from .worker import Worker
 
 BASE, NEW = "base", "new"
@@ -31,12 +31,28 @@ class Comparison:
     detail: str | None = None
     # The pairs of processes behind the verdict.
     processes: int = 0
+    # The peak memory of one forward call.
+    base_bytes: int | None = None
+    new_bytes: int | None = None
+    memory_verdict: MemoryVerdict | None = None
+
+    @property
+    def operator(self) -> str:
+        return self.task.path
+
+    @property
+    def case(self) -> str:
+        return self.task.label
+
+    @property
+    def pass_(self) -> str:
+        return self.task.pass_
 
     @property
     def is_regression(self) -> bool:
-        """Slower, or ran on the base and fails on the new build."""
+        """Slower, larger, or ran on the base and fails on the new build."""
         newly_fails = self.verdict == "failed" and self.base_seconds is not None
-        return self.verdict == "slower" or newly_fails
+        return self.verdict == "slower" or self.memory_verdict == "larger" or newly_fails
 
 
 def compare(
@@ -45,6 +61,7 @@ def compare(
     tasks: Sequence[Task],
     progress: Progress,
     threshold: float = DEFAULT_THRESHOLD,
+    memory: bool = False,
 ) -> list[Comparison]:
     evidence = {task: Evidence() for task in tasks}
     trials = {task: Trial() for task in tasks}
@@ -54,12 +71,21 @@ def compare(
             to_come = sum(trials[task].generations_to_come for task in pending)
             progress.expect(to_come, f"{len(pending)} of {len(tasks)} cases undecided")
             for task in panel.generation(pending):
-                panel.measure(task, evidence[task], predecessors={NEW: BASE})
+                weigh = memory and _memory_is_open(task, evidence[task], threshold)
+                panel.measure(task, evidence[task], (BASE, NEW), {NEW: BASE}, weigh)
                 _enter(evidence[task], trials[task])
                 progress.advance()
             judge.review()
     names = {BASE: base.build.name, NEW: new.build.name}
     return [_conclude(task, evidence[task], trials[task], judge, names) for task in tasks]
+
+
+def _memory_is_open(task: Task, evidence: Evidence, threshold: float) -> bool:
+    """Memory is read once, and then again in each generation for as long as it seems changed."""
+    peaks = evidence.peak_bytes
+    if task.pass_ != "forward":
+        return False
+    return not peaks or judge_memory(peaks[BASE], peaks[NEW], threshold) != "same"
 
 
 def _enter(evidence: Evidence, trial: Trial) -> None:
@@ -83,6 +109,7 @@ def _conclude(
     found = judge.estimate(trial)
     low, high = found.interval()
     ratio = math.exp(found.mean)
+    peaks = evidence.peak_bytes
     return Comparison(
         task,
         trial.verdict,
@@ -93,6 +120,9 @@ def _conclude(
         interval=(math.exp(low), math.exp(high)),
         output_change=evidence.output_changes.get(NEW),
         processes=len(trial.log_ratios),
+        base_bytes=min(peaks[BASE]) if peaks else None,
+        new_bytes=min(peaks[NEW]) if peaks else None,
+        memory_verdict=judge_memory(peaks[BASE], peaks[NEW], judge.threshold) if peaks else None,
     )
 
 

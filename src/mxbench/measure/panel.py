@@ -10,12 +10,15 @@ import contextlib
 import os
 import random
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from ..suite.core.task import Task
 from . import outputs, statistics
 from .worker import CaseFailed, Unsupported, Worker, WorkerHung
+
+Item = TypeVar("Item")
 
 _LEAST_ROUNDS, _MOST_ROUNDS = 4, 24
 # Sampling stops at this precision, or after this long for each build, whichever comes first.
@@ -36,6 +39,8 @@ class Evidence:
     failed: dict[str, str] = field(default_factory=dict)
     # How a build's output differs from that of the build it was held against.
     output_changes: dict[str, str] = field(default_factory=dict)
+    # Each build's peak bytes for one call, from each process that was asked.
+    peak_bytes: dict[str, list[int]] = field(default_factory=dict)
 
     def runs_on(self, key: str) -> bool:
         return key not in self.skipped and key not in self.failed
@@ -55,7 +60,7 @@ class Panel:
         for worker in self.workers.values():
             worker.close()
 
-    def generation(self, tasks: Sequence[Task]) -> list[Task]:
+    def generation(self, tasks: Sequence[Item]) -> list[Item]:
         """Start fresh processes. Gives the tasks in a new order, so each meets another heap."""
         workers = list(self.workers.values())
         for worker in workers:
@@ -71,44 +76,59 @@ class Panel:
         self,
         task: Task,
         evidence: Evidence,
-        keys: Sequence[str] | None = None,
-        predecessors: Mapping[str, str] | None = None,
+        keys: Sequence[str],
+        predecessors: Mapping[str, str],
+        memory: bool,
     ) -> None:
         """Add this generation's reading to the evidence.
 
         In the first, each build's output is held against that of its entry in `predecessors`.
         """
+
+        def read(loaded: Mapping[str, Worker]) -> None:
+            for key, before in predecessors.items():
+                if not evidence.generations and key in loaded and before in loaded:
+                    change = outputs.difference(task, loaded[before], loaded[key])
+                    evidence.output_changes |= {key: change} if change else {}
+            for key, worker in loaded.items():
+                evidence.calls_per_sample[key] = worker.request("warm_up")["number"]
+            levels.update(zip(loaded, _take_turns(list(loaded.values())), strict=True))
+            for key, worker in loaded.items() if memory else ():
+                evidence.peak_bytes.setdefault(key, []).append(worker.request("peak_bytes"))
+
+        levels: dict[str, float] = {}
+        self.attempt(dict.fromkeys(keys, task), evidence, read)
+        evidence.generations.append(levels)
+
+    def attempt(
+        self,
+        tasks: Mapping[str, Task],
+        evidence: Evidence,
+        read: Callable[[Mapping[str, Worker]], None],
+    ) -> None:
+        """Load each key's task, and `read` the workers that have it.
+
+        A build that skips or fails is noted in the evidence, and the others start again.
+        """
         while True:
-            taking_part = [key for key in keys or self.workers if evidence.runs_on(key)]
-            self._random.shuffle(taking_part)
-            used = {key for key in taking_part if self.workers[key].tasks_loaded}
+            keys = [key for key in tasks if evidence.runs_on(key)]
+            self._random.shuffle(keys)
+            used = {key for key in keys if self.workers[key].tasks_loaded}
             try:
-                self._measure(task, evidence, taking_part, predecessors or {})
+                for key in keys:
+                    with _noting_skip(evidence, key):
+                        self.workers[key].load(tasks[key])
+                loaded = {key: self.workers[key] for key in keys if evidence.runs_on(key)}
+                if loaded:
+                    read(loaded)
+                for worker in loaded.values():
+                    worker.unload()
                 return
             except CaseFailed as failure:
-                key = next(key for key in taking_part if self.workers[key] is failure.worker)
+                key = next(key for key in keys if self.workers[key] is failure.worker)
                 # An earlier case may have damaged a used process, so a new one gets a try.
                 if key not in used or isinstance(failure, WorkerHung):
                     evidence.failed[key] = str(failure)
-
-    def _measure(
-        self, task: Task, evidence: Evidence, keys: list[str], predecessors: Mapping[str, str]
-    ) -> None:
-        loaded: dict[str, Worker] = {}
-        for key in keys:
-            with _noting_skip(evidence, key):
-                self.workers[key].load(task)
-                loaded[key] = self.workers[key]
-        for key, before in predecessors.items():
-            if not evidence.generations and key in loaded and before in loaded:
-                change = outputs.difference(task, loaded[before], loaded[key])
-                evidence.output_changes |= {key: change} if change else {}
-        for key, worker in loaded.items():
-            evidence.calls_per_sample[key] = worker.request("warm_up")["number"]
-        levels = _take_turns(list(loaded.values())) if loaded else []
-        for worker in loaded.values():
-            worker.unload()
-        evidence.generations.append(dict(zip(loaded, levels, strict=True)))
 
 
 @contextlib.contextmanager

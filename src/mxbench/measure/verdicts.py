@@ -16,6 +16,7 @@ from typing import Literal
 from .statistics import Estimate, estimate, typical_spread
 
 Verdict = Literal["slower", "faster", "same", "inconclusive", "failed", "unsupported"]
+MemoryVerdict = Literal["larger", "smaller", "same"]
 
 DEFAULT_THRESHOLD = 0.05
 FALSE_DISCOVERY_RATE = 0.01
@@ -24,6 +25,7 @@ LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 8
 _LOOKS = (4, 8)
 # No process's bias comes near a factor of 2, so such a change needs two generations at each stage.
 _GROSS, _GROSS_GENERATIONS = math.log(2), 2
+_PAGE_BYTES = 4096
 
 
 @dataclass(eq=False)
@@ -50,6 +52,7 @@ class Trial:
 class Judge:
     def __init__(self, trials: Sequence[Trial], threshold: float = DEFAULT_THRESHOLD) -> None:
         self._trials = trials
+        self.threshold = threshold
         self._limit = math.log1p(threshold)
         self._typical = typical_spread(())
 
@@ -109,6 +112,15 @@ class Judge:
     def _margin(self, found: Estimate) -> float:
         """Two copies of one library differ a little in every process, so zero is no fair null."""
         return math.copysign(self._limit / 2, found.mean)
+
+
+def judge_memory(base: Sequence[int], new: Sequence[int], threshold: float) -> MemoryVerdict:
+    """Peak bytes changed if they did in every process, by over the threshold and a page."""
+
+    def exceeds(more: Sequence[int], less: Sequence[int]) -> bool:
+        return min(more) > max(max(less) * (1 + threshold), max(less) + _PAGE_BYTES)
+
+    return "larger" if exceeds(new, base) else "smaller" if exceeds(base, new) else "same"
 
 
 def _looks(trial: Trial) -> tuple[int, ...]:

@@ -61,7 +61,7 @@ class Worker:
         self._settings = settings
         self._timeout = self._task_timeout = timeout
         self._process: subprocess.Popen[bytes] | None = None
-        self._ready = False
+        self._ready = self._may_be_damaged = False
 
     def __enter__(self) -> Worker:
         return self
@@ -92,18 +92,19 @@ class Worker:
             request = {"command": "begin", "pinned": self._pinned, "slowdown": self.slowdown}
             self._exchange(request, _START_TIMEOUT_SECONDS)
         except CaseFailed as failure:
-            raise BuildError(f"Could not import MXNet {self.build.name}: {failure}") from None
+            raise BuildError(f"Could not start MXNet {self.build.name}: {failure}") from None
         self._ready = True
 
     def load(self, task: Task) -> None:
         self.wait_until_ready()
         self.tasks_loaded += 1
+        self._may_be_damaged = task.known_fault(self.build.version) is not None
         self._task_timeout = self._timeout * (_LARGE_TIMEOUT_FACTOR if task.tier == "large" else 1)
         key = {"benchmark": task.benchmark, "label": task.label, "spec": task.spec}
         self.request("load", task=key)
 
     def unload(self) -> None:
-        if self.request("unload") > MOST_WORKER_BYTES:
+        if self.request("unload") > MOST_WORKER_BYTES or self._may_be_damaged:
             self.close()
 
     def request(self, command: str, **arguments: Any) -> Any:

@@ -10,6 +10,7 @@ from asv import environment, runner, util
 from asv.console import log
 
 from ..builds.build import Build
+from ..builds.devices import build_for
 from ..builds.interpreter import PYTHON_VERSION, mxnet_python
 from ..errors import BuildError, UsageError
 from ..settings import settings_from_environment
@@ -58,7 +59,7 @@ class MxnetEnvironment(environment.Environment):
         self._build = self._commit = None
         source = self._workspace.source
         try:
-            self._build = source.build(commit_hash)
+            self._build = build_for(source, commit_hash, self.settings)
         except BuildError as error:
             log.error(str(error))
             # The one error after which asv goes on to the next commit.

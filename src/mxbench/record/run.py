@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
 from ..builds.build import Build
+from ..builds.devices import build_for
 from ..console import notice
 from ..errors import BuildError
 from ..measure.panel import Panel
@@ -69,7 +70,7 @@ class Recorder:
 
     def _have(self, commit: str) -> bool:
         try:
-            self._builds[commit] = self._source.build(commit)
+            self._builds[commit] = build_for(self._source, commit, self._series.settings)
         except BuildError as error:
             notice(str(error))
             self._tallies[commit].error = str(error)
@@ -98,12 +99,13 @@ class Recorder:
                 self._progress.expect(to_come, f"{len(pending)} cases on {len(commits)} builds")
                 for task in panel.generation(pending):
                     lineup = lineups[task].commits
-                    panel.measure(task, evidence[task], lineup, predecessors(lineup))
+                    weigh = task.pass_ == "forward" and not done[task]
+                    panel.measure(task, evidence[task], lineup, predecessors(lineup), weigh)
                     journal.write(task, lineup)
                     self._progress.advance()
 
     def _worker(self, commit: str) -> Worker:
-        build = self._builds.get(commit) or self._source.build(commit)
+        build = self._builds.get(commit) or build_for(self._source, commit, self._series.settings)
         return Worker(build, self._workspace.suite_dir, self._series.settings, self._timeout)
 
     def _store(self, lineups: Mapping[Task, plan.Lineup], journal: Journal) -> None:

@@ -44,6 +44,7 @@ def entries(evidence: Evidence, anchor: tuple[str, float] | None) -> dict[str, E
         found[key] = Entry(
             samples=[float(f"{math.exp(value + shift):.5g}") for value in logs],
             number=evidence.calls_per_sample[key],
+            peak_bytes=min(evidence.peak_bytes.get(key, ()), default=None),
             note=common | ({"output_change": change} if change else {}),
         )
     return found

@@ -10,7 +10,7 @@ from typing import Any
 from ..builds.build import Build
 from ..measure.compare import Comparison
 from . import formats
-from .formats import Format, duration, markdown_text
+from .formats import Format, duration, markdown_text, size
 
 _VERDICTS = ("slower", "faster", "same", "inconclusive", "failed", "unsupported")
 # With these limits a report stays within the 65,536 characters of a GitHub comment.
@@ -52,6 +52,9 @@ def row(result: Comparison) -> dict[str, Any]:
         "output_differs": result.output_change is not None,
         "detail": result.detail or result.output_change,
         "processes": result.processes,
+        "base_bytes": result.base_bytes,
+        "new_bytes": result.new_bytes,
+        "memory_verdict": result.memory_verdict,
     }
 
 
@@ -77,7 +80,12 @@ def _with_interval_columns(fields: dict[str, Any]) -> dict[str, Any]:
 def _headline(results: Sequence[Comparison], base: Build, new: Build) -> str:
     counts = Counter[str](result.verdict for result in results)
     told = [f"{counts[v]} {v}" for v in _VERDICTS if counts[v] or v in ("slower", "faster")]
-    return f"{new.name} against {base.name}: {', '.join(told)}."
+    besides = {
+        "more memory": sum(result.memory_verdict == "larger" for result in results),
+        "another output": sum(result.output_change is not None for result in results),
+    }
+    also = "".join(f" {count} with {what}." for what, count in besides.items() if count)
+    return f"{new.name} against {base.name}: {', '.join(told)}.{also}"
 
 
 def _build_lines(base: Build, new: Build) -> list[str]:
@@ -105,12 +113,20 @@ def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
         rows = [[*_names(r), r.detail or r.output_change or ""] for r in chosen]
         return ("operator", "case", "detail"), rows
 
+    def memory(verdict: str) -> Table:
+        chosen = [result for result in results if result.memory_verdict == verdict]
+        chosen.sort(key=lambda r: -abs((r.new_bytes or 0) - (r.base_bytes or 0)))
+        rows = [[size(r.base_bytes), size(r.new_bytes), *_names(r)] for r in chosen]
+        return ("base", "new", "operator", "case"), rows
+
     # A user's own few cases are all of interest.
     own = all(result.task.spec for result in results)
     return {
         "Failed": details(having("failed")),
         "Slower": times(having("slower")),
         "Faster": times(having("faster")[::-1]),
+        "More memory": memory("larger"),
+        "Less memory": memory("smaller"),
         "Output differs": details([result for result in results if result.output_change]),
         "Inconclusive": times(having("inconclusive") if own else []),
         "Same": times(having("same") if own else []),

@@ -73,6 +73,15 @@ def duration(seconds: float | None) -> str:
     return f"{seconds * 1e6:.3g} µs"
 
 
+def size(count: int | None) -> str:
+    if count is None:
+        return "-"
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= 0.9995 * scale:
+            return f"{count / scale:.3g} {unit}"
+    return f"{count} B"
+
+
 def _text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return " ".join(map(str, value))

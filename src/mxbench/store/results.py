@@ -20,7 +20,7 @@ from ..builds.interpreter import PYTHON_VERSION
 from ..errors import UsageError
 from ..files import replacing, write_text
 from ..suite.core.settings import Settings
-from ..suite.core.task import Task
+from ..suite.core.task import Task, memory_name
 from ..workspace import Workspace
 from . import asv_format
 from .machine import save_machine
@@ -37,6 +37,7 @@ class Entry:
     samples: list[float] = field(default_factory=list)
     number: int = 1
     skipped: bool = False
+    peak_bytes: int | None = None
     note: dict[str, Any] = field(default_factory=dict)
 
 
@@ -114,15 +115,21 @@ class BuildResults:
             profile=None,
         )
         asv_format.add_result(self._results, benchmark, result)
+        if tasks[0].pass_ == "forward":
+            peaks = [math.nan if entry.skipped else entry.peak_bytes for entry in entries]
+            nothing = [None] * len(peaks)
+            asv_format.add_result(
+                self._results,
+                benchmark | {"name": memory_name(tasks[0].benchmark)},
+                result._replace(result=peaks, samples=nothing, number=nothing),
+            )
 
     def _stored(self, benchmark: str, version: str, label: str) -> float | str | None:
         """Seconds, "skipped", "failed", or None for a case that never ran."""
         if repr(label) not in asv_format.stored_cases(self._results, benchmark, version):
             return None
         (value,) = self._results.get_result_value(benchmark, [[repr(label)]])
-        if value is None:
-            return "failed"
-        return "skipped" if math.isnan(value) else float(value)
+        return stored_form(value)
 
     @functools.cached_property
     def _results(self) -> Results:
@@ -144,13 +151,23 @@ class BuildResults:
 
     @functools.cached_property
     def _notes(self) -> dict[str, Any]:
-        path = self._path.with_suffix(NOTES_SUFFIX)
-        if not path.exists():
-            return {"format": NOTES_FORMAT, "build": {}, "runs": [], "cases": {}}
-        try:
-            notes: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-        except ValueError as error:
-            raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
-        if notes["format"] > NOTES_FORMAT:
-            raise UsageError(f"{path} was written by a newer mxbench. Upgrade to read it.")
-        return notes
+        return read_notes(self._path.with_suffix(NOTES_SUFFIX))
+
+
+def stored_form(value: float | None) -> float | str:
+    """One of asv's values as the notes hold it."""
+    if value is None:
+        return "failed"
+    return "skipped" if math.isnan(value) else float(value)
+
+
+def read_notes(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {"format": NOTES_FORMAT, "build": {}, "runs": [], "cases": {}}
+    try:
+        notes: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
+    if notes["format"] > NOTES_FORMAT:
+        raise UsageError(f"{path} was written by a newer mxbench. Upgrade to read it.")
+    return notes

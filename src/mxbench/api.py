@@ -1,0 +1,120 @@
+"""mxbench from Python: time an operator, compare two builds, read the stored history.
+
+Bad input raises `UsageError`, and a build that can't be had `BuildError`. A case that fails is a
+result. `workspace` is a workspace's folder; only `history` needs it to be one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from .bench import Bench
+from .casefile import tasks_from_entries
+from .errors import BuildError, MxbenchError, UsageError
+from .measure import compare as comparing
+from .measure.compare import Comparison
+from .measure.verdicts import DEFAULT_THRESHOLD
+from .progress import Progress
+from .selection import all_tasks, select
+from .settings import make_settings
+from .store.history import Record, read_history
+from .workbench import jobs, words
+from .workbench.timing import Method, Timing, time_groups
+from .workspace import Workspace
+
+__all__ = [
+    "BuildError",
+    "Comparison",
+    "MxbenchError",
+    "Record",
+    "Timing",
+    "UsageError",
+    "compare",
+    "history",
+    "time_operator",
+]
+
+Folder = str | PathLike[str]
+# A shape, an input as `mxbench op` takes it, or an input of a case file.
+Input = Sequence[int] | str | Mapping[str, Any]
+
+
+def time_operator(
+    name: str,
+    inputs: Sequence[Input] = (),
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    on: str | Sequence[str],
+    passes: Sequence[str] | None = None,
+    apis: bool = False,
+    kernel_time: bool = False,
+    warmup: int | None = None,
+    runs: int | None = None,
+    threads: int = 1,
+    dtype: str = "float32",
+    ctx: str = "cpu",
+    cuda: str = "",
+    workspace: Folder = ".",
+) -> list[Timing]:
+    """Time an operator on each ref of `on`: on `inputs` and `kwargs`, or on the suite's cases."""
+    settings = make_settings(threads, jobs.float_type(dtype), ctx, cuda)
+    bench = Bench(Workspace.open_or_default(Path(workspace)), settings)
+    suite = all_tasks(bench.workspace.suite_dir)
+    request = words.Request([_input(entry) for entry in _many(inputs)], dict(kwargs or {}))
+    tasks = jobs.tasks_for([name], jobs.with_dtype(request, dtype), passes, suite)
+    groups = [jobs.in_every_api(task, suite) if apis else [task] for task in tasks]
+    method = Method(warmup, runs, kernel_time)
+    return time_groups(bench, _many(on), groups, method, Progress(quiet=True))
+
+
+def compare(
+    base: str,
+    new: str,
+    *,
+    bench: str | Sequence[str] = (),
+    tier: str = "default",
+    cases: Sequence[Mapping[str, Any]] | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    threads: int = 1,
+    dtype: str = "float32",
+    ctx: str = "cpu",
+    cuda: str = "",
+    workspace: Folder = ".",
+) -> list[Comparison]:
+    """Judge `new` against `base`, on the suite or on a case file's entries. 0.05 is 5%."""
+    if not threshold > 0:
+        raise UsageError(f"The threshold must be above 0, not {threshold}")
+    settings = make_settings(threads, dtype, ctx, cuda)
+    place = Bench(Workspace.open_or_default(Path(workspace)), settings)
+    tasks = all_tasks(place.workspace.suite_dir)
+    if cases is not None:
+        tasks, tier = tasks_from_entries(cases, tasks, "cases"), "default"
+    tasks = select(tasks, _many(bench), tier)
+    workers = place.worker(base), place.worker(new)
+    return comparing.compare(*workers, tasks, Progress(quiet=True), threshold, memory=True)
+
+
+def history(
+    refs: str | Sequence[str] = (),
+    *,
+    bench: str | Sequence[str] = (),
+    machine: str | None = None,
+    workspace: Folder = ".",
+) -> list[Record]:
+    """The stored results of these refs and ranges, or of all builds, oldest first."""
+    return read_history(Workspace.open(Path(workspace)), _many(refs), _many(bench), machine)
+
+
+def _many(values: str | Sequence[Any]) -> Sequence[Any]:
+    return [values] if isinstance(values, str) else values
+
+
+def _input(entry: Input) -> dict[str, Any]:
+    if isinstance(entry, str):
+        return words.read_input(entry)
+    if isinstance(entry, int):
+        raise UsageError("inputs is a list of shapes, such as [(1024, 1024)]")
+    return dict(entry) if isinstance(entry, Mapping) else {"shape": list(entry)}

@@ -1,0 +1,1 @@
+"""`mxbench op`: one operator on your own inputs."""

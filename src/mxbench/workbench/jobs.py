@@ -1,0 +1,107 @@
+"""Turns what the user asked for into groups of tasks. The tasks of a group take turns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..casefile import by_path, operator_path, tasks_from_entries
+from ..errors import UsageError
+from ..settings import FLOAT_TYPES
+from ..suite.core.custom import task_from_spec
+from ..suite.core.operator import APIS
+from ..suite.core.task import Task
+from .words import Request
+
+PASSES = ("forward", "backward")
+
+
+def full_path(name: str, suite: Sequence[Task]) -> str:
+    """`relu` is `nd.relu`, and `einsum`, which only `np` has, is `np.einsum`."""
+    name = name.removeprefix("mx.").removeprefix("mxnet.")
+    if name.partition(".")[0] not in APIS:
+        known = by_path(suite)
+        namespaces = (*APIS, "nd.contrib", "nd.linalg", "np.linalg", "np.random", "nd.image")
+        internal = name.startswith("_") and "." not in name
+        fallback = f"nd._internal.{name}" if internal else f"nd.{name}"
+        name = next((f"{n}.{name}" for n in namespaces if f"{n}.{name}" in known), fallback)
+    try:
+        return operator_path(name)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def tasks_for(
+    names: Sequence[str], request: Request, passes: Sequence[str] | None, suite: Sequence[Task]
+) -> list[Task]:
+    """With no `passes`: forward, and backward too if the suite knows of a gradient."""
+    paths = dict.fromkeys(full_path(name, suite) for name in names)
+    return [task for path in paths for task in _tasks_of(path, request, passes, suite)]
+
+
+def narrowed(
+    tasks: Sequence[Task], names: Sequence[str], passes: Sequence[str] | None, suite: Sequence[Task]
+) -> list[Task]:
+    """Those of the tasks that are of the named operators and passes, if any are named."""
+    paths = {full_path(name, suite) for name in names}
+    chosen = [
+        task
+        for task in tasks
+        if (not paths or paths & {task.path, *task.aliases}) and task.pass_ in (passes or PASSES)
+    ]
+    if not chosen:
+        raise UsageError("None of the chosen cases is of that operator and pass")
+    return chosen
+
+
+def _tasks_of(
+    path: str, request: Request, passes: Sequence[str] | None, suite: Sequence[Task]
+) -> list[Task]:
+    own = [t for t in suite if path in (t.path, *t.aliases) and t.tier != "large"]
+    if not request.inputs and not request.kwargs and own:
+        chosen = [task for task in own if not passes or task.pass_ in passes]
+        if not chosen:
+            raise UsageError(f"The suite has no backward case of {path}; give your own inputs")
+        return chosen
+    entry: dict[str, Any] = {
+        "operator": path,
+        "inputs": {f"input{index}": shape for index, shape in enumerate(request.inputs)},
+        "kwargs": request.kwargs,
+    }
+    tasks = [
+        tasks_from_entries([entry | {"pass": pass_}], suite, path)[0] for pass_ in passes or PASSES
+    ]
+    has_gradient = any(task.pass_ == "backward" for task in own) and any(
+        tensor.takes_gradient for tensor in tasks[0].case.tensors()
+    )
+    return tasks if passes or has_gradient else tasks[:1]
+
+
+def in_every_api(task: Task, suite: Sequence[Task]) -> list[Task]:
+    """The same call in `nd`, `np`, `npx` and NumPy, as far as the suite knows counterparts."""
+    like = by_path(suite).get(task.path) if task.spec else task
+    if not like:
+        return [task]
+    spec = task.spec or {"name": None, "operator": task.path, "inputs": None, "pass": task.pass_}
+    variants = []
+    for api, via in like.operator.bindings.items():
+        backward = like.operator.backward if via.backward is None else via.backward
+        if (task.pass_ == "forward" or backward) and api in (task.declared.apis or APIS):
+            variants.append(task_from_spec(spec | {"api": api}, like))
+    if task.pass_ == "forward" and like.operator.baseline:
+        variants.append(task_from_spec(spec | {"api": "numpy"}, like))
+    return variants or [task]
+
+
+def float_type(dtype: str) -> str:
+    """The setting for a `--dtype`: other types than floats go into the inputs themselves."""
+    return dtype if dtype.lower() in FLOAT_TYPES else "float32"
+
+
+def with_dtype(request: Request, dtype: str) -> Request:
+    if dtype == float_type(dtype):
+        return request
+    if not request.inputs:
+        raise UsageError(f"--dtype {dtype} needs your own inputs: the suite's are floats")
+    return replace(request, inputs=[{"dtype": dtype} | entry for entry in request.inputs])

@@ -1,0 +1,172 @@
+"""Times single calls, with builds and APIs taking turns."""
+
+from __future__ import annotations
+
+import functools
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy
+
+from ..bench import Bench
+from ..errors import UsageError
+from ..measure.panel import Evidence, Panel
+from ..measure.worker import Worker
+from ..progress import Progress
+from ..suite.core.task import Task
+
+_GENERATIONS = 3
+# Without `--runs`, each process makes this many calls, if they fit in the time.
+_CALLS, _LEAST_CALLS, _SECONDS = 100, 3, 0.1
+_PROFILED_CALLS = 10
+NUMPY = "NumPy"
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One operator's figures for one case, pass and build. Without `seconds`, `detail` says why."""
+
+    operator: str
+    case: str
+    build: str
+    pass_: str
+    # "ok", "unsupported" or "failed".
+    status: str
+    # The median of all calls, and their 90th and 99th percentiles.
+    seconds: float | None = None
+    p90_seconds: float | None = None
+    p99_seconds: float | None = None
+    runs: int = 0
+    peak_bytes: int | None = None
+    kernel_seconds: float | None = None
+    kernels: tuple[str, ...] = ()
+    detail: str | None = None
+
+
+@dataclass(frozen=True)
+class Method:
+    # None leaves the number to the timer.
+    warmup: int | None = None
+    runs: int | None = None
+    kernel_time: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.warmup or 0) < 0 or (self.runs is not None and self.runs < 1):
+            raise UsageError("warmup must be 0 or more, and runs 1 or more")
+
+
+@dataclass
+class _Readings:
+    calls: list[float] = field(default_factory=list)
+    peak_bytes: list[int] = field(default_factory=list)
+    kernel_seconds: list[float] = field(default_factory=list)
+    kernels: tuple[str, ...] = ()
+
+
+def time_groups(
+    bench: Bench,
+    refs: Sequence[str],
+    groups: Sequence[Sequence[Task]],
+    method: Method,
+    progress: Progress,
+) -> list[Timing]:
+    """Every task on every ref. A group holds at most one task for each API."""
+    if not refs:
+        raise UsageError("Name a build to time on")
+    workers: dict[str, Worker] = {}
+    lineups: list[dict[str, Task]] = []
+    for group in groups:
+        lineups.append({})
+        for task in group:
+            for ref in refs[:1] if task.api == "numpy" else refs:
+                # Tasks that take no turns with each other can share a process.
+                key = f"{ref} {task.api if len(group) > 1 else ''}"
+                workers[key] = workers.get(key) or bench.worker(ref)
+                lineups[-1][key] = task
+    evidence = [Evidence() for _ in lineups]
+    readings = [defaultdict[str, _Readings](_Readings) for _ in lineups]
+    shares = _shares(method.runs)
+    progress.expect(len(shares) * len(lineups), f"Timing {len(lineups)} cases")
+    with Panel(workers) as panel:
+        for share in shares:
+            for index in panel.generation(range(len(lineups))):
+                take = functools.partial(_take_turns, method, share, readings[index])
+                panel.attempt(lineups[index], evidence[index], take)
+                progress.advance()
+            _refuse_misspellings(lineups, evidence)
+    return [
+        _timing(task, workers[key], found, key, taken[key], method)
+        for lineup, found, taken in zip(lineups, evidence, readings, strict=True)
+        for key, task in lineup.items()
+    ]
+
+
+def _shares(runs: int | None) -> Sequence[int | None]:
+    """The calls that each generation makes."""
+    if runs is None:
+        return [None] * _GENERATIONS
+    return [len(range(start, runs, _GENERATIONS)) for start in range(min(runs, _GENERATIONS))]
+
+
+def _take_turns(
+    method: Method, runs: int | None, readings: dict[str, _Readings], loaded: Mapping[str, Worker]
+) -> None:
+    warm = {key: worker.request("warm_up", calls=method.warmup) for key, worker in loaded.items()}
+    slowest = max((state["seconds"] or 0 for state in warm.values()), default=0)
+    runs = runs or max(_LEAST_CALLS, min(_CALLS, int(_SECONDS / (slowest or 1e-3))))
+    block = min((state["number"] for state in warm.values()), default=1)
+    calls: dict[str, list[float]] = {key: [] for key in loaded}
+    for turn in range(math.ceil(runs / block)):
+        for key in reversed(calls) if turn % 2 else calls:
+            calls[key] += loaded[key].request("time_calls", calls=min(block, runs - turn * block))
+    peaks = {key: worker.request("peak_bytes") for key, worker in loaded.items()}
+    for key, worker in loaded.items() if method.kernel_time else ():
+        profile = worker.request("kernel_time", calls=min(runs, _PROFILED_CALLS))
+        readings[key].kernel_seconds += [profile["seconds"]] if profile["kernels"] else []
+        readings[key].kernels = tuple(profile["kernels"])
+    for key in loaded:
+        readings[key].calls += calls[key]
+        readings[key].peak_bytes.append(peaks[key])
+
+
+def _refuse_misspellings(lineups: Sequence[Mapping[str, Task]], found: Sequence[Evidence]) -> None:
+    """A name that no build knows is the user's mistake, and no result."""
+    for lineup, evidence in zip(lineups, found, strict=True):
+        keys = [key for key, task in lineup.items() if task.api != "numpy" and task.spec]
+        misspelt = [
+            why.removeprefix("UnknownArgument: ")
+            for key in keys
+            if (why := evidence.failed.get(key) or evidence.skipped.get(key, "")).startswith(
+                ("UnknownArgument: ", "this build has no ")
+            )
+        ]
+        if misspelt and len(misspelt) == len(keys):
+            raise UsageError(misspelt[-1].replace("this build has no", "no build asked for has"))
+
+
+def _timing(
+    task: Task, worker: Worker, evidence: Evidence, key: str, readings: _Readings, method: Method
+) -> Timing:
+    names = (task.path, task.label, NUMPY if task.api == "numpy" else worker.build.name, task.pass_)
+    if key in evidence.skipped:
+        return Timing(*names, "unsupported", detail=evidence.skipped[key])
+    if key in evidence.failed:
+        return Timing(*names, "failed", detail=evidence.failed[key])
+    median, p90, p99 = map(float, numpy.percentile(readings.calls, (50, 90, 99)))
+    kernel = statistics.median(readings.kernel_seconds) if readings.kernel_seconds else None
+    unseen = method.kernel_time and kernel is None and task.api != "numpy"
+    return Timing(
+        *names,
+        "ok",
+        median,
+        p90,
+        p99,
+        len(readings.calls),
+        min(readings.peak_bytes),
+        kernel,
+        readings.kernels,
+        "this build's profiler shows no kernel for the call" if unseen else None,
+    )
