@@ -184,12 +184,14 @@ class Detection(Category):
         ],
     )
     bipartite_matching = Operator(
-        # 1.3.1 writes past its workspace: the call succeeds, and a later case crashes.
-        nd=Via("contrib.bipartite_matching", only_on=(">=1.4", "running without heap corruption")),
+        nd="contrib.bipartite_matching",
         npx="bipartite_matching",
         cases=[
-            Case(Tensor(2, 512, 8, fill=scores), threshold=0.5),
-            Case(Tensor(96, 96, fill=scores), threshold=0.5, is_ascend=True).only_in("nd"),
+            case.fault("<1.4", "writes past its workspace, which may crash the process")
+            for case in (
+                Case(Tensor(2, 512, 8, fill=scores), threshold=0.5),
+                Case(Tensor(96, 96, fill=scores), threshold=0.5, is_ascend=True).only_in("nd"),
+            )
         ],
     )
 

@@ -20,8 +20,6 @@ GAMMA_DOMAIN = Tensor(128, 256, range=(0.5, 5))
 FLOAT16_SHAPE = (128, 512)
 HIDDEN_LAYER = Tensor(512, 1024)
 INTEGERS = MATRIX.but(dtype="int32", range=(-100, 100))
-# Earlier builds hand some functions to host NumPy.
-NATIVE = "a native kernel"
 
 
 def some_nonfinite(rng: Any, shape: Shape) -> Any:
@@ -105,9 +103,7 @@ class Unary(Category):
 
     abs = _standard("abs", *_floats(MATRIX), INTEGERS, aliases=["np.absolute", "np.fabs"])
     negative = _standard("negative", MATRIX, INTEGERS)
-    positive = Operator(
-        np=Via("positive", only_on=(">=2.0.0b1", NATIVE)), backward=True, cases=[Case(MATRIX)]
-    )
+    positive = Operator(np="positive", backward=True, cases=[Case(MATRIX)])
     sign = Operator(nd="sign", np="sign", cases=_cases(MATRIX, INTEGERS))
     reciprocal = _standard("reciprocal", MATRIX.but(range=(0.1, 10)))
     square = _standard("square", *_floats(MATRIX))
@@ -223,7 +219,7 @@ class Unary(Category):
         cases=[Case(Tensor(4), Tensor(128, 256)), Case(Tensor(32), Tensor(4096))],
     )
     interp = Operator(
-        np=Via("interp", only_on=(">=2", NATIVE)),
+        np="interp",
         cases=[
             Case(Tensor(32768), Tensor(256, fill=grid), Tensor(256)),
             Case(Tensor(32768, range=(-4, 4)), Tensor(256, fill=grid), Tensor(256), period=2.5),

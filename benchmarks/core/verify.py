@@ -70,17 +70,19 @@ def _drift_problems(call: Call) -> Iterator[str]:
 
     if call.task.tier == "large":
         return
-    before = [to_numpy(array).copy() for array in call.arrays]
+    # Some backward kernels add to their gradient, or overwrite what forward saved.
+    watched = call.arrays + (call.outputs if call.task.pass_ == "backward" else [])
+    before = [to_numpy(array).copy() for array in watched]
     call.run()
     changing = [
         array
-        for array, values in zip(call.arrays, before, strict=True)
+        for array, values in zip(watched, before, strict=True)
         if values.dtype.kind == "f" and to_numpy(array).tobytes() != values.tobytes()
     ]
     for _ in range(_DRIFT_CALLS if changing else 0):
         call.run()
     for values in map(to_numpy, changing):
         if not numpy.isfinite(values).all():
-            yield f"an input is no longer finite after {_DRIFT_CALLS} calls"
+            yield f"an array is no longer finite after {_DRIFT_CALLS} calls"
         if ((values != 0) & (numpy.abs(values) < numpy.finfo("float32").tiny)).any():
-            yield f"an input holds denormal values after {_DRIFT_CALLS} calls"
+            yield f"an array holds denormal values after {_DRIFT_CALLS} calls"

@@ -35,8 +35,9 @@ def classify(
 ) -> list[Coverage]:
     covered = {task.path for task in tasks if task.tier != "large"}
     aliases = {alias: task.path for task in tasks for alias in task.aliases}
-    # `nd.sparse` repeats most of `nd`: one registry entry under two names.
-    identical = {entry["identity"]: entry["path"] for entry in exports if entry["path"] in covered}
+    # `nd.sparse` repeats most of `nd`, but a sparse case does not cover the dense kernel.
+    dense = {path for path in covered if not path.startswith("nd.sparse.")}
+    identical = {entry["identity"]: entry["path"] for entry in exports if entry["path"] in dense}
 
     def judge(path: str, entry: Mapping[str, Any]) -> Coverage:
         if path in covered:

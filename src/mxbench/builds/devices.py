@@ -49,7 +49,7 @@ def _cuda_wheel(release: str, cuda: str) -> Build:
 
     def fill(folder: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            wheels.unpack(wheels._download(requirement, Path(scratch)), folder)
+            wheels.unpack(wheels.download(requirement, Path(scratch)), folder)
 
     folder = cache_dir() / "wheels" / hashlib.sha256(requirement.encode()).hexdigest()[:16]
     return Build.load(f"{release} (cu{cuda})", ensure_folder(folder, fill))

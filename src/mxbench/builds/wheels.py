@@ -32,7 +32,7 @@ def from_index(name: str, requirement: str, sha256: str) -> Build:
 
     def fill(folder: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            wheel = _download(requirement, Path(scratch))
+            wheel = download(requirement, Path(scratch))
             if (found := checksum(wheel)) != sha256:
                 raise BuildError(
                     f"Refusing {wheel.name}: its SHA-256 is {found}, and the release's is {sha256}"
@@ -76,7 +76,7 @@ def _folder(sha256: str) -> Path:
     return cache_dir() / "wheels" / sha256[:16]
 
 
-def _download(requirement: str, folder: Path) -> Path:
+def download(requirement: str, folder: Path) -> Path:
     pip: list[str | Path] = [mxnet_python(), "-I", "-m", "pip"]
     notice(f"Downloading {requirement}")
     process.run(

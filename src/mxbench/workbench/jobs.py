@@ -89,7 +89,9 @@ def in_every_api(task: Task, suite: Sequence[Task]) -> list[Task]:
         backward = like.operator.backward if via.backward is None else via.backward
         if (task.pass_ == "forward" or backward) and api in (task.declared.apis or APIS):
             variants.append(task_from_spec(spec | {"api": api}, like))
-    if task.pass_ == "forward" and like.operator.baseline:
+    # A case that `np` can't express is beyond NumPy too.
+    expressible = "np" not in like.operator.bindings or "np" in (task.declared.apis or APIS)
+    if task.pass_ == "forward" and like.operator.baseline and expressible:
         variants.append(task_from_spec(spec | {"api": "numpy"}, like))
     return variants or [task]
 

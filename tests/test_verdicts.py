@@ -1,0 +1,101 @@
+"""The statistics, on simulated noise."""
+
+import math
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mxbench.measure import statistics
+from mxbench.measure.verdicts import Judge, Trial, judge_memory
+
+
+def judged(draws):
+    """The trials once decided. `draws` has, for each case, a function of the generation."""
+    trials = [Trial() for _ in draws]
+    judge = Judge(trials)
+    while pending := [(t, draw) for t, draw in zip(trials, draws, strict=True) if not t.verdict]:
+        for trial, draw in pending:
+            assert trial.generations_to_come >= 1
+            trial.log_ratios.append(draw(len(trial.log_ratios)))
+        judge.review()
+    return trials
+
+
+def noisy(ratio, rng):
+    """About 1.5% between processes, and now and then one that is 29% off."""
+    return lambda _: (
+        math.log(ratio) + rng.gauss(0, 0.015) + (rng.random() < 0.02) * rng.choice((-0.25, 0.25))
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_planted_slowdowns_are_found_among_thousands_and_nothing_else(seed):
+    rng = random.Random(seed)
+    verdicts = [t.verdict for t in judged([noisy(1.1, rng)] * 100 + [noisy(1, rng)] * 2000)]
+    assert verdicts[:100].count("slower") >= 95
+    assert set(verdicts[100:]) <= {"same", "inconclusive"}
+    assert verdicts[100:].count("inconclusive") <= 100
+
+
+def test_a_change_that_fresh_processes_do_not_repeat_is_not_reported():
+    (trial,) = judged([lambda generation: 0.3 if generation < 3 else 0])
+    assert trial.screenings == 3
+    assert trial.verdict in ("same", "inconclusive")
+
+
+def test_clear_cases_stop_early():
+    trials = judged([lambda _: 0.0, lambda _: math.log(0.1), lambda _: math.log(1.2)])
+    assert [(t.verdict, len(t.log_ratios)) for t in trials] == [
+        ("same", 3),
+        ("faster", 4),
+        ("slower", 7),
+    ]
+
+
+def test_wild_noise_is_inconclusive():
+    rng = random.Random(0)
+    assert {t.verdict for t in judged([lambda _: rng.gauss(0, 0.4)] * 200)} == {"inconclusive"}
+
+
+@given(st.lists(st.floats(-1, 1), min_size=16, max_size=16))
+def test_swapping_the_builds_mirrors_the_verdict(values):
+    (one,), (other,) = judged([values.__getitem__]), judged([lambda index: -values[index]])
+    assert {"slower": "faster", "faster": "slower"}.get(one.verdict, one.verdict) == other.verdict
+
+
+@given(
+    speeds=st.lists(st.floats(0.2, 5), min_size=2, max_size=12),
+    times=st.lists(st.floats(1e-5, 1), min_size=2, max_size=5),
+)
+def test_drift_that_all_builds_share_leaves_ratios_alone(speeds, times):
+    levels, error = statistics.levels([[speed * time for time in times] for speed in speeds])
+    assert [level - levels[0] for level in levels] == pytest.approx(
+        [math.log(time / times[0]) for time in times], abs=1e-9
+    )
+    assert error < 1e-9
+
+
+def test_intervals_hold_the_truth_about_as_often_as_they_claim():
+    rng = random.Random(0)
+    for count in (3, 5, 8):
+        found = [
+            statistics.estimate([rng.gauss(0, 0.02) for _ in range(count)], 0.02)
+            for _ in range(500)
+        ]
+        assert sum(low < 0 < high for low, high in (e.interval() for e in found)) >= 0.94 * 500
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "verdict"),
+    [
+        ([4_000_000], [8_000_000], "larger"),
+        ([8_000_000], [4_000_000], "smaller"),
+        ([4_000_000], [4_100_000], "same"),
+        ([4], [4096], "same"),
+        ([4_000_000, 4_000_000], [8_000_000, 4_000_000], "same"),
+    ],
+)
+def test_memory_verdicts(base, new, verdict):
+    assert judge_memory(base, new, 0.05) == verdict

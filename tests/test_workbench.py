@@ -1,0 +1,137 @@
+"""`mxbench op`, memory, kernel times and devices."""
+
+import json
+from unittest.mock import MagicMock
+
+import pytest
+
+from mxbench import api
+from mxbench.builds import devices, wheels
+from mxbench.errors import BuildError
+from mxbench.suite.core import runtime
+from mxbench.suite.core.settings import Settings
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (("--runs", "1"), 4194304),
+        (("--runs", "25"), 4194304),
+        (("--runs", "1", "--dtype", "float64"), 8388608),
+    ],
+)
+def test_peak_memory_is_the_output_whatever_the_runs(user, options, expected):
+    rows = user.results(
+        "op", "nd.relu", "1024x1024", "--on", "1.6.0,1.9.1,2.0.0b1", "--pass", "forward", *options
+    )
+    assert [(row["build"], row["peak_bytes"], row["runs"]) for row in rows] == [
+        (build, expected, int(options[1])) for build in ("1.6.0", "1.9.1", "2.0.0b1")
+    ]
+    assert all(0 < row["seconds"] <= row["p90_seconds"] <= row["p99_seconds"] for row in rows)
+
+
+def test_peak_memory_does_not_depend_on_the_case_before(user):
+    def peaks(*shapes):
+        sweep = ("--sweep", f"inputs={','.join(shapes)}")
+        rows = user.results(
+            "op", "nd.sort", *sweep, "--pass", "forward", "--runs", "1", "--warmup", "0"
+        )
+        return {row["build"]: row["peak_bytes"] for row in rows if row["case"] == "64x64"}
+
+    assert peaks("64x64") == peaks("256x256", "64x64", "128x128", "8x8")
+
+
+def test_operators_with_aliases_have_a_kernel_time(user):
+    rows = user.results(
+        "op", "pad,split,concat,cast", "--profiler", "native", "--pass", "forward", "--runs", "1"
+    )
+    assert {(row["operator"], row["build"]) for row in rows if row["kernel_seconds"]} == {
+        (f"nd.{name}", build)
+        for name in ("pad", "split", "concat", "cast")
+        for build in ("1.9.1", "2.0.0b1")
+    }
+    assert all(row["kernels"] == ["SliceChannel"] for row in rows if row["operator"] == "nd.split")
+
+
+def test_a_call_with_no_kernel_says_so():
+    (timing,) = api.time_operator(
+        "nd.empty", [], {"shape": 8}, on="1.9.1", kernel_time=True, runs=1
+    )
+    assert timing.kernel_seconds is None
+    assert "no kernel" in timing.detail
+
+
+def test_apis_stand_side_by_side_each_in_its_own_words(user):
+    words = ("concat", "64x64", "64x64", "dim=1", "--apis", "--on", "1.9.1", "--runs", "1")
+    rows = user.results("op", *words, "--pass", "forward")
+    assert [(row["operator"], row["build"], row["status"]) for row in rows] == [
+        ("nd.concat", "1.9.1", "ok"),
+        ("np.concatenate", "1.9.1", "ok"),
+        ("numpy.concatenate", "NumPy", "ok"),
+    ]
+    assert [row["peak_bytes"] for row in rows] == pytest.approx([2 * 64 * 64 * 4] * 3, rel=0.1)
+
+
+def test_a_sweep_prints_its_grid(user):
+    sweeps = ("--sweep", "inputs=8x8,16x16", "--sweep", "axis=0,1")
+    grid = user.mxbench("op", "argmax", *sweeps, "--on", "1.4.1", "--runs", "1").stdout.split(
+        "\n\n"
+    )[1]
+    header, *lines = (line.split() for line in grid.splitlines())
+    assert header[3:] == ["inputs", "axis=0", "axis=1"]
+    assert [line[3] for line in lines] == ["8x8", "16x16"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("nd.rleu", "8x8"), "Did you mean nd.relu"),
+        (("nd.argmax", "8x8", "axs=0"), "no argument 'axs'. Did you mean axis?"),
+        (("nd._internal._plus_scaler", "8x8"), "Did you mean nd._internal._plus_scalar"),
+        (("nd.relu", "8by8"), "is not a shape"),
+        (("8x8",), "Name an operator"),
+    ],
+)
+def test_mistakes_get_the_nearest_match(user, words, message):
+    assert message in user.error("op", *words, "--on", "1.4.1")
+
+
+def test_export_in_opperfs_shape(user):
+    user.mxbench("run", "1.4.1", "-b", "time_nd_tile")
+    first, *_ = json.loads(user.mxbench("export", "--format", "opperf").stdout)["tile"]
+    record, *_ = api.history(workspace=user.folder)
+    assert first.pop("avg_time_forward_tile") == pytest.approx(record.seconds * 1000, rel=1e-3)
+    assert first.pop("avg_time_backward_tile") > 0
+    assert first.pop("max_storage_mem_alloc_cpu/0") == record.peak_bytes / 1000
+    assert list(first.pop("inputs")) == ["data", "reps"]
+    assert not first
+    assert "No stored result" in user.error("export", "1.9.1")
+
+
+@pytest.mark.parametrize("release", ["1.4.1", "1.9.1"])
+def test_a_cpu_build_refuses_a_gpu(user, release):
+    message = user.error("op", "relu", "8x8", "--on", release, "--ctx", "gpu(0)", status=3)
+    assert "can't run on gpu(0)" in message
+
+
+def test_cuda_chooses_the_releases_cuda_wheel(repository, monkeypatch, tmp_path):
+    def download(requirement, folder):
+        raise BuildError(requirement)
+
+    monkeypatch.setattr(wheels, "download", download)
+    monkeypatch.setenv("MXBENCH_CACHE", str(tmp_path))
+    source = repository.source
+    for ref, requirement in (("1.8.0", "mxnet-cu112==1.8.0.*"), ("master", "mxnet-cu112==2.0.0b1")):
+        with pytest.raises(BuildError) as asked:
+            devices.build_for(source, source.commit(ref), Settings(ctx="gpu(0)", cuda="112"))
+        assert str(asked.value) == requirement
+
+
+def test_the_gpu_becomes_the_default_device(monkeypatch):
+    mx = MagicMock()
+    mx.context.num_gpus.return_value = 2
+    monkeypatch.setattr(runtime, "mxnet", lambda: mx)
+    monkeypatch.setattr(runtime, "settings", lambda: Settings(ctx="gpu(1)"))
+    runtime.enter_device.__wrapped__()
+    mx.gpu.assert_called_once_with(1)
+    mx.gpu.return_value.__enter__.assert_called_once()
