@@ -40,6 +40,8 @@ EXCLUDED: dict[str, str] = {
         npx.image.CreateMultiRandCropAugmenter npx.image.scale_down npx.classproperty
         npx.with_metaclass""",
     ),
+    "nd.imdecode": "deprecated, and decodes no image: nd._internal._cvimdecode is timed instead",
+    "npx.image.copyMakeBorder": "refuses mx.np arrays: timed as nd._internal._cvcopyMakeBorder",
     **_all("GPU only", "nd.contrib.count_sketch nd.contrib.fft nd.contrib.ifft"),
     **_all(
         "a gradient kernel whose Python function passes it no inputs; timed as its operator's "

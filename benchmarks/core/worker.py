@@ -84,7 +84,7 @@ class Commands:
         seconds = self._timer.warm_up() if calls is None else self._timer.warm_up_exactly(calls)
         return {"seconds": seconds, "number": self._timer.number}
 
-    def time_calls(self, calls: int) -> list[float]:
+    def single_calls(self, calls: int) -> list[float]:
         return [self._timer.time(1) for _ in range(calls)]
 
     def peak_bytes(self) -> int:

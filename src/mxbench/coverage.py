@@ -33,7 +33,10 @@ def coverage(workspace: Workspace, build: Build) -> list[Coverage]:
 def classify(
     exports: Sequence[Mapping[str, Any]], tasks: Sequence[Task], excluded: Mapping[str, str]
 ) -> list[Coverage]:
-    covered = {task.path for task in tasks if task.tier != "large"}
+    # Tiny inputs say nothing of a kernel, and huge ones seldom run.
+    covered = {
+        t.path for t in tasks if t.tier != "large" and not t.category.startswith("overhead.")
+    }
     aliases = {alias: task.path for task in tasks for alias in task.aliases}
     # `nd.sparse` repeats most of `nd`, but a sparse case does not cover the dense kernel.
     dense = {path for path in covered if not path.startswith("nd.sparse.")}

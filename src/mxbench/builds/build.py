@@ -87,6 +87,9 @@ def _environment(folder: Path, version: str | None, settings: Settings) -> dict[
         if name not in _IGNORED_VARIABLES and not name.startswith("MXBENCH_")
     }
     variables |= dict.fromkeys(_THREAD_VARIABLES, str(settings.threads))
+    if settings.threads > 1:
+        # MXNet would time its operators at import, and by that luck keep some on one thread.
+        variables["MXNET_USE_OPERATOR_TUNING"] = "0"
     variables |= settings.to_environment()
     # asv drops PYTHONPATH unless ASV_PYTHONPATH repeats it.
     variables |= dict.fromkeys(("PYTHONPATH", "ASV_PYTHONPATH", "MXBENCH_BUILD"), str(folder))

@@ -38,6 +38,7 @@ class MxnetEnvironment(environment.Environment):
         configured = {name: str(value) for (_, name), value in tagged_env_vars.items()}
         self.settings = settings_from_environment(os.environ | configured)
         others = {k: v for k, v in tagged_env_vars.items() if not k[1].startswith("MXBENCH_")}
+        self._requirements = requirements  # the base class reads it before it sets it
         super().__init__(conf, python, {}, others | asv_format.tagged_variables(self.settings))
 
     @property

@@ -121,7 +121,7 @@ def _take_turns(
     calls: dict[str, list[float]] = {key: [] for key in loaded}
     for turn in range(math.ceil(runs / block)):
         for key in reversed(calls) if turn % 2 else calls:
-            calls[key] += loaded[key].request("time_calls", calls=min(block, runs - turn * block))
+            calls[key] += loaded[key].request("single_calls", calls=min(block, runs - turn * block))
     peaks = {key: worker.request("peak_bytes") for key, worker in loaded.items()}
     for key, worker in loaded.items() if method.kernel_time else ():
         profile = worker.request("kernel_time", calls=min(runs, _PROFILED_CALLS))
