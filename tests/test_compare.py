@@ -132,7 +132,9 @@ def test_a_worker_killed_between_cases_is_replaced(repository):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_worker_computes_on_the_threads_and_cores_asked_for(repository, threads):
     (task,) = tasks_from_entries([{"operator": "nd.sin", "inputs": {"data": [2048, 2048]}}], [], "")
-    with Worker(repository.build("1.9.1"), BUILT_IN_SUITE, Settings(threads)) as worker:
+    worker = Worker(repository.build("1.9.1"), BUILT_IN_SUITE, Settings(threads))
+    with Panel({"only": worker}) as panel:
+        panel.generation([task])
         worker.load(task)
         worker.request("warm_up", calls=1)
         folders = list(Path(f"/proc/{worker._process.pid}/task").iterdir())

@@ -59,7 +59,7 @@ def test_wild_noise_is_inconclusive():
     assert {t.verdict for t in judged([lambda _: rng.gauss(0, 0.4)] * 200)} == {"inconclusive"}
 
 
-@given(st.lists(st.floats(-1, 1), min_size=16, max_size=16))
+@given(st.lists(st.floats(-1, 1), min_size=20, max_size=20))
 def test_swapping_the_builds_mirrors_the_verdict(values):
     (one,), (other,) = judged([values.__getitem__]), judged([lambda index: -values[index]])
     assert {"slower": "faster", "faster": "slower"}.get(one.verdict, one.verdict) == other.verdict

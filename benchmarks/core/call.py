@@ -30,7 +30,7 @@ class Call:
         runtime.enter_device()
         runtime.use_api(task.api)
         self._mx.autograd.set_training(task.case.train_mode)
-        self._mx.random.seed(_SEED)
+        self.reseed()
         if task.operator.setup:
             task.operator.setup()
         self._args, self._kwargs = inputs.build_arguments(task.case, self._make_array)
@@ -45,6 +45,11 @@ class Call:
         except NotImplementedError as error:
             # The operator exists, so asv must not take this for a skip.
             raise RuntimeError(f"{type(error).__name__}: {error}") from error
+
+    def reseed(self) -> None:
+        # Seeding takes milliseconds, so operators that are known to draw nothing go without.
+        if self.task.spec or self.task.operator.output == "random":
+            self._mx.random.seed(_SEED)
 
     def _make_array(self, tensor: Tensor, values: Any) -> Any:
         array = inputs.to_array(self.task.api, tensor, values)

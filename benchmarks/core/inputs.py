@@ -13,8 +13,9 @@ from .tensor import Tensor
 
 Arguments = tuple[list[Any], dict[str, Any]]
 
-# Larger inputs repeat one random block, and are made anew each time they are needed.
+# Larger inputs repeat one random block.
 _BLOCK_ELEMENTS = 1 << 22
+_MOST_CACHED_ELEMENTS = 1 << 20
 
 
 def build_arguments(case: Case, make: Callable[[Tensor, Any], Any]) -> Arguments:
@@ -42,7 +43,7 @@ def host_arguments(case: Case) -> Arguments:
 
 def values_of(tensor: Tensor, seed: int) -> Any:
     """The tensor's values as a NumPy array, which the caller must not change."""
-    generate = _generate if tensor.size > _BLOCK_ELEMENTS else _generate_cached
+    generate = _generate if tensor.size > _MOST_CACHED_ELEMENTS else _generate_cached
     return generate(tensor, seed)
 
 
@@ -76,7 +77,7 @@ def _generate(tensor: Tensor, seed: int) -> Any:
     return values
 
 
-_generate_cached = functools.lru_cache(maxsize=24)(_generate)
+_generate_cached = functools.lru_cache(maxsize=96)(_generate)
 
 
 def _uniform(rng: Any, tensor: Tensor, count: int) -> Any:

@@ -82,7 +82,7 @@ def _trace(call: Call, calls: int, memory: bool) -> list[tuple[list[Event], list
             mx.nd.zeros((1,), out=spare)
             mx.nd.waitall()
             if memory:
-                mx.random.seed(0)
+                call.reseed()
                 mx.nd.waitall()
             start = time.time_ns() // 1000
             call.run()

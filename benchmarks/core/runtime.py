@@ -98,9 +98,9 @@ def use_api(api: str) -> None:
         npx.set_np()
 
 
-def pin() -> None:
-    """Keep every thread on the last cores allowed; the first take most interrupts."""
-    cores = sorted(os.sched_getaffinity(0))[-settings().threads :]
+def pin(cores: list[int] | None = None) -> None:
+    """Keep every thread on these cores, or on the last ones allowed."""
+    cores = cores or sorted(os.sched_getaffinity(0))[-settings().threads :]
     for thread in os.listdir("/proc/self/task"):
         with contextlib.suppress(ProcessLookupError):
             os.sched_setaffinity(int(thread), cores)

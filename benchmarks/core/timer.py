@@ -7,18 +7,23 @@ import resource
 import time
 from collections.abc import Callable
 
+from . import runtime
 from .call import Call
 
-SAMPLE_SECONDS = 0.001
+SAMPLE_SECONDS = 0.0005
+_LEAD_IN_FROM_CALLS = 3
 _MOST_WARM_UP_CALLS = 16
 _MOST_WARM_UP_SECONDS = 1.0
 _STRAY_FAULTS = 4
+_UNDISTURBED_SHARE, _MOST_TRIES = 0.98, 3
 
 
 class Timer:
     def __init__(self, call: Call) -> None:
         self._run = call.run
         self.number = 1
+        # Only on the CPU is a process that does not run one that was pushed aside.
+        self._most_tries = _MOST_TRIES if runtime.settings().ctx == "cpu" else 1
         self.calls_made = 1
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
@@ -45,11 +50,20 @@ class Timer:
         return min(times, default=None)
 
     def sample(self) -> float:
-        """Seconds per call, over about a millisecond of calls."""
-        if self.number > 1:
+        """Seconds per call, over one call or half a millisecond of them.
+
+        A sample during which something else had the core is taken again.
+        """
+        if self.number >= _LEAD_IN_FROM_CALLS:
             # Another build may have had the core: a short call would mostly time cold caches.
             self._run()
-        return self.time(self.number)
+        tries = []
+        for _ in range(self._most_tries):
+            started = time.process_time()
+            tries.append(self.time(self.number))
+            if time.process_time() - started >= _UNDISTURBED_SHARE * tries[-1] * self.number:
+                return tries[-1]
+        return min(tries)
 
     def time(self, number: int) -> float:
         run = self._run

@@ -37,11 +37,11 @@ class Commands:
     def exports(self) -> list[dict[str, Any]]:
         return registry.exports()
 
-    def begin(self, pinned: bool, slowdown: float) -> None:
+    def begin(self, cores: list[int], slowdown: float) -> None:
         self._slowdown = slowdown
         runtime.enter_device()
-        if pinned:
-            runtime.pin()
+        if cores:
+            runtime.pin(cores)
 
     def load(self, task: dict[str, Any]) -> None:
         """Make a task's inputs and its first call."""

@@ -66,7 +66,7 @@ def check_cases(
 
     workspace = Workspace.open_or_default(Path.cwd())
     tasks = select(all_tasks(workspace.suite_dir), bench or (), tier)
-    worker = Worker(workspace.build(ref), workspace.suite_dir, Settings(), pinned=False)
+    worker = Worker(workspace.build(ref), workspace.suite_dir, Settings())
     with worker, Progress() as bar:
         results = list(check(worker, bar.track(tasks, f"Checking {ref}")))
     brief = format is Format.table and not show_all

@@ -15,15 +15,17 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ..suite.core.task import Task
-from . import outputs, statistics
+from . import cores, outputs, statistics
 from .worker import CaseFailed, Unsupported, Worker, WorkerHung
 
 Item = TypeVar("Item")
 
-_LEAST_ROUNDS, _MOST_ROUNDS = 4, 24
+_LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_LATE, _MOST_ROUNDS = 8, 2, 48
 # Sampling stops at this precision, or after this long for each build, whichever comes first.
-_PRECISION = 0.01
-_SECONDS_PER_BUILD = 0.03
+_PRECISION = 0.015
+_SECONDS_PER_BUILD = 0.012
+# A case that is still being measured after this many generations is a close call, and gets longer.
+_CLOSE_CALL_GENERATIONS, _CLOSE_CALL_EFFORT = 3, 2
 # Builds this far apart, as a log ratio, need only a tenth of the distance in precision.
 _RELATIVE_PRECISION = 0.1
 
@@ -65,6 +67,9 @@ class Panel:
         workers = list(self.workers.values())
         for worker in workers:
             worker.close()
+        chosen = cores.idlest(workers[0].settings.threads)
+        for worker in workers:
+            worker.cores = chosen
         at_once = len(os.sched_getaffinity(0))
         for index, worker in enumerate(workers):
             for upcoming in workers[index : index + at_once]:
@@ -92,10 +97,11 @@ class Panel:
                     evidence.output_changes |= {key: change} if change else {}
             for key, worker in loaded.items():
                 evidence.calls_per_sample[key] = worker.request("warm_up")["number"]
-            levels.update(zip(loaded, _take_turns(list(loaded.values())), strict=True))
+            levels.update(zip(loaded, _take_turns(list(loaded.values()), effort), strict=True))
             for key, worker in loaded.items() if memory else ():
                 evidence.peak_bytes.setdefault(key, []).append(worker.request("peak_bytes"))
 
+        effort = _CLOSE_CALL_EFFORT if len(evidence.generations) >= _CLOSE_CALL_GENERATIONS else 1
         levels: dict[str, float] = {}
         self.attempt(dict.fromkeys(keys, task), evidence, read)
         evidence.generations.append(levels)
@@ -139,18 +145,21 @@ def _noting_skip(evidence: Evidence, key: str) -> Iterator[None]:
         evidence.skipped[key] = str(reason)
 
 
-def _take_turns(workers: list[Worker]) -> list[float]:
-    """Rounds in the order A B, B A, so that neither a trend nor a turn's place favours a build."""
-    deadline = time.perf_counter() + _SECONDS_PER_BUILD * len(workers)
+def _take_turns(workers: list[Worker], effort: int) -> list[float]:
+    """Rounds of one sample from each build, always in the same order.
+
+    So every sample follows as many of the others' as any other does. In the mirrored order A B B A
+    a build sometimes follows itself, and is then 5% faster. Who begins is drawn anew each time.
+    """
+    deadline = time.perf_counter() + effort * _SECONDS_PER_BUILD * len(workers)
     rounds: list[list[float]] = []
     while True:
         rounds.append([worker.request("sample") for worker in workers])
-        rounds.append([worker.request("sample") for worker in reversed(workers)][::-1])
         late = time.perf_counter() > deadline
-        if len(rounds) < _LEAST_ROUNDS and not late:
+        if len(rounds) < (effort * _LEAST_ROUNDS_WHEN_LATE if late else _LEAST_ROUNDS):
             continue
         levels, error = statistics.levels(rounds)
         distance = abs(levels[0] - levels[1]) if len(levels) == 2 else 0
-        precise = error <= max(_PRECISION, _RELATIVE_PRECISION * distance)
+        precise = error <= max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
         if precise or late or len(rounds) >= _MOST_ROUNDS:
             return levels

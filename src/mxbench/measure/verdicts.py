@@ -20,7 +20,7 @@ MemoryVerdict = Literal["larger", "smaller", "same"]
 
 DEFAULT_THRESHOLD = 0.05
 FALSE_DISCOVERY_RATE = 0.01
-LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 8
+LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 12
 # The numbers of confirming generations at which a suspect is tested.
 _LOOKS = (4, 8)
 # No process's bias comes near a factor of 2, so such a change needs two generations at each stage.

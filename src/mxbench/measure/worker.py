@@ -50,15 +50,15 @@ class Worker:
         suite_dir: Path,
         settings: Settings,
         timeout: float = DEFAULT_TIMEOUT_SECONDS,
-        pinned: bool = True,
     ) -> None:
         self.build = build
         # The share by which every timed call is held back, for `mxbench selftest`.
         self.slowdown = 0.0
-        self._pinned = pinned
+        # Where the next process is pinned, if anywhere.
+        self.cores: list[int] = []
         self.tasks_loaded = 0
         self._command = worker_command(suite_dir)
-        self._settings = settings
+        self.settings = settings
         self._timeout = self._task_timeout = timeout
         self._process: subprocess.Popen[bytes] | None = None
         self._ready = self._may_be_damaged = False
@@ -79,7 +79,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=self.build.environment(self._settings),
+            env=self.build.environment(self.settings),
             # Ctrl-C is for the host, which then closes its workers.
             start_new_session=True,
         )
@@ -89,7 +89,7 @@ class Worker:
             return
         self.start()
         try:
-            request = {"command": "begin", "pinned": self._pinned, "slowdown": self.slowdown}
+            request = {"command": "begin", "cores": self.cores, "slowdown": self.slowdown}
             self._exchange(request, _START_TIMEOUT_SECONDS)
         except CaseFailed as failure:
             raise BuildError(f"Could not start MXNet {self.build.name}: {failure}") from None
@@ -137,7 +137,7 @@ class Worker:
         worker = self._process
         assert worker and worker.stdin and worker.stdout
         # Idle OpenMP and BLAS threads spin, on the cores that the next build is about to use.
-        takes_turns = self._settings.threads > 1
+        takes_turns = self.settings.threads > 1
         if takes_turns:
             worker.send_signal(signal.SIGCONT)
         with contextlib.suppress(BrokenPipeError):

@@ -120,7 +120,7 @@ def _take_turns(
     block = min((state["number"] for state in warm.values()), default=1)
     calls: dict[str, list[float]] = {key: [] for key in loaded}
     for turn in range(math.ceil(runs / block)):
-        for key in reversed(calls) if turn % 2 else calls:
+        for key in calls:
             calls[key] += loaded[key].request("single_calls", calls=min(block, runs - turn * block))
     peaks = {key: worker.request("peak_bytes") for key, worker in loaded.items()}
     for key, worker in loaded.items() if method.kernel_time else ():
