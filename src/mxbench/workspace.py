@@ -57,14 +57,18 @@ class Workspace:
 
     @classmethod
     def create(cls, root: Path, config: Mapping[str, Any] = DEFAULT_CONFIG) -> Workspace:
-        if (root / CONFIG_NAME).exists():
-            raise UsageError(f"{root} is a workspace already; its {CONFIG_NAME} is left as it is")
+        cls.require_vacant(root)
         for name in ("benchmarks", "results"):
             (root / name).mkdir(parents=True, exist_ok=True)
         if not (root / ".gitignore").exists():
             write_text(root / ".gitignore", "/.asv/\n__pycache__/\n")
         write_text(root / CONFIG_NAME, json.dumps(config, indent=4) + "\n")
         return cls(root, config)
+
+    @staticmethod
+    def require_vacant(root: Path) -> None:
+        if (root / CONFIG_NAME).exists():
+            raise UsageError(f"{root} is a workspace already; its {CONFIG_NAME} is left as it is")
 
     @property
     def results_dir(self) -> Path:
@@ -77,32 +81,46 @@ class Workspace:
 
     @functools.cached_property
     def source(self) -> Source:
-        from .builds.releases import Releases
+        from .builds.choice import open_source
 
-        kind = self.config.get("mxbench", {}).get("source", "releases")
-        if kind != "releases":
-            raise UsageError(f"{self.root / CONFIG_NAME}: unknown source {kind!r}")
-        return Releases()
+        return open_source(self.config, self.root, self.state_dir)
 
     def build(self, ref: str) -> Build:
         """The build for a ref of the source, or for the path of a wheel."""
         from .builds import wheels
 
-        if ref.lower().endswith(".whl"):
-            return wheels.from_file(self.root / Path(ref).expanduser())
+        if wheels.is_path(ref):
+            path = self.root / Path(ref).expanduser()
+            if path.is_file() or not self._holds(ref):
+                return wheels.from_file(path)
         return self.source.build(self.source.commit(ref))
+
+    def commit(self, ref: str) -> str:
+        self._require_a_place(ref)
+        return self.source.commit(ref)
 
     def commits(self, refs: Iterable[str]) -> list[str]:
         """The commits that refs and ranges name, oldest first."""
+        from .builds.source import split_range
+
         named: set[str] = set()
         for ref in refs:
-            if ref.lower().endswith(".whl") and ref not in self.source.known_refs():
-                raise UsageError(
-                    f"{ref} has no place in this workspace's history. Use it with `mxbench "
-                    "compare`, or give its folder a history: `mxbench init DIR --wheels FOLDER`."
-                )
+            for end in split_range(ref) or [ref]:
+                self._require_a_place(end)
             named.update(self.source.commits(ref))
         return [commit for commit in self.source.line(*named) if commit in named]
+
+    def _holds(self, wheel: str) -> bool:
+        return self.source.revision(wheel) in self.source.known_refs()
+
+    def _require_a_place(self, ref: str) -> None:
+        from .builds import wheels
+
+        if wheels.is_path(ref) and not self._holds(ref):
+            raise UsageError(
+                f"{ref} has no place in this workspace's history. Use it with `mxbench "
+                "compare`, or give its folder a history: `mxbench init DIR --wheels FOLDER`."
+            )
 
     @functools.cached_property
     def suite_dir(self) -> Path:

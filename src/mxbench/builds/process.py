@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,6 +12,9 @@ from pathlib import Path
 from ..errors import BuildError
 
 _TAIL_LINES = 15
+_TAIL_BYTES = 8192
+# Our end of standard input closes however this process ends, and the whole group then goes too.
+_WATCHED = 'exec 3<&0 </dev/null; { read _ <&3; kill -KILL 0; } & /bin/sh -c "$1" 3<&-'
 
 
 def run(
@@ -27,6 +33,37 @@ def run(
     if done.returncode:
         raise BuildError(f"Could not {purpose}:\n{tail(done.stdout + done.stderr)}")
     return done.stdout
+
+
+def run_logged(
+    command: str, folder: Path, env: Mapping[str, str], log: Path, seconds: float
+) -> int | None:
+    """Run a shell command, and give its exit status, or None if it ran out of time."""
+    with (
+        log.open("wb") as output,
+        subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHED, "sh", command],
+            cwd=folder,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        ) as shell,
+    ):
+        try:
+            return shell.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+
+
+def tail_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        return tail(file.read().decode(errors="replace"))
 
 
 def tail(text: str, lines: int = _TAIL_LINES) -> str:

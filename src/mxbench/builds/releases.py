@@ -18,6 +18,7 @@ from .interpreter import require_release_platform
 from .source import Source
 
 BRANCHES = ("master", "v1.x")
+UPSTREAM_URL = "https://github.com/apache/mxnet"
 
 
 @dataclass(frozen=True)

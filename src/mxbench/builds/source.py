@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import abc
+import re
 from pathlib import Path
 
 from ..errors import BuildError, UsageError
 from .build import Build
 from .history import git
+
+_MOST_SUGGESTIONS = 16
 
 
 class Source(abc.ABC):
@@ -45,7 +48,10 @@ class Source(abc.ABC):
         try:
             return git(repository, "rev-parse", "--verify", "--end-of-options", revision)
         except BuildError:
-            known = ", ".join(self.known_refs())
+            refs = self.known_refs()
+            if len(refs) > _MOST_SUGGESTIONS:
+                refs[_MOST_SUGGESTIONS // 2 : -_MOST_SUGGESTIONS // 2] = ["…"]
+            known = ", ".join(refs)
             raise UsageError(
                 f"Unknown ref {ref!r}. Use a wheel's path or one of: {known}"
             ) from None
@@ -54,9 +60,10 @@ class Source(abc.ABC):
         """One ref, `ALL`, or `A..B`, oldest first. As in git and asv, `A..B` leaves out A."""
         if ref_or_range == "ALL":
             return self.line(*self.branches)
-        start, dots, end = ref_or_range.partition("..")
-        if not dots:
+        ends = split_range(ref_or_range)
+        if not ends:
             return [self.commit(ref_or_range.removesuffix("^!"))]
+        start, end = ends
         commits = self.line(f"{self.commit(start)}..{self.commit(end)}")
         if not commits:
             raise UsageError(f"The range {ref_or_range} holds no build: {end} is not after {start}")
@@ -79,3 +86,22 @@ class Source(abc.ABC):
 
     def timestamp(self, commit: str) -> int:
         return int(git(self.repository, "rev-list", "-1", "--format=%at", commit).split()[-1])
+
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        return not git(self.repository, "rev-list", "-1", commit, f"^{of}", "--")
+
+    def descent(self, ancestor: str, commit: str) -> list[str]:
+        """The first-parent commits that hold `ancestor` and lead to `commit`, oldest first."""
+        span = f"{ancestor}..{commit}"
+        holding = set(git(self.repository, "rev-list", "--ancestry-path", span, "--").split())
+        return [between for between in self.line(span) if between in holding]
+
+    def subject(self, commit: str) -> str | None:
+        """What a commit says of itself, where its name does not tell."""
+        return None
+
+
+def split_range(text: str) -> tuple[str, str] | None:
+    """The ends of `A..B`. The dots of a path such as `../a.whl` make no range."""
+    ends = re.fullmatch(r"(.*?[^/.])\.\.(?!/)(.*)", text)
+    return (ends[1], ends[2] or "HEAD") if ends else None

@@ -20,6 +20,15 @@ from .cache import cache_dir
 from .interpreter import mxnet_python
 
 
+def is_path(ref: str) -> bool:
+    return ref.lower().endswith(".whl")
+
+
+def from_cache(name: str, sha256: str) -> Build | None:
+    folder = _folder(sha256)
+    return Build.load(name, folder) if (folder / ".complete").exists() else None
+
+
 def from_file(wheel: Path) -> Build:
     if not wheel.is_file():
         raise UsageError(f"There is no wheel at {wheel}")
@@ -47,7 +56,7 @@ def unpack(wheel: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(wheel) as archive:
             for member in archive.namelist():
-                if not (folder / member).resolve().is_relative_to(folder):
+                if not (folder / member).resolve().is_relative_to(folder.resolve()):
                     raise BuildError(f"Refusing {wheel.name}: {member!r} lies outside the wheel")
             archive.extractall(folder)
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:

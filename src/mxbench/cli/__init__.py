@@ -9,7 +9,7 @@ import typer
 
 from ..console import notice
 from ..errors import BuildError, MxbenchError
-from . import exporting, measuring, suite, workbench, workspaces
+from . import bisecting, exporting, measuring, suite, workbench, workspaces
 
 app = typer.Typer(
     help="The speed history of Apache MXNet's operators.",
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command("init")(workspaces.init)
 app.command("run")(measuring.run)
 app.command("compare")(measuring.compare)
+app.command("bisect")(bisecting.bisect)
 app.command("selftest")(measuring.selftest)
 app.command("op")(workbench.op)
 app.command("export")(exporting.export)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from . import commands, environment, guards, selection
+from . import commands, environment, find, guards, selection
 
 
 @functools.cache
@@ -12,5 +12,6 @@ def setup() -> None:
     """asv calls this after it has read its configuration, and before it runs the command."""
     commands.install()
     environment.install()
+    find.install()
     guards.install()
     selection.install()

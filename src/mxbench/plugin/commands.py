@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import tempfile
 from argparse import Namespace
@@ -16,11 +17,13 @@ from asv.console import log
 from asv.machine import Machine
 from asv.results import get_result_hash_from_prefix
 
+from ..builds.history import FOREIGN_VARIABLES
+from ..builds.source import split_range
 from ..errors import MxbenchError, UsageError
 from ..store.lock import locked
 from ..store.machine import current_machine
 from ..workspace import Workspace
-from .site import show_upstream_commits
+from .site import add_findings, show_upstream_commits
 
 _WRITERS = {"Run", "Continuous", "Find", "Rm"}
 _REF_ARGUMENTS = ("revision", "revision1", "revision2", "base", "branch", "commit")
@@ -46,8 +49,13 @@ def _prepared(name: str, run: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextlib.contextmanager
 def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
+    for variable in FOREIGN_VARIABLES:
+        os.environ.pop(variable, None)
     workspace = conf.workspace = Workspace(Path.cwd(), dict(vars(conf)))
     conf.repo = str(workspace.source.repository)
+    # A folder of wheels may have none for one of the lines.
+    branches = workspace.source.branches
+    conf.branches = [branch for branch in conf.branches if branch in branches] or list(branches)
     conf.benchmark_dir = str(workspace.suite_dir)
     Machine.load = _load_machine
     Machine.hardcoded_machine_name = current_machine()["machine"]
@@ -61,6 +69,7 @@ def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
         yield
     if name == "Publish":
         show_upstream_commits(Path(conf.html_dir), workspace.source)
+        add_findings(Path(conf.html_dir), workspace.results_dir)
 
 
 def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
@@ -71,6 +80,8 @@ def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
     for argument in _REF_ARGUMENTS:
         if ref := getattr(args, argument, None):
             setattr(args, argument, source.commit(ref))
+    if name in ("Run", "Find", "Publish") and args.range:
+        args.range = _in_gits_words(args.range, workspace)
     if name == "Run" and args.range == "TAGS":
         # asv would name the files by tag, where `asv compare` can't find them.
         args.range = source.tagged()[::-1]
@@ -79,6 +90,17 @@ def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
     elif name == "Profile" and re.fullmatch(r"[\w.]+", args.benchmark):
         # asv matches the whole of "name(case)".
         args.benchmark += r"(\(.*\))?"
+
+
+def _in_gits_words(text: str, workspace: Workspace) -> str:
+    """Lets `A..B` and `A^!` take any of our refs. Whatever else git takes passes as it is."""
+    if re.search(r"\s|\.\.\.", text) or text.startswith("HASHFILE:"):
+        return text
+    if ends := split_range(text):
+        return "..".join(map(workspace.commit, ends))
+    if text.endswith("^!"):
+        return f"{workspace.commit(text.removesuffix('^!'))}^!"
+    return workspace.source.revision(text)
 
 
 def _load_machine(machine_name: str | None = None, **_: Any) -> Machine:

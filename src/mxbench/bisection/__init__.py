@@ -1,0 +1,1 @@
+"""Finds the builds at which cases changed speed."""

@@ -1,0 +1,87 @@
+"""Builds of commits, kept up to a size. The least recently used go first, and none while in use."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import math
+import os
+import shutil
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+
+from ..errors import UsageError
+from ..files import ensure_folder
+from .build import Build
+from .cache import cache_dir
+
+_DEFAULT_GIGABYTES = 20.0
+_SIZE = ".bytes"
+
+
+class BuildCache:
+    def __init__(self) -> None:
+        self._folder = cache_dir() / "builds"
+        self._most_bytes = _limit()
+
+    def get(self, key: str, name: str, fill: Callable[[Path], None]) -> Build:
+        """The build, which `fill` lays out if need be. It stays for as long as the object lives."""
+        folder = self._folder / key
+
+        def fill_and_weigh(folder: Path) -> None:
+            fill(folder)
+            size = sum(path.lstat().st_size for path in folder.rglob("*"))
+            (folder / _SIZE).write_text(str(size))
+
+        with contextlib.ExitStack() as stack:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            fcntl.flock(stack.enter_context(open(f"{folder}.use", "w")), fcntl.LOCK_SH)
+            try:
+                ensure_folder(folder, fill_and_weigh)
+            except BaseException:
+                if not (folder / ".complete").exists():
+                    shutil.rmtree(folder, ignore_errors=True)
+                raise
+            (folder / _SIZE).touch()
+            build = Build.load(name, folder)
+            weakref.finalize(build, self._release, stack.pop_all())
+        self._trim()
+        return build
+
+    def _release(self, hold: contextlib.ExitStack) -> None:
+        hold.close()
+        self._trim()
+
+    def _trim(self) -> None:
+        entries = []
+        for path in self._folder.glob(f"*/{_SIZE}"):
+            with contextlib.suppress(OSError, ValueError):  # another process is at it
+                entries.append((path.stat().st_mtime_ns, int(path.read_text()), path.parent))
+        total = sum(size for _, size, _ in entries)
+        # The latest stays whatever its size: it may have taken an hour.
+        for _, size, folder in sorted(entries)[:-1]:
+            if total > self._most_bytes and _remove_if_unused(folder):
+                total -= size
+
+
+def _remove_if_unused(folder: Path) -> bool:
+    with open(f"{folder}.use", "w") as use:
+        try:
+            fcntl.flock(use, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        (folder / ".complete").unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+    return True
+
+
+def _limit() -> float:
+    text = os.environ.get("MXBENCH_BUILD_CACHE_GB")
+    try:
+        gigabytes = float(text or _DEFAULT_GIGABYTES)
+    except ValueError:
+        gigabytes = math.nan
+    if not gigabytes >= 0:
+        raise UsageError(f"MXBENCH_BUILD_CACHE_GB must be a number of gigabytes, not {text!r}")
+    return gigabytes * 1e9

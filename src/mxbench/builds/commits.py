@@ -1,0 +1,141 @@
+"""Real commits as a source, each built by the user's own command."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..console import notice
+from ..errors import BuildError, UsageError
+from ..files import write_text
+from . import history, process, wheels
+from .build import Build, inspect
+from .build_cache import BuildCache
+from .cache import cache_dir
+from .interpreter import mxnet_python
+from .mirror import Mirror
+from .source import Source
+
+DEFAULT_BUILD_SECONDS = 4 * 3600.0
+RETRY_VARIABLE = "MXBENCH_RETRY_BUILDS"
+
+
+class Commits(Source):
+    def __init__(
+        self, mirror: Mirror, branches: tuple[str, ...], command: str, seconds: float
+    ) -> None:
+        self._mirror = mirror
+        self._command = command
+        self._seconds = seconds
+        self._recipe = hashlib.sha256(os.fsencode(command)).hexdigest()[:8]
+        self._cache = BuildCache()
+        self._tried: set[str] = set()
+        self.branches = branches
+        self.series = f"commit-{self._recipe}"
+
+    @functools.cached_property
+    def repository(self) -> Path:
+        for branch in self.branches:
+            if self._mirror.branch(branch) != branch:
+                raise UsageError(
+                    f"{self._mirror.label} has no branch {branch!r}: "
+                    "correct `branches` in asv.conf.json"
+                )
+        return self._mirror.repository
+
+    def build(self, commit: str) -> Build:
+        key = f"{commit}-{self._recipe}"
+        return self._cache.get(key, commit, lambda folder: self._make(commit, folder))
+
+    def name(self, commit: str) -> str:
+        return commit
+
+    def upstream(self, commit: str) -> str:
+        return commit
+
+    def subject(self, commit: str) -> str:
+        listing = history.git(self.repository, "rev-list", "-1", "--format=%s", commit)
+        return listing.partition("\n")[2]
+
+    def known_refs(self) -> list[str]:
+        return [*self.branches, "any other git revision"]
+
+    def revision(self, ref: str) -> str:
+        name = re.split("[~^]", ref)[0]
+        return (self._mirror.branch(name) or name) + ref.removeprefix(name)
+
+    def _make(self, commit: str, folder: Path) -> None:
+        log = cache_dir() / "build-logs" / f"{folder.name}.log"
+        failure = log.with_suffix(".failed")
+        self._refuse_if_it_failed(commit, failure)
+        self._tried.add(commit)
+        log.parent.mkdir(exist_ok=True)
+        # Trouble with the environment or the checkout is not the commit's, and is not remembered.
+        mxnet_python()
+        with FileLock(self.repository.with_name("checkout.lock")):
+            checkout = self._mirror.check_out(commit)
+            notice(f"Building {commit[:12]}; the log is {log}")
+            output = self._mirror.home / "output"
+            shutil.rmtree(output, ignore_errors=True)
+            output.mkdir()
+            variables = {"MXBENCH_OUTPUT": str(output), "MXBENCH_COMMIT": commit}
+            status = process.run_logged(
+                self._command, checkout, history.variables() | variables, log, self._seconds
+            )
+            try:
+                if status is None:
+                    raise BuildError(f"the command ran past its limit of {self._seconds:g} s")
+                if status:
+                    raise BuildError(f"the command ended with status {status}")
+                _lay_out(output, folder, commit)
+            except BuildError as error:
+                message = (
+                    f"Could not build {commit}: {error}\n"
+                    f"The end of {log}:\n{process.tail_of_file(log) or '(empty)'}"
+                )
+                limit = self._seconds if status is None else None
+                write_text(failure, json.dumps({"message": message, "timed_out_after": limit}))
+                raise BuildError(message) from None
+            finally:
+                shutil.rmtree(output, ignore_errors=True)
+        failure.unlink(missing_ok=True)
+
+    def _refuse_if_it_failed(self, commit: str, failure: Path) -> None:
+        if os.environ.get(RETRY_VARIABLE, "0") not in ("", "0") and commit not in self._tried:
+            return
+        with contextlib.suppress(OSError, ValueError, KeyError):
+            earlier = json.loads(failure.read_text(encoding="utf-8"))
+            if self._seconds <= (earlier["timed_out_after"] or self._seconds):
+                raise BuildError(
+                    f"{earlier['message']}\n"
+                    f"That was an earlier try. Set {RETRY_VARIABLE}=1 to build it again."
+                )
+
+
+def _lay_out(output: Path, folder: Path, commit: str) -> None:
+    def take(source: str, target: str) -> None:
+        # What a link points at, in the checkout above all, won't be the same after the next build.
+        real = Path(source).resolve()
+        if real.is_relative_to(output):
+            with contextlib.suppress(OSError):
+                os.link(real, target)
+        if real.exists() and not os.path.exists(target):
+            shutil.copy2(real, target)
+
+    if (output / "mxnet" / "__init__.py").is_file():
+        shutil.copytree(output, folder, copy_function=take, dirs_exist_ok=True)
+        inspect(folder, commit)
+        return
+    found = sorted(output.rglob("mxnet*.whl")) or sorted(output.rglob("*.whl"))
+    if len(found) != 1:
+        left = f"{len(found)} wheels" if found else "neither a wheel nor an mxnet/ package"
+        raise BuildError(f"the command left {left} in $MXBENCH_OUTPUT")
+    wheels.unpack(found[0], folder)

@@ -1,0 +1,111 @@
+"""Our own copy of a git repository, and a checkout of it. The original is only ever read."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import os
+import re
+import shutil
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..console import notice
+from ..errors import BuildError
+from ..files import ensure_folder
+from .cache import cache_dir
+from .history import git
+
+_REFS = [f"+refs/{kind}/*:refs/{kind}/*" for kind in ("heads", "tags", "remotes")]
+_HEAD = "refs/mxbench/head"
+
+
+class Mirror:
+    def __init__(self, url: str, relative_to: Path) -> None:
+        # git's own rule: a colon before any slash makes it a URL.
+        self.is_path = not re.match(r"[^/]*:", url)
+        self.url = str((relative_to / os.path.expanduser(url)).resolve()) if self.is_path else url
+        # Without any password in it.
+        self.label = re.sub(r"(?<=://)[^/]*@", "", self.url)
+        key = hashlib.sha256(os.fsencode(self.url)).hexdigest()[:16]
+        self.home = cache_dir() / "repositories" / key
+
+    @functools.cached_property
+    def repository(self) -> Path:
+        """The bare copy, brought up to date once for each process."""
+        folder = self.home / "mirror.git"
+        if not (folder / ".complete").exists():
+            return ensure_folder(folder, self._clone)
+        try:
+            with FileLock(f"{folder}.lock"):
+                self._fetch(folder)
+        except BuildError as error:
+            notice(f"{error}\nGoing on with the commits fetched earlier.")
+        return folder
+
+    def refs(self, *prefixes: str) -> list[str]:
+        return git(
+            self.repository, "for-each-ref", "--format=%(refname:strip=2)", *prefixes
+        ).split()
+
+    def branch(self, name: str) -> str | None:
+        """In a user's clone, a branch that was never checked out is only `origin/NAME`."""
+        return next((ref for ref in (name, f"origin/{name}") if ref in self._branches), None)
+
+    def head_branch(self) -> str | None:
+        at_head = self.refs(f"--points-at={_HEAD}", "refs/heads") if self.refs(_HEAD) else []
+        return next(iter(at_head or self._branches), None)
+
+    def check_out(self, commit: str) -> Path:
+        """The commit and its submodules and nothing else, always at the same path."""
+        folder = self.home / "checkout"
+        if folder.exists():
+            try:
+                return self._reset(folder, commit)
+            except BuildError:
+                # A build that was killed may have left it in any state.
+                shutil.rmtree(folder)
+        clone = ("clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--template=")
+        git(self.home, *clone, str(self.repository), str(folder))
+        # Relative submodule URLs start from here.
+        git(folder, "config", "remote.origin.url", self.url)
+        return self._reset(folder, commit)
+
+    @functools.cached_property
+    def _branches(self) -> list[str]:
+        return self.refs("refs/heads", "refs/remotes")
+
+    def _clone(self, folder: Path) -> None:
+        notice(f"Fetching {self.label}")
+        git(folder, "init", "--bare", "--template=")
+        # Commits that a forced push drops still have results.
+        git(folder, "config", "gc.pruneExpire", "never")
+        self._fetch(folder)
+        git(folder, "symbolic-ref", "HEAD", _HEAD)
+
+    def _fetch(self, folder: Path) -> None:
+        fetch = ("fetch", "--quiet", "--prune", "--update-shallow", "--update-head-ok")
+        command = (*fetch, "--", self.url, *_REFS)
+        try:
+            git(folder, *command, f"+HEAD:{_HEAD}")
+        except BuildError:
+            # A bare repository's HEAD may name a branch that it does not have.
+            git(folder, *command, purpose=f"fetch {self.label}")
+
+    def _reset(self, folder: Path, commit: str) -> Path:
+        # Named outright: were it damaged, git would look for a repository further up.
+        own = ["--git-dir=.git", "--work-tree=."]
+        # git lets no remote repository name submodules on this disk, and nor do we.
+        if self.is_path or self.url.startswith("file://"):
+            own += ["-c", "protocol.file.allow=always"]
+        for step in (
+            ("checkout", "--quiet", "--force", "--detach", commit),
+            ("clean", "-ffdxq"),
+            ("submodule", "--quiet", "sync", "--recursive"),
+            ("submodule", "--quiet", "update", "--init", "--recursive", "--force"),
+            ("submodule", "--quiet", "foreach", "--recursive", "git clean -ffdxq"),
+        ):
+            if step[0] != "submodule" or (folder / ".gitmodules").exists():
+                git(folder, *own, *step, purpose=f"check out {commit}")
+        return folder

@@ -1,0 +1,110 @@
+"""A folder of nightly or CI wheels as a source: in version order, on `master` and `v1.x`."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from pathlib import Path
+
+from packaging.version import InvalidVersion, Version
+
+from ..errors import BuildError, UsageError
+from ..files import ensure_folder
+from . import history, wheels
+from .build import Build
+from .cache import cache_dir
+from .source import Source
+from .wheel_list import Wheel, known_wheels
+
+# Upstream's two lines parted between 1.6 and 1.7.
+_FIRST_OF_V1_ONLY = (1, 7)
+
+
+class WheelFolder(Source):
+    series = "wheel"
+
+    def __init__(self, folder: Path, root: Path, state_dir: Path) -> None:
+        """`root` is the workspace's, which keeps the list of the wheels that it has seen."""
+        self._folder = folder
+        self._root = root
+        self._wheels = _by_name(known_wheels(folder, root, state_dir))
+        if not self._wheels:
+            raise UsageError(f"There is no wheel of MXNet in {folder}")
+        lines = {_own_branch(wheel) for wheel in self._wheels.values()}
+        self.branches = tuple(sorted(lines))
+
+    @functools.cached_property
+    def repository(self) -> Path:
+        entries, timestamp = [], 0
+        for name, wheel in self._wheels.items():
+            # git lists commits by date, so the dates must follow the versions.
+            timestamp = max(timestamp + 1, wheel.timestamp)
+            shared = wheel.version.release < _FIRST_OF_V1_ONLY
+            branches = self.branches if shared else (_own_branch(wheel),)
+            message = f"{wheel.name}\n\nSHA-256: {wheel.sha256}\n"
+            entries.append(history.Entry(name, branches, timestamp, message))
+        folder = cache_dir() / "histories" / f"wheels-{history.fingerprint(entries)}"
+        return ensure_folder(folder, lambda folder: history.generate_grafted(folder, entries))
+
+    def build(self, commit: str) -> Build:
+        name = self.name(commit)
+        wheel = self._wheels[name]
+        if build := wheels.from_cache(name, wheel.sha256):
+            return build
+        path = self._folder / wheel.name
+        if not path.is_file() or wheels.checksum(path) != wheel.sha256:
+            raise BuildError(f"{name} is no longer in {self._folder}, nor in the cache")
+        return wheels.from_file(path)
+
+    def name(self, commit: str) -> str:
+        return self._names[commit]
+
+    def upstream(self, commit: str) -> str | None:
+        return self._wheels[self.name(commit)].upstream
+
+    def known_refs(self) -> list[str]:
+        return [*self.branches, *self._wheels]
+
+    def revision(self, ref: str) -> str:
+        """Takes a wheel's path, or a version that only one wheel has, as that wheel."""
+        if ref in self._wheels:
+            return ref
+        path = self._root / Path(ref).expanduser() if wheels.is_path(ref) else None
+        if path and path.is_file():
+            sha256 = wheels.checksum(path)
+            same = [name for name, wheel in self._wheels.items() if wheel.sha256 == sha256]
+            return path.name if path.name in same else next(iter(same), ref)
+        named = self._with_version(ref)
+        if len(named) > 1:
+            raise UsageError(f"Several wheels have the version {ref}. Name one: {', '.join(named)}")
+        return next(iter(named), ref)
+
+    def _with_version(self, ref: str) -> list[str]:
+        try:
+            version = Version(ref)
+        except InvalidVersion:
+            return []
+        versions = {name: wheel.version for name, wheel in self._wheels.items()}
+        exact = [name for name in versions if versions[name] == version]
+        # As among the releases, 1.8.0 stands for 1.8.0.post0.
+        return exact or [name for name in versions if str(versions[name]).split(".post")[0] == ref]
+
+    @functools.cached_property
+    def _names(self) -> dict[str, str]:
+        tags = [f"refs/tags/{name}" for name in self._wheels]
+        commits = history.git(self.repository, "rev-parse", *tags).split()
+        return dict(zip(commits, self._wheels, strict=True))
+
+
+def _own_branch(wheel: Wheel) -> str:
+    return "master" if wheel.version.major >= 2 else "v1.x"
+
+
+def _by_name(ordered: list[Wheel]) -> dict[str, Wheel]:
+    """A wheel that another has overwritten keeps its place, as `NAME@CHECKSUM`."""
+    to_come = Counter(wheel.name for wheel in ordered)
+    named = {}
+    for wheel in ordered:
+        to_come[wheel.name] -= 1
+        named[f"{wheel.name}@{wheel.sha256[:8]}" if to_come[wheel.name] else wheel.name] = wheel
+    return named

@@ -1,0 +1,106 @@
+"""The list of every wheel that a workspace has seen, so that none ever leaves its history."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from packaging.utils import parse_wheel_filename
+from packaging.version import Version
+
+from ..console import notice
+from ..errors import UsageError
+from ..files import write_text
+from . import wheels
+
+LIST_NAME = "wheels.json"
+
+
+@dataclass(frozen=True)
+class Wheel:
+    name: str
+    sha256: str
+    timestamp: int
+    upstream: str | None
+
+    @property
+    def version(self) -> Version:
+        return parse_wheel_filename(self.name)[1]
+
+
+def wheels_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.whl") if path.is_file() and _fits(path.name))
+
+
+def known_wheels(folder: Path, root: Path, state_dir: Path) -> list[Wheel]:
+    """The folder's wheels and the listed ones, oldest version first. Adds the new to the list."""
+    listed = _read(root / LIST_NAME)
+    known = list(listed)
+    present = wheels_in(folder)
+    for path in sorted(set(folder.glob("*.whl")) - set(present)):
+        notice(f"Leaving out {path.name!r}: not named like a wheel of MXNet")
+    for path, sha256 in _checksums(present, state_dir / "wheel-checksums").items():
+        seen = next((w for w in known if (w.name, w.sha256) == (path.name, sha256)), None)
+        # Last among those of its name, which makes it the one that bears the name.
+        known = [*(wheel for wheel in known if wheel is not seen), seen or _examine(path, sha256)]
+    known.sort(key=_order)
+    if known != listed:
+        write_text(root / LIST_NAME, json.dumps(list(map(asdict, known)), indent=2) + "\n")
+    return known
+
+
+def _fits(name: str) -> bool:
+    # It has to serve as a git tag, too.
+    plain = re.fullmatch(r"mxnet[\w+!-]*(\.[\w+!-]+)*", name, re.ASCII | re.IGNORECASE)
+    return bool(plain and wheels.version_of(Path(name)))
+
+
+def _order(wheel: Wheel) -> tuple[object, ...]:
+    _, version, build_tag, _ = parse_wheel_filename(wheel.name)
+    return version, build_tag, wheel.name
+
+
+def _read(path: Path) -> list[Wheel]:
+    if not path.exists():
+        return []
+    try:
+        listed = [Wheel(**row) for row in json.loads(path.read_text(encoding="utf-8"))]
+        for wheel in listed:
+            sound = re.fullmatch("[0-9a-f]{64}", wheel.sha256) and type(wheel.timestamp) is int
+            if not (sound and _fits(wheel.name)):
+                raise ValueError(f"the entry {wheel.name!r} is not valid")
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
+    return list(dict.fromkeys(listed))
+
+
+def _checksums(paths: list[Path], memo: Path) -> dict[Path, str]:
+    """A year of nightlies is too much to read on every command."""
+    before: dict[str, str] = {}
+    with contextlib.suppress(OSError, ValueError):
+        before = json.loads(memo.read_text(encoding="utf-8"))
+    stamps = {p: f"{p.name} {p.stat().st_size} {p.stat().st_ctime_ns}" for p in paths}
+    now = {stamp: before.get(stamp) or wheels.checksum(path) for path, stamp in stamps.items()}
+    if now != before:
+        write_text(memo, json.dumps(now))
+    return {path: now[stamp] for path, stamp in stamps.items()}
+
+
+def _examine(path: Path, sha256: str) -> Wheel:
+    timestamp, upstream = int(path.stat().st_mtime), None
+    # A damaged wheel keeps its place, as a build that fails.
+    with (
+        contextlib.suppress(zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError),
+        zipfile.ZipFile(path) as archive,
+    ):
+        packed = max(member.date_time for member in archive.infolist())
+        timestamp = int(datetime(*packed, tzinfo=UTC).timestamp())
+        commit = re.match(rb"[0-9a-f]{40}", archive.read("mxnet/COMMIT_HASH"))
+        upstream = commit[0].decode() if commit else None
+    return Wheel(path.name, sha256, timestamp, upstream)

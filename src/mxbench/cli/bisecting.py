@@ -1,0 +1,94 @@
+"""The command that finds where cases changed."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..console import notice
+from ..errors import UsageError
+from ..reports.formats import Format
+from ..settings import checked
+from ..suite.core.settings import Settings
+from ..workspace import Workspace
+from .options import (
+    DEFAULT_THRESHOLD_PERCENT,
+    DEFAULT_TIMEOUT,
+    CasesFile,
+    FormatOption,
+    Patterns,
+    Threads,
+    Threshold,
+    Tier,
+    TierOption,
+    Timeout,
+    chosen_tasks,
+)
+
+End = Annotated[str, typer.Argument(help="A release, a wheel of the folder, or a git revision.")]
+
+
+def bisect(
+    base: End,
+    new: End,
+    bench: Patterns = None,
+    tier: TierOption = Tier.default,
+    cases: CasesFile = None,
+    threshold: Threshold = DEFAULT_THRESHOLD_PERCENT,
+    threads: Threads = 1,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    retry_builds: Annotated[
+        bool, typer.Option("--retry-builds", help="Build the commits that failed before again.")
+    ] = False,
+    fail_on_regression: Annotated[
+        bool,
+        typer.Option(
+            "--fail-on-regression", help="Exit with 1 if a case is slower, or fails only on NEW."
+        ),
+    ] = False,
+    machine: Annotated[
+        str | None, typer.Option("--machine", "-m", help="The name to store findings under.")
+    ] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Find the builds between BASE and NEW at which cases got slower or faster."""
+    from ..bisection.route import Route
+    from ..bisection.session import Bisection
+    from ..builds.commits import RETRY_VARIABLE
+    from ..reports import bisection as report
+    from ..store.machine import current_machine
+    from ..store.results import Series
+
+    if retry_builds:
+        os.environ[RETRY_VARIABLE] = "1"
+    workspace = Workspace.open(Path.cwd())
+    series = Series(workspace, current_machine(machine), checked(Settings(threads=threads)))
+    tasks = chosen_tasks(workspace, bench, tier, cases)
+    source = workspace.source
+    ends = workspace.commit(base), workspace.commit(new)
+    if ends[0] == ends[1]:
+        raise UsageError(f"{base} and {new} are the same build, so there is nothing to search")
+    bisection = Bisection(series, Route.between(source, *ends), threshold / 100, timeout)
+    try:
+        findings = bisection.run(tasks)
+    except KeyboardInterrupt:
+        notice("Interrupted. The same command resumes the search.")
+        raise
+    options = [
+        *(["--cases", str(cases.resolve())] if cases else []),
+        *(["--tier", tier.value] if tier is Tier.large else []),
+        *(["--threshold", f"{threshold:g}"] if threshold != DEFAULT_THRESHOLD_PERCENT else []),
+        *(["--threads", str(threads)] if threads != 1 else []),
+    ]
+    about = {
+        "base": source.name(ends[0]),
+        "new": source.name(ends[1]),
+        "builds": bisection.builds,
+        "unbuildable": bisection.unbuildable,
+    }
+    print(report.render(findings, format, options, about))
+    if fail_on_regression and bisection.regressed:
+        raise typer.Exit(1)

@@ -1,0 +1,116 @@
+"""The findings of a bisection, for people and for scripts."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..builds.releases import UPSTREAM_URL
+from ..store.findings import Finding
+from . import formats
+from .formats import Format, markdown_text, printable
+
+_MOST_CANDIDATES = 8
+_COMMIT_WORKSPACE = "mxnet-commits"
+
+
+def render(
+    findings: Sequence[Finding], format: Format, options: Sequence[str], about: Mapping[str, Any]
+) -> str:
+    """`options` repeat this search's, but for -b. `about` has its ends and its builds."""
+    if format in (Format.json, Format.csv):
+        rows = [f.as_row() | {"next_command": next_command([f], options)} for f in findings]
+        return formats.as_json(rows, **about) if format is Format.json else formats.as_csv(rows)
+    groups: dict[str, list[Finding]] = defaultdict(list)
+    for finding in sorted(findings, key=_worst_first):
+        # Of a whole suite, the unchanged cases are only counted.
+        if finding.verdict != "no_change" or finding.detail or "--cases" in options:
+            groups[title(finding)].append(finding)
+    parts = [_section(heading, group, format, options) for heading, group in groups.items()]
+    summary = _summary(findings, about)
+    return "\n\n".join([*parts, markdown_text(summary) if format is Format.md else summary])
+
+
+def title(finding: Finding) -> str:
+    if finding.verdict == "no_change":
+        return "No change"
+    if not finding.changed_by:
+        return "Could not be measured"
+    branch = f" on {finding.branch}" if finding.branch else ""
+    verb = "Fails from" if finding.verdict == "failed" else "Changed at"
+    if finding.first_changed:
+        subject = f" ({finding.subject})" if finding.subject else ""
+        return f"{verb} {finding.first_changed}{subject}{branch}, after {finding.last_unchanged}"
+    verb = {"drift": "Drifted", "unclear": "May have changed", "broken": "Began to fail"}.get(
+        finding.kind or "", "Changed"
+    )
+    shown = list(finding.candidates)
+    if len(shown) > _MOST_CANDIDATES:
+        shown[_MOST_CANDIDATES // 2 : -_MOST_CANDIDATES // 2] = ["…"]
+    return (
+        f"{verb} between {finding.last_unchanged} and {finding.changed_by}{branch}. "
+        f"Candidates ({len(finding.candidates)}): {', '.join(shown)}"
+    )
+
+
+def next_command(findings: Sequence[Finding], options: Sequence[str]) -> str | None:
+    """The search among upstream's commits, for findings between the same two wheels."""
+    first = findings[0]
+    if not first.upstream or first.upstream == first.commits or len(set(first.upstream)) < 2:
+        return None
+    names = dict.fromkeys(f"{finding.benchmark}({finding.case!r})" for finding in findings)
+    patterns = [word for name in names for word in ("-b", _literal(name))]
+    return shlex.join(["mxbench", "bisect", *first.upstream, *options, *patterns])
+
+
+def _literal(name: str) -> str:
+    """Dots stand for quotes, which read badly in a shell, and for what a terminal would obey."""
+    return "".join("." if c in "'\"" or not c.isprintable() else re.escape(c) for c in name)
+
+
+def _worst_first(finding: Finding) -> tuple[bool, float]:
+    return finding.commits is None, -(finding.ratio or 1)
+
+
+def _section(heading: str, group: Sequence[Finding], format: Format, options: Sequence[str]) -> str:
+    header = ["ratio", "95% interval", "operator", "case", "detail"]
+    rows = [_cells(finding) for finding in group]
+    if not any(row[-1] for row in rows):
+        header, rows = header[:-1], [row[:-1] for row in rows]
+    lines = []
+    if (command := next_command(group, options)) and group[0].upstream:
+        lines = [
+            f"# Upstream: {UPSTREAM_URL}/compare/{'...'.join(group[0].upstream)}",
+            "# To go on among those commits, with your command that builds MXNet in $BUILD:",
+            f'mxbench init {_COMMIT_WORKSPACE} --repo {UPSTREAM_URL} --build-command "$BUILD"',
+            f"cd {_COMMIT_WORKSPACE} && {command}",
+        ]
+    if format is Format.md:
+        code = ["\n".join(f"    {printable(line)}" for line in lines)] if lines else []
+        table = formats.as_markdown(header, rows)
+        return "\n\n".join([f"**{markdown_text(heading)}**", table, *code])
+    return "\n".join([printable(heading), formats.as_table(header, rows), *map(printable, lines)])
+
+
+def _cells(finding: Finding) -> list[str]:
+    return [
+        f"{finding.ratio:#.3g}".rstrip(".") if finding.ratio else "-",
+        " to ".join(f"{end:#.3g}".rstrip(".") for end in finding.interval or ()),
+        finding.operator + (" backward" if finding.pass_ == "backward" else ""),
+        finding.case,
+        finding.detail or "",
+    ]
+
+
+def _summary(findings: Sequence[Finding], about: Mapping[str, Any]) -> str:
+    counts = Counter[str](finding.verdict for finding in findings)
+    verdicts = ("found", "ambiguous", "no_change", "failed")
+    told = [f"{counts[v]} {v.replace('_', ' ')}" for v in verdicts if counts[v] or v == "found"]
+    lost = f"; {len(about['unbuildable'])} could not be had" if about["unbuildable"] else ""
+    return (
+        f"From {about['base']} to {about['new']}: {', '.join(told)}. "
+        f"Measured {len(about['builds'])} builds{lost}."
+    )
