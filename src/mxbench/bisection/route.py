@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 
 from ..builds.source import Source
@@ -24,7 +23,7 @@ class Route:
             back = source.descent(new, base)[::-1]
             return cls([*back, new], len(back))
         old_line, new_line = source.line(base), source.line(new)
-        shared = len(os.path.commonprefix([old_line, new_line]))
+        shared = len(set(old_line) & set(new_line))
         back = old_line[max(0, shared - 1) :][::-1]
         return cls([*back, *new_line[shared:]], len(back) - 1, joined=shared > 0)
 

@@ -147,7 +147,7 @@ class Search:
         return None
 
     def _edge(self, runs: int, stops: int) -> Asking[Span]:
-        """Between a build that runs the case and one that does not, where the one turns the other."""
+        """The closest pair of a build that runs the case and one that does not, between these."""
         anchor, misses = runs, 0
         while (middle := self._pick(min(runs, stops), max(runs, stops), misses)) is not None:
             yield from self._ask(Question(min(anchor, middle), max(anchor, middle), exact=False))
