@@ -11,8 +11,7 @@ import typer
 from ..console import notice
 from ..errors import UsageError
 from ..reports.formats import Format
-from ..settings import checked
-from ..suite.core.settings import Settings
+from ..settings import settings_from_environment
 from ..workspace import Workspace
 from .options import (
     DEFAULT_THRESHOLD_PERCENT,
@@ -65,7 +64,8 @@ def bisect(
     if retry_builds:
         os.environ[RETRY_VARIABLE] = "1"
     workspace = Workspace.open(Path.cwd())
-    series = Series(workspace, current_machine(machine), checked(Settings(threads=threads)))
+    settings = settings_from_environment(os.environ | {"MXBENCH_THREADS": str(threads)})
+    series = Series(workspace, current_machine(machine), settings)
     tasks = chosen_tasks(workspace, bench, tier, cases)
     source = workspace.source
     ends = workspace.commit(base), workspace.commit(new)

@@ -86,8 +86,8 @@ def _on_commits(
     if missing := [name for name in names if not mirror.branch(name)]:
         raise UsageError(f"--branch: {mirror.label} has no branch {missing[0]!r}")
     found = [mirror.branch(name) for name in names or DEFAULT_CONFIG["branches"]]
-    branches = list(dict.fromkeys(filter(None, found))) or [mirror.head_branch()]
-    if not all(branches):
+    branches = list(dict.fromkeys(filter(None, found if any(found) else [mirror.head_branch()])))
+    if not branches:
         raise UsageError(f"--repo: {mirror.label} has no branch with a commit")
     page = re.sub(r"(\.git)?/*$", "", mirror.label) if re.match("https?://", url) else None
     return {

@@ -58,7 +58,7 @@ def _find(conf: Any, range_spec: str, tasks: list[Task], options: dict[str, Any]
     from ..measure.worker import DEFAULT_TIMEOUT_SECONDS
 
     workspace, repo = conf.workspace, get_repo(conf)
-    environment = next(iter(get_environments(conf, options["env_spec"])), None)
+    environment: Any = next(iter(get_environments(conf, options["env_spec"])), None)
     if not hasattr(environment, "settings"):
         raise UsageError("The suite's benchmarks run only in the mxbench environment")
     series = Series(workspace, current_machine(options["machine"]), environment.settings)
