@@ -34,7 +34,7 @@ def init(user, origin):
     user.mxbench("init", ".", "--repo", origin.folder, "--build-command", origin.build_command)
 
 
-def test_a_known_gain_between_branches_of_releases(user):
+def test_a_known_gain_of_a_release_is_told_forward_in_time(user):
     case = {
         "name": "it's $(two) axes",
         "operator": "nd.broadcast_axis",
@@ -42,7 +42,7 @@ def test_a_known_gain_between_branches_of_releases(user):
         "kwargs": {"axis": [0, 2], "size": [64, 64]},
     }
     path = user.write("my cases.json", [case])
-    found = user.results("bisect", "1.8.0", "2.0.0a0", "--cases", path, "--threshold", "400")
+    found = user.results("bisect", "1.8.0", "1.6.0", "--cases", path, "--threshold", "400")
     back = next(row for row in found if row["side"] == "base")
     assert (back["last_unchanged"], back["first_changed"]) == ("1.7.0", "1.8.0")
     assert (back["verdict"], back["branch"], back["ratio"] < 0.2) == ("found", "v1.x", True)

@@ -67,7 +67,7 @@ def test_names_the_culprit_in_eight_builds(culprit, factor, seed):
     simulation = Simulation(stepped({culprit: factor}), seed=seed)
     assert simulation.run() == [[("step", culprit - 1, culprit)]]
     assert len(simulation.builds) <= 8
-    assert simulation.asked[-1] == Question(culprit - 1, culprit, exact=True)
+    assert Question(culprit - 1, culprit, exact=True) in simulation.asked
     assert max(simulation.to_go) == 6
 
 

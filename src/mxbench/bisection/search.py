@@ -125,8 +125,13 @@ class Search:
             return {greater: change - small.change}
         large = yield from self._judge(*greater)
         readings = {lesser: small, greater: large}
-        sure = {side: r.change for side, r in readings.items() if r.verdict == "changed"}
-        return sure or {side: r.change for side, r in readings.items() if self._counts(r)}
+        # Builds are dear: a doubtful side gets them only if it holds much of the change.
+        return {
+            side: reading.change
+            for side, reading in readings.items()
+            if reading.verdict == "changed"
+            or (self._counts(reading) and abs(reading.change) > abs(change) / 3)
+        }
 
     def _confirm(self, low: int, high: int) -> Asking[list[Step]]:
         """Always a new comparison: the readings that led here were picked for being large."""

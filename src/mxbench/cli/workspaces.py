@@ -58,7 +58,7 @@ def init(
 def _on_wheels(folder: Path, directory: Path) -> dict[str, Any]:
     from ..builds.wheel_list import wheels_in
 
-    folder, root = folder.expanduser().resolve(), directory.resolve()
+    folder, root = Path(os.path.expanduser(folder)).resolve(), directory.resolve()
     if not folder.is_dir():
         raise UsageError(f"--wheels: there is no folder {folder}")
     if not wheels_in(folder):
