@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 
 from ..builds.build import Build
+from ..builds.devices import build_for
 from ..builds.interpreter import mxnet_python
 from ..console import notice
 from ..errors import BuildError
@@ -65,7 +66,7 @@ class Bisection:
         with locked(self._workspace):
             check_readable(self._series)
             for end in (0, route.last):
-                self._builds[end] = self._source.build(route.commits[end])
+                self._builds[end] = self._build(end)
             journal = self._open_journal()
             self._searches = {t: Search(route.last, self._threshold, route.forks) for t in tasks}
             steps = search_together(
@@ -126,11 +127,14 @@ class Bisection:
     def _have(self, place: int) -> bool:
         if place not in self._builds and place not in self._errors:
             try:
-                self._builds[place] = self._source.build(self._route.commits[place])
+                self._builds[place] = self._build(place)
             except BuildError as error:
                 notice(f"{error}\nStepping around {self._name(place)}.")
                 self._errors[place] = str(error)
         return place in self._builds
+
+    def _build(self, place: int) -> Build:
+        return build_for(self._source, self._route.commits[place], self._series.settings)
 
     def _measure(self, question: Question, tasks: Sequence[Task]) -> list[Reading]:
         suite, settings = self._workspace.suite_dir, self._series.settings

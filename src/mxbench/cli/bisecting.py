@@ -11,13 +11,17 @@ import typer
 from ..console import notice
 from ..errors import UsageError
 from ..reports.formats import Format
-from ..settings import settings_from_environment
+from ..settings import make_settings
 from ..workspace import Workspace
 from .options import (
     DEFAULT_THRESHOLD_PERCENT,
     DEFAULT_TIMEOUT,
     CasesFile,
+    Ctx,
+    Cuda,
+    Dtype,
     FormatOption,
+    OutputFile,
     Patterns,
     Threads,
     Threshold,
@@ -25,6 +29,7 @@ from .options import (
     TierOption,
     Timeout,
     chosen_tasks,
+    emit,
 )
 
 End = Annotated[str, typer.Argument(help="A release, a wheel of the folder, or a git revision.")]
@@ -38,6 +43,9 @@ def bisect(
     cases: CasesFile = None,
     threshold: Threshold = DEFAULT_THRESHOLD_PERCENT,
     threads: Threads = 1,
+    dtype: Dtype = "float32",
+    ctx: Ctx = "cpu",
+    cuda: Cuda = "",
     timeout: Timeout = DEFAULT_TIMEOUT,
     retry_builds: Annotated[
         bool, typer.Option("--retry-builds", help="Build the commits that failed before again.")
@@ -52,6 +60,7 @@ def bisect(
         str | None, typer.Option("--machine", "-m", help="The name to store findings under.")
     ] = None,
     format: FormatOption = Format.table,
+    output_file: OutputFile = None,
 ) -> None:
     """Find the builds between BASE and NEW at which cases got slower or faster."""
     from ..bisection.route import Route
@@ -64,7 +73,7 @@ def bisect(
     if retry_builds:
         os.environ[RETRY_VARIABLE] = "1"
     workspace = Workspace.open(Path.cwd())
-    settings = settings_from_environment(os.environ | {"MXBENCH_THREADS": str(threads)})
+    settings = make_settings(threads, dtype, ctx, cuda)
     series = Series(workspace, current_machine(machine), settings)
     tasks = chosen_tasks(workspace, bench, tier, cases)
     source = workspace.source
@@ -82,6 +91,8 @@ def bisect(
         *(["--tier", tier.value] if tier is Tier.large else []),
         *(["--threshold", f"{threshold:g}"] if threshold != DEFAULT_THRESHOLD_PERCENT else []),
         *(["--threads", str(threads)] if threads != 1 else []),
+        *(["--dtype", settings.dtype] if settings.dtype != "float32" else []),
+        *(["--ctx", settings.ctx] if settings.ctx != "cpu" else []),
     ]
     about = {
         "base": source.name(ends[0]),
@@ -89,6 +100,6 @@ def bisect(
         "builds": bisection.builds,
         "unbuildable": bisection.unbuildable,
     }
-    print(report.render(findings, format, options, about))
+    emit(report.render(findings, format, options, about), output_file)
     if fail_on_regression and bisection.regressed:
         raise typer.Exit(1)

@@ -11,7 +11,8 @@ from asv.environment import get_environments
 from asv.repo import get_repo
 
 from ..bisection.route import Route
-from ..builds.source import Source, split_range
+from ..builds.devices import build_for
+from ..builds.source import split_range
 from ..console import notice
 from ..errors import BuildError, UsageError
 from ..reports.formats import printable
@@ -67,17 +68,18 @@ def _find(conf: Any, range_spec: str, tasks: list[Task], options: dict[str, Any]
     commits = list(ends or repo.get_hashes_from_range(range_spec)[::-1])
     if len(set(commits)) < 2:
         raise UsageError(f"The range {range_spec} holds fewer than two builds")
-    route = _with_ends_that_build(workspace.source, commits[0], commits[-1])
+    route = _with_ends_that_build(series, commits[0], commits[-1])
     bisection = Bisection(series, route, DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS)
     return _tell(bisection.run(tasks, save=not options["skip_save"]), options["invert"], repo)
 
 
-def _with_ends_that_build(source: Source, base: str, new: str) -> Route:
+def _with_ends_that_build(series: Series, base: str, new: str) -> Route:
+    source = series.workspace.source
     commits = Route.between(source, base, new).commits
     for end in (0, -1):
         while len(commits) > 1:
             try:
-                source.build(commits[end])
+                build_for(source, commits[end], series.settings)
                 break
             except BuildError as error:
                 notice(f"{error}\nStepping around {source.name(commits.pop(end))}.")

@@ -61,6 +61,7 @@ class Recorder:
                 # A value that is about to be replaced anchors nothing.
                 later = queue[start + size :] if again else []
                 self._record({task: c for task, c in wanted.items() if c}, set(later))
+                self._builds.clear()  # a build that is held stays in the size-bounded cache
         return list(self._tallies.values())
 
     def _missing(self, commit: str, tasks: Sequence[Task], again: bool) -> set[Task]:
