@@ -81,7 +81,7 @@ class Rearrange(Category):
     rollaxis = Operator(
         np="rollaxis",
         backward=True,
-        cases=[Case(SMALL_MAP, axis=3, start=1).fault("<2", "the backward pass raises")],
+        cases=[Case(SMALL_MAP, axis=3, start=1)],
     )
     flip = Operator(
         nd="flip",

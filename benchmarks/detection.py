@@ -261,7 +261,10 @@ class Detection(Category):
         ],
     )
     ps_roi_pooling = Operator(
-        nd="contrib.PSROIPooling", backward=True, cases=[_pool(392, 32, 7, output_dim=8)]
+        # Earlier builds return without computing anything.
+        nd=Via("contrib.PSROIPooling", only_on=(">=1.4", "the CPU kernel")),
+        backward=True,
+        cases=[_pool(392, 32, 7, output_dim=8)],
     )
     deformable_ps_roi_pooling = Operator(
         # Earlier builds return without computing anything.

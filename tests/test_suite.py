@@ -32,7 +32,12 @@ def test_nothing_is_missing_and_little_is_excluded(user, release):
 def test_coverage_names_what_is_missing():
     exports = [
         {"path": path, "identity": identity, "fallback": False}
-        for path, identity in (("nd.sin", 1), ("nd.sparse.sin", 1), ("nd.SwapAxis", 2), ("nd.new", 3))
+        for path, identity in (
+            ("nd.sin", 1),
+            ("nd.sparse.sin", 1),
+            ("nd.SwapAxis", 2),
+            ("nd.new", 3),
+        )
     ]
     statuses = [row.status for row in classify(exports, TASKS, {})]
     assert statuses == ["covered", "alias", "alias", "missing"]
@@ -60,7 +65,9 @@ def test_check_catches_a_wrong_result_and_drift(user):
 
 def test_every_known_fault_is_in_the_docs():
     page = (ROOT / "docs" / "mxnet.md").read_text()
-    assert {task.path for task in TASKS if task.case.faults and f"`{task.path}`" not in page} == set()
+    assert {
+        task.path for task in TASKS if task.case.faults and f"`{task.path}`" not in page
+    } == set()
 
 
 def test_the_large_tier_is_skipped_with_a_reason_on_1_x(user):
@@ -135,7 +142,12 @@ def test_every_field_of_a_case_is_in_its_name():
             }.items()
         ),
     ]
-    cases = [*map(Case, tensors), Case(base, axis=0), Case(base, out=Same(0)), Case(base).training()]
+    cases = [
+        *map(Case, tensors),
+        Case(base, axis=0),
+        Case(base, out=Same(0)),
+        Case(base).training(),
+    ]
     assert len({case.label for case in cases}) == len(cases)
 
 

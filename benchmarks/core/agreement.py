@@ -17,7 +17,8 @@ def value_difference(actual: Any, expected: Any, tolerance: float | None) -> str
     if not tolerance:
         wrong = actual != expected
     else:
-        actual, expected = actual.astype("float64"), expected.astype("float64")
+        with numpy.errstate(invalid="ignore"):  # a signalling NaN
+            actual, expected = actual.astype("float64"), expected.astype("float64")
         finite = numpy.abs(expected[numpy.isfinite(expected)])
         # A few huge values, as near a pole, must not excuse errors in all the others.
         floor = tolerance * numpy.median(finite[finite > 0][:4096]) if finite.any() else tolerance
