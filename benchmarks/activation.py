@@ -53,9 +53,6 @@ def _leaky_relu(data: Any, gamma: Any = None, *, act_type: str, slope: float = 0
         return 1.050701 * numpy.where(data > 0, data, 1.673263 * numpy.expm1(data))
     if act_type == "prelu":
         slope = gamma.reshape(-1, *[1] * (data.ndim - 2))
-    if act_type == "rrelu":
-        # The middle of the default bounds.
-        slope = (0.125 + 0.334) / 2
     return numpy.where(data > 0, data, slope * (numpy.expm1(data) if act_type == "elu" else data))
 
 
@@ -124,7 +121,6 @@ class Activation(Category):
             Case(HIDDEN, act_type="elu").only_in("nd"),
             Case(HIDDEN, act_type="selu").only_in("nd"),
             Case(Tensor(1, 64, 28, 28), Tensor(64), act_type="prelu").only_in("nd"),
-            # Training draws its slopes at random.
             Case(HIDDEN, act_type="rrelu").training().random().only_in("nd").forward_only(),
             Case(HIDDEN.but(dtype="float64"), act_type="leaky").only_in("nd").forward_only(),
         ],

@@ -101,7 +101,10 @@ def test_no_alias_is_also_a_benchmark():
 
 
 def test_list_needs_neither_mxnet_nor_numpy(user):
-    script = "import sys; from mxbench.cli import app; app(['list'], standalone_mode=False); print(*sys.modules)"
+    script = (
+        "import sys; from mxbench.cli import app; "
+        "app(['list'], standalone_mode=False); print(*sys.modules)"
+    )
     *listing, modules = user.run(sys.executable, "-c", script).stdout.splitlines()
     assert len(listing) > 3000
     assert not {"mxnet", "numpy", "asv"} & set(modules.split())
