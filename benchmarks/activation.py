@@ -121,7 +121,6 @@ class Activation(Category):
             Case(HIDDEN, act_type="elu").only_in("nd"),
             Case(HIDDEN, act_type="selu").only_in("nd"),
             Case(Tensor(1, 64, 28, 28), Tensor(64), act_type="prelu").only_in("nd"),
-            Case(HIDDEN, act_type="rrelu").training().random().only_in("nd").forward_only(),
             Case(HIDDEN.but(dtype="float64"), act_type="leaky").only_in("nd").forward_only(),
         ],
     )

@@ -37,7 +37,7 @@ def with_results(tmp_path_factory):
 @pytest.mark.parametrize("command", commands("opperf.md"))
 def test_the_opperf_page(with_results, command):
     words = shlex.split(command)
-    if words[1] == "run":
+    if words[1] == "run" and "large" not in words:
         words += ["-b", "time_nd_tile"]  # the whole suite takes minutes
     done = with_results.run(*words, status=3 if "gpu(0)" in words else 0)
     if "gpu(0)" in words:

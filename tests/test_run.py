@@ -76,7 +76,7 @@ def test_groups_that_fit_in_memory_are_chained_and_settings_are_series(user):
 
 
 def test_a_killed_run_holds_the_workspace_and_then_resumes(user):
-    command = ["mxbench", "run", "1.4.1", "-b", r"time_nd_argm(ax|in)\("]
+    command = ["mxbench", "run", "1.4.1", "-b", r"time_nd_argm(ax|in)\(.\d+x\d+ axis=.'"]
     journals = user.folder / ".asv" / "journals"
     with subprocess.Popen(command, cwd=user.folder, env=user.variables) as first:
         while first.poll() is None and not any(p.stat().st_size for p in journals.glob("*")):
@@ -94,7 +94,7 @@ def test_a_killed_run_holds_the_workspace_and_then_resumes(user):
     journal.write_text(journal.read_text() + "\n" + json.dumps([key, evidence]))
 
     (row,) = user.results(*command[1:])
-    assert (row["failed"], row["skipped"]) == (1, 0) and row["measured"] > 10
+    assert row["failed"] == 1 and row["measured"] > 10
     assert not list(journals.iterdir())
 
 

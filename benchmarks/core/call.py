@@ -48,7 +48,7 @@ class Call:
 
     def reseed(self) -> None:
         # Seeding takes milliseconds, so operators that are known to draw nothing go without.
-        if self.task.spec or self.task.output == "random":
+        if self.task.spec or self.task.operator.output == "random":
             self._mx.random.seed(_SEED)
 
     def _make_array(self, tensor: Tensor, values: Any) -> Any:

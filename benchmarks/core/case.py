@@ -38,7 +38,6 @@ class Case:
         self.apis: tuple[str, ...] = ()
         self.passes: tuple[str, ...] = ("forward", "backward")
         self.train_mode = False
-        self.is_random = False
 
     def only_on(self, versions: str, reason: str) -> Case:
         """Skip on other versions, which lack an argument, mode or type that the case uses."""
@@ -64,10 +63,6 @@ class Case:
         """Run forward in training mode, as the backward pass always does."""
         return self._with(train_mode=True)
 
-    def random(self) -> Case:
-        """The output is random, although that of the operator's other cases is not."""
-        return self._with(is_random=True)
-
     def rephrased(self, translate: Callable[..., Case]) -> Case:
         """The same case in another API's words, with the notes of both."""
         new = translate(*self.args, **self.kwargs)
@@ -77,7 +72,6 @@ class Case:
             faults=self.faults + new.faults,
             passes=tuple(name for name in self.passes if name in new.passes),
             train_mode=self.train_mode or new.train_mode,
-            is_random=self.is_random or new.is_random,
         )
 
     def tensors(self) -> Iterator[Tensor]:

@@ -42,10 +42,6 @@ class Task:
         return [name for name in self.operator.aliases if name.startswith(f"{self.api}.")]
 
     @property
-    def output(self) -> str:
-        return "random" if self.case.is_random else self.operator.output
-
-    @property
     def version(self) -> str:
         return f"{METHOD_VERSION}.{self.operator.version}"
 

@@ -25,7 +25,7 @@ def _output_problems(task: Task, outputs: list[Any]) -> Iterator[str]:
 
     if not any(output.size for output in outputs):
         yield "the output is empty"
-    kind = task.output
+    kind = task.operator.output
     if task.pass_ == "backward" and not any(output.any() for output in outputs):
         yield "every gradient is zero"
     expected = _expected(task) if task.pass_ == "forward" else None

@@ -22,7 +22,7 @@ def difference(task: Task, base: Worker, new: Worker) -> str | None:
         for aspect in ("shape", "dtype"):
             if old[aspect] != current[aspect]:
                 return f"{aspect} {old[aspect]} became {current[aspect]}"
-    if before == after or task.output != "exact":
+    if before == after or task.operator.output != "exact":
         return None
     if task.tier == "large":
         return None  # too large to hold twice more; the checksums can't tell rounding from error
