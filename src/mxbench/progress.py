@@ -46,6 +46,8 @@ class Progress:
 
     def expect(self, steps: int, description: str) -> None:
         """Say how many steps are still to come, as far as is known."""
+        if not self._done:
+            self._started = self._drawn = time.monotonic()  # fetching builds is no guide
         self._total = self._done + steps
         self._description = description
 

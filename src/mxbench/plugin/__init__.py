@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from . import commands, environment, find, guards, selection
+from . import commands, environment, find, guards, selection, site
 
 
 @functools.cache
@@ -15,3 +15,4 @@ def setup() -> None:
     find.install()
     guards.install()
     selection.install()
+    site.install()

@@ -23,7 +23,6 @@ from ..errors import MxbenchError, UsageError
 from ..store.lock import locked
 from ..store.machine import current_machine
 from ..workspace import Workspace
-from .site import add_findings, show_upstream_commits
 
 _WRITERS = {"Run", "Continuous", "Find", "Rm"}
 _REF_ARGUMENTS = ("revision", "revision1", "revision2", "base", "branch", "commit")
@@ -67,9 +66,6 @@ def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
             # asv says that it does not save a quick run's single samples, and then does.
             conf.results_dir = stack.enter_context(tempfile.TemporaryDirectory())
         yield
-    if name == "Publish":
-        show_upstream_commits(Path(conf.html_dir), workspace.source)
-        add_findings(Path(conf.html_dir), workspace.results_dir)
 
 
 def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
