@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mxbench.measure import statistics
+from mxbench.measure import statistics, turns
 from mxbench.measure.verdicts import Judge, Trial, judge_memory
 
 
@@ -99,3 +99,9 @@ def test_intervals_hold_the_truth_about_as_often_as_they_claim():
 )
 def test_memory_verdicts(base, new, verdict):
     assert judge_memory(base, new, 0.05) == verdict
+
+
+def test_builds_of_like_speed_share_a_pace_and_short_calls_get_a_lead_in():
+    pace = turns.paces({"fast": 0.0002, "alike": 0.00039, "slow": 0.02})
+    assert pace["fast"] == pace["alike"] == turns.Pace(lead_in=3, calls=5)
+    assert pace["slow"] == turns.Pace(lead_in=0, calls=1)

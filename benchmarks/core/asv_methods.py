@@ -9,7 +9,7 @@ from . import runtime
 from .call import Call
 from .profiling import peak_bytes
 from .task import Task
-from .timer import Timer
+from .timer import Timer, calls_per_sample
 
 # The least and the most samples of a case, and the seconds after which the least will do.
 _REPEAT = (5, 10, 0.03)
@@ -25,7 +25,7 @@ class _Session:
 
     def __init__(self, tasks: dict[str, Task]) -> None:
         self._tasks = tasks
-        self._timers: dict[str, Timer] = {}
+        self._timers: dict[str, tuple[Timer, int]] = {}
         self._elapsed = 0.0
 
     def clock(self) -> float:
@@ -36,11 +36,11 @@ class _Session:
         if case not in self._timers:
             runtime.pin()
             timer = Timer(Call(self._tasks[case]))
-            timer.warm_up()
-            self._timers[case] = timer
+            self._timers[case] = timer, calls_per_sample(timer.warm_up())
 
     def sample(self, case: str) -> None:
-        self._elapsed += self._timers[case].sample()
+        timer, calls = self._timers[case]
+        self._elapsed += timer.sample(calls)
 
 
 def timing_method(tasks: dict[str, Task]) -> Callable[[Any, str], None]:

@@ -10,8 +10,7 @@ from collections.abc import Callable
 from . import runtime
 from .call import Call
 
-SAMPLE_SECONDS = 0.0005
-_LEAD_IN_FROM_CALLS = 3
+_SAMPLE_SECONDS = 0.001
 _MOST_WARM_UP_CALLS = 16
 _MOST_WARM_UP_SECONDS = 1.0
 _STRAY_FAULTS = 4
@@ -21,7 +20,6 @@ _UNDISTURBED_SHARE, _MOST_TRIES = 0.98, 3
 class Timer:
     def __init__(self, call: Call) -> None:
         self._run = call.run
-        self.number = 1
         # Only on the CPU is a process that does not run one that was pushed aside.
         self._most_tries = _MOST_TRIES if runtime.settings().ctx == "cpu" else 1
         self.calls_made = 1
@@ -29,7 +27,7 @@ class Timer:
         call.outputs = []
 
     def warm_up(self) -> float:
-        """Call until the heap has stopped growing, and choose the calls in a sample.
+        """Call until the heap has stopped growing.
 
         On 1.x the first calls pay page faults, which can make a 20-fold gain read as 5-fold.
         Returns a rough time per call.
@@ -42,26 +40,23 @@ class Timer:
             quiet_calls = quiet_calls + 1 if _page_faults() - faults <= _STRAY_FAULTS else 0
             if sum(times) > _MOST_WARM_UP_SECONDS:
                 break
-        self.number = max(1, round(SAMPLE_SECONDS / min(times)))
         return min(times)
 
     def warm_up_exactly(self, calls: int) -> float | None:
         times = [self.time(1) for _ in range(calls)]
         return min(times, default=None)
 
-    def sample(self) -> float:
-        """Seconds per call, over one call or half a millisecond of them.
+    def lead_in(self, calls: int) -> None:
+        if calls:
+            self.time(calls)
 
-        A sample during which something else had the core is taken again.
-        """
-        if self.number >= _LEAD_IN_FROM_CALLS:
-            # Another build may have had the core: a short call would mostly time cold caches.
-            self._run()
+    def sample(self, calls: int) -> float:
+        """Seconds per call. A sample during which something else had the core is taken again."""
         tries = []
         for _ in range(self._most_tries):
             started = time.process_time()
-            tries.append(self.time(self.number))
-            if time.process_time() - started >= _UNDISTURBED_SHARE * tries[-1] * self.number:
+            tries.append(self.time(calls))
+            if time.process_time() - started >= _UNDISTURBED_SHARE * tries[-1] * calls:
                 return tries[-1]
         return min(tries)
 
@@ -78,6 +73,10 @@ class Timer:
         finally:
             if collecting:
                 gc.enable()
+
+
+def calls_per_sample(seconds: float) -> int:
+    return max(1, round(_SAMPLE_SECONDS / seconds))
 
 
 def held_back(run: Callable[[], None], share: float) -> Callable[[], None]:

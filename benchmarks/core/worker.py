@@ -76,15 +76,16 @@ class Commands:
 
         numpy.savez(path, *self._outputs)
 
-    def warm_up(self, calls: int | None = None) -> dict[str, Any]:
+    def warm_up(self, calls: int | None = None) -> float | None:
+        """Gives a rough time per call, unless it made none."""
         self._outputs = []
         if self._slowdown:
             self._call.run = held_back(self._call.run, self._slowdown)
         self._timer = Timer(self._call)
-        seconds = self._timer.warm_up() if calls is None else self._timer.warm_up_exactly(calls)
-        return {"seconds": seconds, "number": self._timer.number}
+        return self._timer.warm_up() if calls is None else self._timer.warm_up_exactly(calls)
 
-    def single_calls(self, calls: int) -> list[float]:
+    def single_calls(self, calls: int, lead_in: int = 0) -> list[float]:
+        self._timer.lead_in(lead_in)
         return [self._timer.time(1) for _ in range(calls)]
 
     def peak_bytes(self) -> int:
@@ -93,8 +94,9 @@ class Commands:
     def kernel_time(self, calls: int) -> dict[str, Any]:
         return profiling.kernel_time(self._call, calls)
 
-    def sample(self) -> float:
-        return self._timer.sample()
+    def sample(self, calls: int, lead_in: int) -> float:
+        self._timer.lead_in(lead_in)
+        return self._timer.sample(calls)
 
     def unload(self) -> int:
         """Free the task, and give the most memory that this process has held, in bytes."""

@@ -38,7 +38,7 @@ def _check_one(worker: Worker, task: Task) -> Checked:
     try:
         worker.load(task)
         problem = worker.request("verify")
-        seconds = worker.request("warm_up")["seconds"]
+        seconds = worker.request("warm_up")
         worker.unload()
     except Unsupported as reason:
         return Checked(task, "unsupported", str(reason))

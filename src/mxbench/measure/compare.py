@@ -10,7 +10,15 @@ from dataclasses import dataclass
 from ..progress import Progress
 from ..suite.core.task import Task
 from .panel import Evidence, Panel
-from .verdicts import DEFAULT_THRESHOLD, Judge, MemoryVerdict, Trial, Verdict, judge_memory
+from .verdicts import (
+    DEFAULT_THRESHOLD,
+    LEAST_SCREENINGS,
+    Judge,
+    MemoryVerdict,
+    Trial,
+    Verdict,
+    judge_memory,
+)
 from .worker import Worker
 
 BASE, NEW = "base", "new"
@@ -81,9 +89,9 @@ def compare(
 
 
 def _memory_is_open(task: Task, evidence: Evidence, threshold: float) -> bool:
-    """Memory is read once, and then again in each generation for as long as it seems changed."""
+    """Memory is read once, and in two more generations if it seems changed."""
     peaks = evidence.peak_bytes
-    if task.pass_ != "forward":
+    if task.pass_ != "forward" or len(evidence.generations) >= LEAST_SCREENINGS:
         return False
     return not peaks or judge_memory(peaks[BASE], peaks[NEW], threshold) != "same"
 

@@ -9,25 +9,20 @@ from __future__ import annotations
 import contextlib
 import os
 import random
-import time
+import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ..suite.core.task import Task
-from . import cores, outputs, statistics
+from . import cores, outputs, turns
 from .worker import CaseFailed, Unsupported, Worker, WorkerHung
 
 Item = TypeVar("Item")
 
-_LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_LATE, _MOST_ROUNDS = 8, 2, 48
-# Sampling stops at this precision, or after this long for each build, whichever comes first.
-_PRECISION = 0.015
-_SECONDS_PER_BUILD = 0.012
-# A case that is still being measured after this many generations is a close call, and gets longer.
-_CLOSE_CALL_GENERATIONS, _CLOSE_CALL_EFFORT = 3, 2
-# Builds this far apart, as a log ratio, need only a tenth of the distance in precision.
-_RELATIVE_PRECISION = 0.1
+# Builds that are still being measured after this many generations, and lie within this log ratio,
+# are a close call, and get longer.
+_CLOSE_CALL_GENERATIONS, _CLOSE_CALL_DISTANCE, _CLOSE_CALL_EFFORT = 3, 0.15, 2
 
 
 @dataclass
@@ -95,13 +90,12 @@ class Panel:
                 if not evidence.generations and key in loaded and before in loaded:
                     change = outputs.difference(task, loaded[before], loaded[key])
                     evidence.output_changes |= {key: change} if change else {}
-            for key, worker in loaded.items():
-                evidence.calls_per_sample[key] = worker.request("warm_up")["number"]
-            levels.update(zip(loaded, _take_turns(list(loaded.values()), effort), strict=True))
+            pace = turns.paces({key: worker.request("warm_up") for key, worker in loaded.items()})
+            evidence.calls_per_sample |= {key: pace[key].calls for key in pace}
+            levels.update(turns.take_turns(loaded, pace, _effort(evidence)))
             for key, worker in loaded.items() if memory else ():
                 evidence.peak_bytes.setdefault(key, []).append(worker.request("peak_bytes"))
 
-        effort = _CLOSE_CALL_EFFORT if len(evidence.generations) >= _CLOSE_CALL_GENERATIONS else 1
         levels: dict[str, float] = {}
         self.attempt(dict.fromkeys(keys, task), evidence, read)
         evidence.generations.append(levels)
@@ -145,21 +139,11 @@ def _noting_skip(evidence: Evidence, key: str) -> Iterator[None]:
         evidence.skipped[key] = str(reason)
 
 
-def _take_turns(workers: list[Worker], effort: int) -> list[float]:
-    """Rounds of one sample from each build, always in the same order.
-
-    So every sample follows as many of the others' as any other does. In the mirrored order A B B A
-    a build sometimes follows itself, and is then 5% faster. Who begins is drawn anew each time.
-    """
-    deadline = time.perf_counter() + effort * _SECONDS_PER_BUILD * len(workers)
-    rounds: list[list[float]] = []
-    while True:
-        rounds.append([worker.request("sample") for worker in workers])
-        late = time.perf_counter() > deadline
-        if len(rounds) < (effort * _LEAST_ROUNDS_WHEN_LATE if late else _LEAST_ROUNDS):
-            continue
-        levels, error = statistics.levels(rounds)
-        distance = abs(levels[0] - levels[1]) if len(levels) == 2 else 0
-        precise = error <= max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
-        if precise or late or len(rounds) >= _MOST_ROUNDS:
-            return levels
+def _effort(evidence: Evidence) -> int:
+    if len(evidence.generations) < _CLOSE_CALL_GENERATIONS:
+        return 1
+    distance = statistics.median(
+        max(levels.values(), default=0) - min(levels.values(), default=0)
+        for levels in evidence.generations
+    )
+    return _CLOSE_CALL_EFFORT if distance < _CLOSE_CALL_DISTANCE else 1

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,7 @@ import numpy
 
 from ..bench import Bench
 from ..errors import UsageError
+from ..measure import turns
 from ..measure.panel import Evidence, Panel
 from ..measure.worker import Worker
 from ..progress import Progress
@@ -21,6 +21,9 @@ from ..suite.core.task import Task
 _GENERATIONS = 3
 # Without `--runs`, each process makes this many calls, if they fit in the time.
 _CALLS, _LEAST_CALLS, _SECONDS = 100, 3, 0.1
+_TURN_SECONDS = 0.005
+# With `--warmup 0`, nothing is known of a call's time.
+_ASSUMED_SECONDS = 0.001
 _PROFILED_CALLS = 10
 NUMPY = "NumPy"
 
@@ -114,14 +117,18 @@ def _shares(runs: int | None) -> Sequence[int | None]:
 def _take_turns(
     method: Method, runs: int | None, readings: dict[str, _Readings], loaded: Mapping[str, Worker]
 ) -> None:
-    warm = {key: worker.request("warm_up", calls=method.warmup) for key, worker in loaded.items()}
-    slowest = max((state["seconds"] or 0 for state in warm.values()), default=0)
-    runs = runs or max(_LEAST_CALLS, min(_CALLS, int(_SECONDS / (slowest or 1e-3))))
-    block = min((state["number"] for state in warm.values()), default=1)
+    rough = {
+        key: worker.request("warm_up", calls=method.warmup) or _ASSUMED_SECONDS
+        for key, worker in loaded.items()
+    }
+    runs = runs or max(_LEAST_CALLS, min(_CALLS, int(_SECONDS / max(rough.values()))))
+    pace = turns.paces(rough)
+    block = max(1, round(_TURN_SECONDS / max(rough.values())))
     calls: dict[str, list[float]] = {key: [] for key in loaded}
-    for turn in range(math.ceil(runs / block)):
-        for key in calls:
-            calls[key] += loaded[key].request("single_calls", calls=min(block, runs - turn * block))
+    for done in range(0, runs, block):
+        for key, worker in loaded.items():
+            turn = {"calls": min(block, runs - done), "lead_in": pace[key].lead_in}
+            calls[key] += worker.request("single_calls", **turn)
     peaks = {key: worker.request("peak_bytes") for key, worker in loaded.items()}
     for key, worker in loaded.items() if method.kernel_time else ():
         profile = worker.request("kernel_time", calls=min(runs, _PROFILED_CALLS))

@@ -1,0 +1,64 @@
+"""How builds take turns on a case that they have loaded."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..suite.core.timer import calls_per_sample
+from . import statistics
+from .worker import Worker
+
+# After another build's turn, caches are cold: a call of 0.2 ms then takes 0.7 ms, and needs three
+# calls to recover. So a turn opens with untimed calls, unless one call dwarfs that cost.
+_MOST_LEAD_IN_CALLS, _LEAD_IN_SECONDS, _NO_LEAD_IN_FROM_SECONDS = 3, 0.002, 0.005
+_LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_LATE, _MOST_ROUNDS = 4, 2, 32
+# Sampling stops at this precision, or after this long for each build, whichever comes first.
+_PRECISION = 0.01
+_SECONDS_PER_BUILD = 0.018
+# Two builds this far apart, as a log ratio, need only a tenth of the distance in precision.
+_RELATIVE_PRECISION = 0.1
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The untimed and the timed calls of one turn."""
+
+    lead_in: int
+    calls: int
+
+
+def paces(rough_seconds: Mapping[str, float]) -> dict[str, Pace]:
+    """Builds within a factor of 2 share a pace, or the pace itself would set them apart."""
+    found: dict[str, Pace] = {}
+    reference = 0.0
+    for key in sorted(rough_seconds, key=rough_seconds.__getitem__):
+        if rough_seconds[key] > 2 * reference:
+            reference = rough_seconds[key]
+        lead_in = max(1, min(_MOST_LEAD_IN_CALLS, round(_LEAD_IN_SECONDS / reference)))
+        needless = reference >= _NO_LEAD_IN_FROM_SECONDS or len(rough_seconds) == 1
+        found[key] = Pace(0 if needless else lead_in, calls_per_sample(reference))
+    return found
+
+
+def take_turns(
+    workers: Mapping[str, Worker], pace: Mapping[str, Pace], effort: int
+) -> dict[str, float]:
+    """Each build's log seconds per call, from rounds of one sample each.
+
+    The order is a cycle, so that every turn follows as many of the others' as any other does. In
+    the mirrored order A B B A, a build sometimes follows itself, and is then faster.
+    """
+    deadline = time.perf_counter() + effort * _SECONDS_PER_BUILD * len(workers)
+    rounds: list[list[float]] = []
+    while True:
+        rounds.append([workers[key].request("sample", **vars(pace[key])) for key in workers])
+        late = time.perf_counter() > deadline
+        if len(rounds) < effort * (_LEAST_ROUNDS_WHEN_LATE if late else _LEAST_ROUNDS):
+            continue
+        levels, error = statistics.levels(rounds)
+        distance = abs(levels[0] - levels[1]) if len(levels) == 2 else 0
+        precise = error <= max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
+        if precise or late or len(rounds) >= _MOST_ROUNDS:
+            return dict(zip(workers, levels, strict=True))
