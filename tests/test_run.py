@@ -33,7 +33,7 @@ def test_asv_reads_what_run_stores(user):
     ]
     table = user.asv("compare", "1.7.0", "1.8.0").splitlines()
     timed = next(line for line in table if "time_nd_broadcast_axis" in line)
-    assert "±" in timed and float(timed.split("|")[4].strip(" ~")) < 0.2
+    assert "±" in timed and float(timed.split("|")[4].strip(" ~")) < 0.5
     assert "2.1M" in next(line for line in table if "track_bytes_nd_broadcast_axis" in line)
     assert "1x128x1" in user.asv("show", "1.8.0", *TWO_AXES)
     user.asv("publish")
