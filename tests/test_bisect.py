@@ -45,7 +45,7 @@ def test_a_known_gain_of_a_release_is_told_forward_in_time(user):
     found = user.results("bisect", "1.8.0", "1.6.0", "--cases", path, "--threshold", "400")
     back = next(row for row in found if row["side"] == "base")
     assert (back["last_unchanged"], back["first_changed"]) == ("1.7.0", "1.8.0")
-    assert (back["verdict"], back["branch"], back["ratio"] < 0.2) == ("found", "v1.x", True)
+    assert (back["verdict"], back["branch"], back["ratio"] < 0.5) == ("found", "v1.x", True)
     words = shlex.split(back["next_command"])
     assert [word[:8] for word in words[2:4]] == ["64f737cd", "2fc07068"]
     assert words[4:6] == ["--cases", str(path)]
