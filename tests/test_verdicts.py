@@ -17,7 +17,7 @@ def judged(draws):
     judge = Judge(trials)
     while pending := [(t, draw) for t, draw in zip(trials, draws, strict=True) if not t.verdict]:
         for trial, draw in pending:
-            assert trial.generations_to_come >= 1
+            assert judge.generations_to_come(trial) >= 1
             trial.log_ratios.append(draw(len(trial.log_ratios)))
         judge.review()
     return trials

@@ -21,6 +21,7 @@ from .options import (
     Cuda,
     Dtype,
     FormatOption,
+    LanesOption,
     OutputFile,
     Patterns,
     Ref,
@@ -46,6 +47,7 @@ def compare(
     ctx: Ctx = "cpu",
     cuda: Cuda = "",
     timeout: Timeout = DEFAULT_TIMEOUT,
+    lanes: LanesOption = None,
     fail_on_regression: Annotated[
         bool,
         typer.Option(
@@ -67,7 +69,9 @@ def compare(
     tasks = chosen_tasks(workspace, bench, tier, cases)
     before, after = place.worker(base), place.worker(new)
     with Progress() as progress:
-        results = engine.compare(before, after, tasks, progress, threshold / 100, memory=True)
+        results = engine.compare(
+            before, after, tasks, progress, threshold / 100, memory=True, lanes=lanes
+        )
     emit(comparison.render(results, before.build, after.build, format), output_file)
     if fail_on_regression and any(result.is_regression for result in results):
         raise typer.Exit(1)
@@ -87,6 +91,7 @@ def run(
     ctx: Ctx = "cpu",
     cuda: Cuda = "",
     timeout: Timeout = DEFAULT_TIMEOUT,
+    lanes: LanesOption = None,
     again: Annotated[
         bool, typer.Option("--again", help="Measure the cases that are stored already, too.")
     ] = False,
@@ -110,7 +115,7 @@ def run(
     tasks = chosen_tasks(workspace, bench, tier, None)
     commits = workspace.commits(refs or workspace.source.branches)
     with Progress() as progress:
-        tallies = Recorder(series, timeout, progress).run(commits, tasks, again, max_builds)
+        tallies = Recorder(series, timeout, progress, lanes).run(commits, tasks, again, max_builds)
     counted = ("measured", "skipped", "failed", "stored_before")
     rows = [
         {"build": tally.build, **{key: tally.cases[key] for key in counted}, "error": tally.error}
@@ -132,6 +137,7 @@ def selftest(
     slowdown: Annotated[float, typer.Option(min=1, help="The percentage to inject.")] = 10,
     threshold: Threshold = DEFAULT_THRESHOLD_PERCENT,
     threads: Threads = 1,
+    lanes: LanesOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Find how far this machine's verdicts can be trusted: false alarms, and detection."""
@@ -150,6 +156,7 @@ def selftest(
             slowdown / 100,
             threshold / 100,
             progress,
+            lanes,
         )
     if not planted.median_ratio:
         raise UsageError(f"None of the chosen cases runs on {ref}")

@@ -44,6 +44,12 @@ CasesFile = Annotated[
     typer.Option(metavar="FILE", help="Your own cases, as JSON, in place of the suite."),
 ]
 Threads = Annotated[int, typer.Option(envvar="MXBENCH_THREADS", help="Threads, one to a core.")]
+LanesOption = Annotated[
+    int | None,
+    typer.Option(
+        min=1, envvar="MXBENCH_LANES", help="The most cases at once, on idle cores. By default 2."
+    ),
+]
 Threshold = Annotated[
     float,
     typer.Option(metavar="PERCENT", callback=_percentage, help="The least change that counts."),

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 from ..progress import Progress
 from ..suite.core.task import Task
+from .lanes import Lanes
 from .panel import Evidence, Panel
 from .verdicts import (
     DEFAULT_THRESHOLD,
+    FALSE_DISCOVERY_RATE,
     LEAST_SCREENINGS,
     Judge,
     MemoryVerdict,
@@ -70,20 +72,28 @@ def compare(
     progress: Progress,
     threshold: float = DEFAULT_THRESHOLD,
     memory: bool = False,
+    lanes: int | None = None,
+    share: float = 1.0,
 ) -> list[Comparison]:
+    """If the tasks are a `share` of a selection, they get that share of its false discoveries."""
     evidence = {task: Evidence() for task in tasks}
     trials = {task: Trial() for task in tasks}
-    judge = Judge(list(trials.values()), threshold)
-    with Panel({BASE: base, NEW: new}) as panel:
-        while pending := [task for task in tasks if not trials[task].verdict]:
-            to_come = sum(trials[task].generations_to_come for task in pending)
-            progress.expect(to_come, f"{len(pending)} of {len(tasks)} cases undecided")
-            for task in panel.generation(pending):
-                weigh = memory and _memory_is_open(task, evidence[task], threshold)
-                panel.measure(task, evidence[task], (BASE, NEW), {NEW: BASE}, weigh)
-                _enter(evidence[task], trials[task])
-                progress.advance()
-            judge.review()
+    judge = Judge(list(trials.values()), threshold, FALSE_DISCOVERY_RATE * share)
+
+    def measure(panel: Panel, task: Task) -> None:
+        weigh = memory and _memory_is_open(task, evidence[task], threshold)
+        panel.measure(task, evidence[task], (BASE, NEW), {NEW: BASE}, weigh)
+
+    def finish(task: Task) -> None:
+        _enter(evidence[task], trials[task])
+        progress.advance()
+
+    builds = Lanes({BASE: base, NEW: new}, lanes)
+    while pending := [task for task in tasks if not trials[task].verdict]:
+        to_come = sum(judge.generations_to_come(trials[task]) for task in pending)
+        progress.expect(to_come, f"{len(pending)} of {len(tasks)} cases undecided")
+        builds.generation(pending, measure, finish)
+        judge.review()
     names = {BASE: base.build.name, NEW: new.build.name}
     return [_conclude(task, evidence[task], trials[task], judge, names) for task in tasks]
 

@@ -12,18 +12,44 @@ _WATCH_SECONDS = 0.05
 _IDLE_ENOUGH_TICKS = 3
 
 
-def idlest(count: int) -> list[int]:
-    """Cores that nothing else is busy on, the last first: the first ones take most interrupts."""
+def for_lanes(most_lanes: int, threads: int) -> list[list[int]]:
+    """The cores of each lane. The first gets the idlest, and there are more only on idle ones."""
+    idle = _idleness()
+    # The last cores first: the first ones take most interrupts.
+    ranked = sorted(idle, key=lambda core: (idle[core], core), reverse=True)
+    free: list[int] = []
+    for core in ranked:
+        if idle[core] == _IDLE_ENOUGH_TICKS and _physical(core) not in map(_physical, free):
+            free.append(core)
+    count = min(most_lanes, min(len(free), _quota()) // threads)
+    if count < 2:
+        return [ranked[:threads]]
+    return [free[lane * threads : (lane + 1) * threads] for lane in range(count)]
+
+
+def _idleness() -> dict[int, int]:
     before = _idle_ticks()
     time.sleep(_WATCH_SECONDS)
     after = _idle_ticks()
-
-    def rank(core: int) -> tuple[int, int]:
-        return min(after.get(core, 0) - before.get(core, 0), _IDLE_ENOUGH_TICKS), core
-
-    return sorted(os.sched_getaffinity(0), key=rank)[-count:]
+    return {
+        core: min(after.get(core, 0) - before.get(core, 0), _IDLE_ENOUGH_TICKS)
+        for core in os.sched_getaffinity(0)
+    }
 
 
 def _idle_ticks() -> dict[int, int]:
     rows = re.findall(r"^cpu(\d+) \d+ \d+ \d+ (\d+)", Path("/proc/stat").read_text(), re.M)
     return {int(core): int(ticks) for core, ticks in rows}
+
+
+def _physical(core: int) -> str:
+    """The same for the hyperthreads of one core."""
+    siblings = Path(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list")
+    return siblings.read_text() if siblings.is_file() else str(core)
+
+
+def _quota() -> int:
+    """How many cores a container may keep busy without being throttled."""
+    limit = Path("/sys/fs/cgroup/cpu.max")
+    allowed, _, period = (limit.read_text() if limit.is_file() else "max").partition(" ")
+    return int(allowed) // int(period) if allowed.isdigit() else len(os.sched_getaffinity(0))

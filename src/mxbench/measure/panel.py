@@ -12,13 +12,10 @@ import random
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from ..suite.core.task import Task
-from . import cores, outputs, turns
+from . import outputs, turns
 from .worker import CaseFailed, Unsupported, Worker, WorkerHung
-
-Item = TypeVar("Item")
 
 # Builds that are still being measured after this many generations, and lie within this log ratio,
 # are a close call, and get longer.
@@ -48,7 +45,6 @@ class Panel:
 
     def __init__(self, workers: Mapping[str, Worker]) -> None:
         self.workers = workers
-        self._random = random.Random()
 
     def __enter__(self) -> Panel:
         return self
@@ -57,20 +53,21 @@ class Panel:
         for worker in self.workers.values():
             worker.close()
 
-    def generation(self, tasks: Sequence[Item]) -> list[Item]:
-        """Start fresh processes. Gives the tasks in a new order, so each meets another heap."""
+    def start(self, cores: list[int]) -> None:
+        """Start a generation: fresh processes, pinned to these cores."""
         workers = list(self.workers.values())
         for worker in workers:
             worker.close()
-        chosen = cores.idlest(workers[0].settings.threads)
-        for worker in workers:
-            worker.cores = chosen
+            worker.cores = cores
         at_once = len(os.sched_getaffinity(0))
         for index, worker in enumerate(workers):
             for upcoming in workers[index : index + at_once]:
                 upcoming.start()
             worker.wait_until_ready()
-        return self._random.sample(tasks, len(tasks))
+
+    def cancel(self) -> None:
+        for worker in self.workers.values():
+            worker.cancel()
 
     def measure(
         self,
@@ -112,7 +109,7 @@ class Panel:
         """
         while True:
             keys = [key for key in tasks if evidence.runs_on(key)]
-            self._random.shuffle(keys)
+            random.shuffle(keys)
             used = {key for key in keys if self.workers[key].tasks_loaded}
             try:
                 for key in keys:

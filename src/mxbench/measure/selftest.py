@@ -32,6 +32,7 @@ def selftest(
     slowdown: float,
     threshold: float,
     progress: Progress,
+    lanes: int | None = None,
 ) -> list[Score]:
     """Compare a build with itself, and then with itself held back by `slowdown` on every call."""
     sample = random.Random(0).sample(tasks, min(count, len(tasks)))
@@ -39,7 +40,7 @@ def selftest(
     for injected in (0.0, slowdown):
         held_back = make_worker()
         held_back.slowdown = injected
-        results = compare(make_worker(), held_back, sample, progress, threshold)
+        results = compare(make_worker(), held_back, sample, progress, threshold, lanes=lanes)
         scores.append(_score(injected, results))
     return scores
 

@@ -38,26 +38,31 @@ class Trial:
     screenings: int | None = None
     p_value: float = 1.0
 
-    @property
-    def generations_to_come(self) -> int:
-        """The least that it still needs."""
-        if self.verdict:
-            return 0
-        if self.screenings is None:
-            return max(1, LEAST_SCREENINGS - len(self.log_ratios))
-        ends = (self.screenings + look for look in _looks(self))
-        return next(end for end in ends if end > len(self.log_ratios)) - len(self.log_ratios)
-
 
 class Judge:
-    def __init__(self, trials: Sequence[Trial], threshold: float = DEFAULT_THRESHOLD) -> None:
+    def __init__(
+        self,
+        trials: Sequence[Trial],
+        threshold: float = DEFAULT_THRESHOLD,
+        false_discovery_rate: float = FALSE_DISCOVERY_RATE,
+    ) -> None:
         self._trials = trials
+        self._false_discovery_rate = false_discovery_rate
         self.threshold = threshold
         self._limit = math.log1p(threshold)
         self._typical = typical_spread(())
 
     def estimate(self, trial: Trial) -> Estimate:
         return estimate(trial.log_ratios, self._typical)
+
+    def generations_to_come(self, trial: Trial) -> int:
+        """What an undecided trial is likely to need still."""
+        count = len(trial.log_ratios)
+        if trial.screenings is not None:
+            ends = (trial.screenings + look for look in _looks(trial))
+            return next(end for end in ends if end > count) - count
+        seems_changed = count and abs(self.estimate(trial).mean) > self._limit
+        return max(1, LEAST_SCREENINGS - count) + (_looks(trial)[0] if seems_changed else 0)
 
     def review(self) -> None:
         """Give the verdicts that the evidence allows. Call it after each generation."""
@@ -95,7 +100,7 @@ class Judge:
 
         rates = false_discovery_control([trial.p_value for trial in suspects])
         for trial, rate in zip(suspects, rates, strict=True):
-            if not trial.verdict and rate <= FALSE_DISCOVERY_RATE:
+            if not trial.verdict and rate <= self._false_discovery_rate:
                 mean = self.estimate(trial).mean
                 if abs(mean) > self._limit:
                     trial.verdict = "slower" if mean > 0 else "faster"

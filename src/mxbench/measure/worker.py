@@ -21,7 +21,8 @@ from ..suite.core.task import Task
 
 DEFAULT_TIMEOUT_SECONDS = 20.0
 # 2.x pools every size of buffer that it has seen, so a worker is replaced at this size.
-MOST_WORKER_BYTES = 1 << 30
+_MOST_WORKER_BYTES = 768 << 20
+_SHARE_OF_FREE_MEMORY = 0.8
 _START_TIMEOUT_SECONDS = 300.0
 _LARGE_TIMEOUT_FACTOR = 60
 _MOST_ERROR_CHARACTERS = 300
@@ -41,6 +42,10 @@ class WorkerHung(CaseFailed):
     pass
 
 
+class Cancelled(Exception):
+    """Another thread ended the measurement, which says nothing about the case."""
+
+
 class Worker:
     """One process on one build. After `close`, or a failure, the next request starts a new one."""
 
@@ -57,11 +62,11 @@ class Worker:
         # Where the next process is pinned, if anywhere.
         self.cores: list[int] = []
         self.tasks_loaded = 0
-        self._command = worker_command(suite_dir)
+        self._suite_dir = suite_dir
         self.settings = settings
         self._timeout = self._task_timeout = timeout
         self._process: subprocess.Popen[bytes] | None = None
-        self._ready = self._may_be_damaged = False
+        self._ready = self._may_be_damaged = self._cancelled = False
 
     def __enter__(self) -> Worker:
         return self
@@ -69,13 +74,19 @@ class Worker:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def twin(self) -> Worker:
+        """Another worker like this one, not yet started."""
+        twin = Worker(self.build, self._suite_dir, self.settings, self._timeout)
+        twin.slowdown = self.slowdown
+        return twin
+
     def start(self) -> None:
         """Begin to import MXNet, and don't wait: several workers can start side by side."""
         if self._process:
             return
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
-            self._command,
+            worker_command(self._suite_dir),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -104,7 +115,7 @@ class Worker:
         self.request("load", task=key)
 
     def unload(self) -> None:
-        if self.request("unload") > MOST_WORKER_BYTES or self._may_be_damaged:
+        if self.request("unload") > _MOST_WORKER_BYTES or self._may_be_damaged:
             self.close()
 
     def request(self, command: str, **arguments: Any) -> Any:
@@ -119,7 +130,15 @@ class Worker:
                 self._log.close()
         self._process, self._ready, self.tasks_loaded = None, False, 0
 
+    def cancel(self) -> None:
+        """From another thread: make the current request, and any later one, raise `Cancelled`."""
+        self._cancelled = True
+        if running := self._process:
+            running.kill()
+
     def _exchange(self, request: dict[str, Any], timeout: float) -> Any:
+        if self._cancelled:
+            raise Cancelled
         try:
             reply = self._send(request, timeout)
             if "error" in reply:
@@ -127,6 +146,8 @@ class Worker:
         except CaseFailed as failure:
             # Even after a plain error, MXNet's engine may throw it again at the next case.
             self.close()
+            if self._cancelled:
+                raise Cancelled from None
             failure.worker = self
             raise
         if "unsupported" in reply:
@@ -161,6 +182,16 @@ class Worker:
             return "killed by SIGKILL, perhaps for lack of memory"
         cause = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit {status}"
         return f"{cause}: {_summary(last_words)}" if last_words else cause
+
+
+def workers_that_fit() -> int:
+    """How many workers the free memory holds, within a container's limit if there is one."""
+    lines = Path("/proc/meminfo").read_text().splitlines()
+    free = next(int(line.split()[1]) << 10 for line in lines if line.startswith("MemAvailable"))
+    limit = Path("/sys/fs/cgroup/memory.max")
+    if limit.is_file() and limit.read_text().strip().isdigit():
+        free = min(free, int(limit.read_text()))
+    return int(free * _SHARE_OF_FREE_MEMORY / _MOST_WORKER_BYTES)
 
 
 def _summary(error: str) -> str:

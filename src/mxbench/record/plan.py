@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from ..measure.worker import MOST_WORKER_BYTES
 from ..suite.core.task import Task
 
 # Stored builds that may join a group, only to anchor it.
 MOST_GUESTS = 2
-_SHARE_OF_FREE_MEMORY = 0.8
 
 Parents = Mapping[str, str | None]
 
@@ -71,13 +68,3 @@ def predecessors(commits: Sequence[str], parents: Parents) -> dict[str, str]:
         if ancestor:
             found[commit] = ancestor
     return found
-
-
-def builds_that_fit() -> int:
-    """How many workers the free memory holds, within a container's limit if there is one."""
-    lines = Path("/proc/meminfo").read_text().splitlines()
-    free = next(int(line.split()[1]) << 10 for line in lines if line.startswith("MemAvailable"))
-    limit = Path("/sys/fs/cgroup/memory.max")
-    if limit.is_file() and limit.read_text().strip().isdigit():
-        free = min(free, int(limit.read_text()))
-    return int(free * _SHARE_OF_FREE_MEMORY / MOST_WORKER_BYTES)

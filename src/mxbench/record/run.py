@@ -12,8 +12,9 @@ from ..builds.build import Build
 from ..builds.devices import build_for
 from ..console import notice
 from ..errors import BuildError
+from ..measure.lanes import Lanes
 from ..measure.panel import Panel
-from ..measure.worker import Worker
+from ..measure.worker import Worker, workers_that_fit
 from ..progress import Progress
 from ..store.asv_format import save_benchmark_list
 from ..store.lock import locked
@@ -34,7 +35,10 @@ class Tally:
 
 
 class Recorder:
-    def __init__(self, series: Series, timeout: float, progress: Progress) -> None:
+    def __init__(
+        self, series: Series, timeout: float, progress: Progress, lanes: int | None = None
+    ) -> None:
+        self._lanes = lanes
         self._series = series
         self._workspace = series.workspace
         self._source = series.workspace.source
@@ -50,7 +54,7 @@ class Recorder:
         """Measure what is not stored yet, or with `again` everything."""
         self._parents = self._source.parents(*commits)
         self._tallies = {commit: Tally(self._source.name(commit)) for commit in commits}
-        size = max(1, (most_builds or plan.builds_that_fit()) - plan.MOST_GUESTS)
+        size = max(1, (most_builds or workers_that_fit()) - plan.MOST_GUESTS)
         with locked(self._workspace):
             save_benchmark_list(self._workspace)
             missing = {commit: self._missing(commit, tasks, again) for commit in commits}
@@ -93,17 +97,22 @@ class Recorder:
         commits = {commit for lineup in lineups.values() for commit in lineup.commits}
         evidence = {task: journal.evidence(task, lineups[task].commits) for task in lineups}
         predecessors = functools.cache(lambda commits: plan.predecessors(commits, self._parents))
-        with Panel({commit: self._worker(commit) for commit in commits}) as panel:
-            while pending := [task for task in lineups if values.needs_more(evidence[task])]:
-                done = {task: len(evidence[task].generations) for task in pending}
-                to_come = sum(max(1, values.LEAST_GENERATIONS - count) for count in done.values())
-                self._progress.expect(to_come, f"{len(pending)} cases on {len(commits)} builds")
-                for task in panel.generation(pending):
-                    lineup = lineups[task].commits
-                    weigh = task.pass_ == "forward" and not done[task]
-                    panel.measure(task, evidence[task], lineup, predecessors(lineup), weigh)
-                    journal.write(task, lineup)
-                    self._progress.advance()
+
+        def measure(panel: Panel, task: Task) -> None:
+            lineup = lineups[task].commits
+            weigh = task.pass_ == "forward" and not evidence[task].generations
+            panel.measure(task, evidence[task], lineup, predecessors(lineup), weigh)
+
+        def finish(task: Task) -> None:
+            journal.write(task, lineups[task].commits)
+            self._progress.advance()
+
+        lanes = Lanes({commit: self._worker(commit) for commit in commits}, self._lanes)
+        while pending := [task for task in lineups if values.needs_more(evidence[task])]:
+            done = (len(evidence[task].generations) for task in pending)
+            to_come = sum(max(1, values.LEAST_GENERATIONS - count) for count in done)
+            self._progress.expect(to_come, f"{len(pending)} cases on {len(commits)} builds")
+            lanes.generation(pending, measure, finish)
 
     def _worker(self, commit: str) -> Worker:
         build = self._builds.get(commit) or build_for(self._source, commit, self._series.settings)

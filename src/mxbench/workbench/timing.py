@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import random
 import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,7 +13,7 @@ import numpy
 
 from ..bench import Bench
 from ..errors import UsageError
-from ..measure import turns
+from ..measure import cores, turns
 from ..measure.panel import Evidence, Panel
 from ..measure.worker import Worker
 from ..progress import Progress
@@ -95,7 +96,9 @@ def time_groups(
     progress.expect(len(shares) * len(lineups), f"Timing {len(lineups)} cases")
     with Panel(workers) as panel:
         for share in shares:
-            for index in panel.generation(range(len(lineups))):
+            panel.start(cores.for_lanes(1, bench.settings.threads)[0])
+            # In a new order, each case meets another heap.
+            for index in random.sample(range(len(lineups)), len(lineups)):
                 take = functools.partial(_take_turns, method, share, readings[index])
                 panel.attempt(lineups[index], evidence[index], take)
                 progress.advance()
