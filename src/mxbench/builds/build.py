@@ -18,7 +18,10 @@ from .interpreter import mxnet_python
 _DESCRIPTION = "mxbench-build.json"
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # These would load another library, or time another engine than the one that users run.
-_IGNORED_VARIABLES = ("MXNET_LIBRARY_PATH", "MXNET_ENGINE_TYPE", "PYTHONHOME")
+_IGNORED_VARIABLES = (
+    *("MXNET_LIBRARY_PATH", "MXNET_ENGINE_TYPE", "PYTHONHOME"),
+    "PYTHONDONTWRITEBYTECODE",  # every worker would compile the suite again
+)
 _SYSTEM_PACKAGES = {
     "libgomp": "`apt install libgomp1` or `dnf install libgomp`",
     "libquadmath": "`apt install libquadmath0` or `dnf install libquadmath`",
