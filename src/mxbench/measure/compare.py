@@ -84,16 +84,18 @@ def compare(
         weigh = memory and _memory_is_open(task, evidence[task], threshold)
         panel.measure(task, evidence[task], (BASE, NEW), {NEW: BASE}, weigh)
 
-    def finish(task: Task) -> None:
-        _enter(evidence[task], trials[task])
+    def finish(task: Task) -> bool:
         progress.advance()
+        return not (evidence[task].failed or evidence[task].skipped)
 
     builds = Lanes({BASE: base, NEW: new}, lanes)
     while pending := [task for task in tasks if not trials[task].verdict]:
-        to_come = sum(judge.generations_to_come(trials[task]) for task in pending)
-        progress.expect(to_come, f"{len(pending)} of {len(tasks)} cases undecided")
-        builds.generation(pending, measure, finish)
-        judge.review()
+        needs = {task: judge.generations_to_come(trials[task]) for task in pending}
+        progress.expect(sum(needs.values()), f"{len(pending)} of {len(tasks)} cases undecided")
+        builds.sweep(needs, measure, finish)
+        # One generation at a time, so that the number of lanes has no say in a verdict.
+        while sum(_enter_next(evidence[task], trials[task]) for task in pending):
+            judge.review()
     names = {BASE: base.build.name, NEW: new.build.name}
     return [_conclude(task, evidence[task], trials[task], judge, names) for task in tasks]
 
@@ -106,13 +108,18 @@ def _memory_is_open(task: Task, evidence: Evidence, threshold: float) -> bool:
     return not peaks or judge_memory(peaks[BASE], peaks[NEW], threshold) != "same"
 
 
-def _enter(evidence: Evidence, trial: Trial) -> None:
+def _enter_next(evidence: Evidence, trial: Trial) -> bool:
+    """Give the trial its next reading, if it has a use for one and there is one."""
+    if trial.verdict or len(trial.log_ratios) == len(evidence.generations):
+        return False
     if evidence.failed:
         trial.verdict = "failed"
     elif evidence.skipped:
         trial.verdict = "unsupported"
     else:
-        trial.log_ratios.append(evidence.generations[-1][NEW] - evidence.generations[-1][BASE])
+        levels = evidence.generations[len(trial.log_ratios)]
+        trial.log_ratios.append(levels[NEW] - levels[BASE])
+    return True
 
 
 def _conclude(
@@ -121,9 +128,11 @@ def _conclude(
     assert trial.verdict
     base, new = (_seconds(evidence, key) for key in (BASE, NEW))
     if base is None or new is None:
+        # A spare reading can fail after the verdict was reached.
+        verdict: Verdict = "failed" if evidence.failed else "unsupported"
         problems = evidence.skipped | evidence.failed
         detail = "; ".join(f"{names[key]}: {problems[key]}" for key in names if key in problems)
-        return Comparison(task, trial.verdict, base, new, detail=detail)
+        return Comparison(task, verdict, base, new, detail=detail)
     found = judge.estimate(trial)
     low, high = found.interval()
     ratio = math.exp(found.mean)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy
 from scipy import special
@@ -58,13 +60,19 @@ def levels(rounds: Sequence[Sequence[float]]) -> tuple[list[float], float]:
 
     Also gives the standard error of the least certain difference between two builds.
     """
-    logs = numpy.log(rounds)
-    if logs.shape[1] > 1:
-        drift = numpy.median(logs - numpy.median(logs, axis=0), axis=1, keepdims=True)
-        logs = logs - drift
-    centres = numpy.median(logs, axis=0)
-    deviation = 2 * numpy.median(numpy.abs(logs - centres), axis=0).max()
-    return centres.tolist(), float(_MEDIAN_ERROR_PER_DEVIATION * deviation / math.sqrt(len(logs)))
+    # This runs between the turns, and on so few numbers NumPy takes as long as a sample.
+    rows = [[math.log(seconds) for seconds in row] for row in rounds]
+    if len(rows[0]) > 1:
+        rough = [median(column) for column in zip(*rows, strict=True)]
+        drifts = [median(map(operator.sub, row, rough)) for row in rows]
+        rows = [[value - drift for value in row] for row, drift in zip(rows, drifts, strict=True)]
+    columns = list(zip(*rows, strict=True))
+    centres = [median(column) for column in columns]
+    deviation = 2 * max(
+        median(abs(value - centre) for value in column)
+        for column, centre in zip(columns, centres, strict=True)
+    )
+    return centres, _MEDIAN_ERROR_PER_DEVIATION * deviation / math.sqrt(len(rows))
 
 
 def without_drift(generations: Sequence[Sequence[float]]) -> list[list[float]]:

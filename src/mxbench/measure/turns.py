@@ -38,7 +38,9 @@ def paces(rough_seconds: Mapping[str, float]) -> dict[str, Pace]:
             reference = rough_seconds[key]
         lead_in = max(1, min(_MOST_LEAD_IN_CALLS, round(_LEAD_IN_SECONDS / reference)))
         needless = reference >= _NO_LEAD_IN_FROM_SECONDS or len(rough_seconds) == 1
-        found[key] = Pace(0 if needless else lead_in, calls_per_sample(reference))
+        lead_in = 0 if needless else lead_in
+        # Once the lead-in is paid for, a second timed call is the cheapest precision there is.
+        found[key] = Pace(lead_in, max(calls_per_sample(reference), min(lead_in, 2)))
     return found
 
 

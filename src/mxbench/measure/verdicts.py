@@ -21,6 +21,8 @@ MemoryVerdict = Literal["larger", "smaller", "same"]
 DEFAULT_THRESHOLD = 0.05
 FALSE_DISCOVERY_RATE = 0.01
 LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 12
+# An estimate this near the threshold, as a share of it, won't be placed on one side by a few more.
+_ON_THE_THRESHOLD, _MOST_SCREENINGS_ON_THE_THRESHOLD = 0.35, 7
 # The numbers of confirming generations at which a suspect is tested.
 _LOOKS = (4, 8)
 # No process's bias comes near a factor of 2, so such a change needs two generations at each stage.
@@ -109,9 +111,15 @@ class Judge:
         count = len(trial.log_ratios)
         if count < LEAST_SCREENINGS:
             return None
-        if max(map(abs, self.estimate(trial).interval())) <= self._limit:
+        found = self.estimate(trial)
+        if max(map(abs, found.interval())) <= self._limit:
             return "same"
-        most = _MOST_SCREENINGS if trial.screenings is None else trial.screenings + _LOOKS[-1]
+        if trial.screenings is not None:
+            most = trial.screenings + _LOOKS[-1]
+        elif abs(abs(found.mean) / self._limit - 1) < _ON_THE_THRESHOLD:
+            most = _MOST_SCREENINGS_ON_THE_THRESHOLD
+        else:
+            most = _MOST_SCREENINGS
         return "inconclusive" if count >= most else None
 
     def _margin(self, found: Estimate) -> float:

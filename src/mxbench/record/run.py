@@ -103,16 +103,18 @@ class Recorder:
             weigh = task.pass_ == "forward" and not evidence[task].generations
             panel.measure(task, evidence[task], lineup, predecessors(lineup), weigh)
 
-        def finish(task: Task) -> None:
+        def finish(task: Task) -> bool:
             journal.write(task, lineups[task].commits)
             self._progress.advance()
+            return values.needs_more(evidence[task])
 
         lanes = Lanes({commit: self._worker(commit) for commit in commits}, self._lanes)
         while pending := [task for task in lineups if values.needs_more(evidence[task])]:
-            done = (len(evidence[task].generations) for task in pending)
-            to_come = sum(max(1, values.LEAST_GENERATIONS - count) for count in done)
-            self._progress.expect(to_come, f"{len(pending)} cases on {len(commits)} builds")
-            lanes.generation(pending, measure, finish)
+            least = values.LEAST_GENERATIONS
+            needs = {task: max(1, least - len(evidence[task].generations)) for task in pending}
+            description = f"{len(pending)} cases on {len(commits)} builds"
+            self._progress.expect(sum(needs.values()), description)
+            lanes.sweep(needs, measure, finish)
 
     def _worker(self, commit: str) -> Worker:
         build = self._builds.get(commit) or build_for(self._source, commit, self._series.settings)
