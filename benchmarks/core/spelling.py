@@ -1,4 +1,7 @@
-"""Catches misspelt names in users' own cases, and offers the nearest right ones."""
+"""Holds a user's own case against the build, before any input is made.
+
+A misspelt name gets the nearest right ones.
+"""
 
 from __future__ import annotations
 
@@ -16,18 +19,70 @@ class UnknownArgument(Exception):
     pass
 
 
+# An input is held twice while it is copied in.
+_COPIES = 2
+
+
 def check(task: Task) -> None:
+    assert task.spec
     try:
         function = runtime.resolve(task.path)
     except runtime.Unsupported as missing:
         hint = _nearest(task.path, _paths_like(task.path))
         raise runtime.Unsupported(f"{missing}{hint}") from None
+    if not task.spec["like"] and not is_operator(task.path, function):
+        raise runtime.Unsupported(f"this build has no array operator {task.path}")
+    if task.path == task.spec["operator"]:
+        _check_order(task.path, function, list(task.spec["inputs"] or ()))
     # An operator with no parameters would silently ignore a keyword.
     known = _keywords(function) if task.path != "nd.Custom" else None
     for name in task.case.kwargs:
         if known is not None and name not in known:
             hint = _nearest(name, known) or f". It takes: {', '.join(known)}"
             raise UnknownArgument(f"{task.path} has no argument {name!r}{hint}")
+    _check_room(task)
+
+
+def is_operator(path: str, function: Any) -> bool:
+    """MXNet's modules also hold classes, constants and whatever they import."""
+    if not callable(function) or inspect.isclass(function):
+        return False
+    if _is_generated(function):
+        return True
+    home = getattr(function, "__module__", None) or type(function).__module__
+    return not path.startswith("nd._internal.") and home.partition(".")[0] in ("mxnet", "numpy")
+
+
+def _is_generated(function: Any) -> bool:
+    """MXNet writes a function for each entry of its operator registry, as it is imported."""
+    return getattr(getattr(function, "__code__", None), "co_filename", "") == "<string>"
+
+
+def _check_order(path: str, function: Any, given: list[str]) -> None:
+    """Inputs go by position, so a tool that sorts a file's keys would silently swap them."""
+    positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    names = [p.name for p in parameters(function) if p.kind in positional]
+    if set(given) <= set(names) and given != names[: len(given)]:
+        raise UnknownArgument(
+            f"inputs are passed in order: {path} takes {', '.join(names[: len(given)])}, "
+            f"not {', '.join(given)}"
+        )
+
+
+def _check_room(task: Task) -> None:
+    import numpy
+
+    sizes = (
+        tensor.size * numpy.dtype(tensor.dtype or runtime.settings().dtype).itemsize
+        for tensor in task.case.tensors()
+    )
+    needed = _COPIES * sum(sizes)
+    with open("/proc/meminfo") as meminfo:
+        free = next(int(line.split()[1]) << 10 for line in meminfo if "MemAvailable" in line)
+    if needed > free:
+        raise runtime.Unsupported(
+            f"needs {needed / 2**30:.1f} GiB of memory, and {free / 2**30:.1f} GiB is free"
+        )
 
 
 def parameters(function: Any) -> list[inspect.Parameter]:
@@ -41,8 +96,7 @@ def _keywords(function: Any) -> list[str] | None:
     """The keywords that a function takes, or None if its signature does not tell."""
     found = parameters(function)
     names = [p.name for p in found if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
-    generated = getattr(getattr(function, "__code__", None), "co_filename", "") == "<string>"
-    if generated:
+    if _is_generated(function):
         # Operators of any number of inputs show only `*data, **kwargs`.
         return names or None
     return names if found and found[-1].kind != found[-1].VAR_KEYWORD else None

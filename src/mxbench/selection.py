@@ -9,12 +9,14 @@ import importlib.util
 import re
 import sys
 import traceback
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
+from .console import notice
 from .errors import UsageError
-from .suite.core.task import Task, in_tier, memory_name, method_name
+from .suite.core.task import TIERS, Task, in_tier, memory_name, method_name
 
 
 def suite_module(suite_dir: Path, name: str) -> ModuleType:
@@ -25,6 +27,10 @@ def all_tasks(suite_dir: Path) -> list[Task]:
     try:
         tasks: list[Task] = suite_module(suite_dir, "core.catalogue").all_tasks()
     except Exception as error:
+        # Python's own message does not name such a file.
+        for path in suite_dir.glob("*.py"):
+            if path.is_file() and b"\0" in path.read_bytes():
+                raise UsageError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if Path(frame.filename).parent == suite_dir]
         place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
@@ -38,12 +44,20 @@ def select(
     tasks: Sequence[Task], patterns: Sequence[str] = (), tier: str = "default"
 ) -> list[Task]:
     """The tier's tasks that match any pattern, by name and case as in asv, or by an alias."""
+    if tier not in TIERS:
+        raise UsageError(f"The tier {tier!r} is none of {', '.join(TIERS)}")
     regexes = compile_patterns(patterns)
     matching = [t for t in tasks if matches(regexes, t.benchmark, repr(t.label), t.aliases)]
     chosen = [task for task in matching if in_tier(task.tier, tier)]
     if not chosen:
+        asked = " ".join(f"-b {pattern}" for pattern in patterns)
+        if tasks and tasks[0].spec:
+            raise UsageError(f"None of your cases matches {asked}: the first is {tasks[0].name}")
         hint = f"--tier {matching[0].tier} has some" if matching else "see `mxbench list`"
-        raise UsageError(f"No case of the {tier} tier matches -b {' -b '.join(patterns)}: {hint}")
+        raise UsageError(f"No case of the {tier} tier matches {asked}: {hint}")
+    for regex in regexes:
+        if not any(matches([regex], t.benchmark, repr(t.label), t.aliases) for t in chosen):
+            notice(f"-b {regex.pattern} matches no case of the {tier} tier")
     return chosen
 
 
@@ -63,10 +77,14 @@ def matches(
 
 
 def compile_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
-    try:
-        return [re.compile(pattern) for pattern in patterns]
-    except re.error as error:
-        raise UsageError(f"-b {error.pattern!s} is not a regular expression: {error}") from None
+    regexes = []
+    for pattern in patterns:
+        try:
+            # Accents are composed in case names too.
+            regexes.append(re.compile(unicodedata.normalize("NFC", pattern)))
+        except (re.error, OverflowError, RecursionError) as error:
+            raise UsageError(f"-b {pattern} is not a regular expression: {error}") from None
+    return regexes
 
 
 @functools.cache

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from .builds.cache import cache_dir
 from .errors import UsageError
 from .files import ensure_folder, write_text
+from .reading.configuration import PLUGIN, read_config
 
 if TYPE_CHECKING:
     from .builds.build import Build
@@ -27,7 +28,7 @@ DEFAULT_CONFIG: Mapping[str, Any] = {
     # asv insists on this key; the plugin points it at the source's real repository.
     "repo": ".asv/history",
     "branches": ["master", "v1.x"],
-    "plugins": [".mxbench.plugin"],
+    "plugins": [PLUGIN],
     "environment_type": "mxbench",
     "pythons": ["3.11"],
     "env_dir": ".asv/env",
@@ -48,7 +49,7 @@ class Workspace:
                 f"There is no {CONFIG_NAME} in {root.resolve()}. "
                 "Change to a workspace, or make one with `mxbench init DIR`."
             )
-        return cls(root, _read_config(path))
+        return cls(root, read_config(path))
 
     @classmethod
     def open_or_default(cls, root: Path) -> Workspace:
@@ -145,15 +146,3 @@ class Workspace:
 
         key = hashlib.sha256(repr(sorted(links.items())).encode()).hexdigest()[:16]
         return ensure_folder(cache_dir() / "suites" / key, link_all) / "benchmarks"
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    import json5  # as asv does, for comments
-
-    try:
-        config = json5.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise UsageError(f"{path} is not valid JSON: {error}") from None
-    if not isinstance(config, dict):
-        raise UsageError(f"{path} must hold a JSON object")
-    return config

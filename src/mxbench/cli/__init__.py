@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from ..console import notice
+from ..console import escape_what_the_locale_lacks, notice
 from ..errors import BuildError, MxbenchError
 from . import bisecting, exporting, measuring, suite, workbench, workspaces
 
@@ -30,6 +30,7 @@ app.command("check")(suite.check_cases)
 
 
 def main() -> None:
+    escape_what_the_locale_lacks()
     try:
         app(prog_name="mxbench")
     except MxbenchError as error:

@@ -50,20 +50,26 @@ def op(
             help="Such as: nd.argmax 1024x1024 axis=0. With no inputs, the suite's are used.",
         ),
     ] = None,
-    on: Annotated[str, typer.Option(metavar="REF,REF", help="The builds to time on.")] = "",
+    on: Annotated[
+        str | None, typer.Option(metavar="REF,REF", help="The builds; by default the branch tips.")
+    ] = None,
     sweep: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=A,B", help="Vary an argument, `input0` or all `inputs`."),
     ] = None,
     pass_: Annotated[
         Pass | None,
-        typer.Option("--pass", help="By default forward, and backward if the suite times it."),
+        typer.Option(
+            "--pass",
+            case_sensitive=False,
+            help="By default forward, and backward if the suite times it.",
+        ),
     ] = None,
     apis: Annotated[
         bool, typer.Option("--apis", help="Time nd, np, npx and plain NumPy side by side.")
     ] = False,
     profiler: Annotated[
-        Profiler, typer.Option(help="native adds the kernels' own time.")
+        Profiler, typer.Option(case_sensitive=False, help="native adds the kernels' own time.")
     ] = Profiler.python,
     warmup: Annotated[int | None, typer.Option(help="Untimed calls in each process.")] = None,
     runs: Annotated[int | None, typer.Option(help="Timed calls, over all processes.")] = None,
@@ -83,7 +89,7 @@ def op(
     from ..progress import Progress
     from ..reports import timings
     from ..workbench import jobs
-    from ..workbench.timing import Method, time_groups
+    from ..workbench.timing import Method, Misspelt, time_groups
     from ..workbench.words import read_words, swept
 
     workspace = Workspace.open_or_default(Path.cwd())
@@ -103,9 +109,14 @@ def op(
     else:
         raise UsageError("Name an operator and its inputs, or choose cases with -b or --cases")
     groups = [jobs.in_every_api(task, suite) if apis else [task] for task in tasks]
-    refs = [ref.strip() for ref in on.split(",") if ref.strip()] or workspace.source.branches
+    named = workspace.source.branches if on is None else on.split(",")
+    refs = [ref.strip() for ref in named if ref.strip()]
     place = Bench(workspace, make_settings(threads, dtype, ctx, cuda), timeout)
     method = Method(warmup, runs, kernel_time=profiler is Profiler.native)
-    with Progress() as progress:
-        results = time_groups(place, refs, groups, method, progress)
+    try:
+        with Progress() as progress:
+            results = time_groups(place, refs, groups, method, progress)
+    except Misspelt as error:
+        entry = f"{cases}, case {error.task.label!r}: " if cases else ""
+        raise UsageError(f"{entry}{error}") from None
     emit(timings.render(results, format, points), output_file)

@@ -30,7 +30,7 @@ def render(
         if finding.verdict != "no_change" or finding.detail or "--cases" in options:
             groups[title(finding)].append(finding)
     parts = [_section(heading, group, format, options) for heading, group in groups.items()]
-    summary = _summary(findings, about)
+    summary = printable(_summary(findings, about))
     return "\n\n".join([*parts, markdown_text(summary) if format is Format.md else summary])
 
 

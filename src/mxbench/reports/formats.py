@@ -12,6 +12,12 @@ from typing import Any
 
 Row = Mapping[str, Any]
 
+_MARKDOWN_SYNTAX = re.compile(
+    r"[\\`*\[\]<>|~&$!#]"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # inside a word, an underscore means nothing
+    r"|:(?=//)|(?<=www)\."  # GitHub makes links of these
+)
+
 
 class Format(StrEnum):
     table = "table"
@@ -44,20 +50,20 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 def as_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Plain columns that are never cut or wrapped, so that a name can be copied or searched."""
-    lines = [list(header), *([printable(cell) for cell in row] for row in rows)]
+    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def as_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *([markdown_text(c) for c in row] for row in rows)]
+    lines = [[markdown_text(cell) for cell in row] for row in (header, *rows)]
+    lines.insert(1, ["---"] * len(header))
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def markdown_text(text: str) -> str:
     # A word joiner after @ keeps a pull-request comment from mentioning anyone.
-    escaped = re.sub(r"[\\`*\[\]<>|~&$!#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
-    return escaped.replace("@", "@&#8288;")
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text)).replace("@", "@&#8288;")
 
 
 def printable(text: str) -> str:
@@ -91,6 +97,7 @@ def _text(value: Any) -> str:
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, int | float):
         return value
-    text = _text(value)
+    # `csv` leaves a carriage return unquoted, and a spreadsheet starts a new row there.
+    text = printable(_text(value))
     # A spreadsheet would run it as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

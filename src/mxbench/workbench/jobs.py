@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..casefile import by_path, operator_path, tasks_from_entries
+from ..casefile import by_path, task_from_entry
 from ..errors import UsageError
+from ..reading.entries import operator_path
 from ..settings import FLOAT_TYPES
 from ..suite.core.custom import task_from_spec
 from ..suite.core.operator import APIS
@@ -50,8 +51,10 @@ def narrowed(
         for task in tasks
         if (not paths or paths & {task.path, *task.aliases}) and task.pass_ in (passes or PASSES)
     ]
-    if not chosen:
-        raise UsageError("None of the chosen cases is of that operator and pass")
+    found = {path for task in chosen for path in (task.path, *task.aliases)}
+    if not chosen or paths - found:
+        wanted = [*sorted(paths - found), f"the {' or '.join(passes or PASSES)} pass"]
+        raise UsageError(f"None of the chosen cases is of {', '.join(wanted)}")
     return chosen
 
 
@@ -62,16 +65,16 @@ def _tasks_of(
     if not request.inputs and not request.kwargs and own:
         chosen = [task for task in own if not passes or task.pass_ in passes]
         if not chosen:
-            raise UsageError(f"The suite has no backward case of {path}; give your own inputs")
+            wanted = " or ".join(passes or ())
+            raise UsageError(f"The suite has no {wanted} case of {path}; give your own inputs")
         return chosen
     entry: dict[str, Any] = {
         "operator": path,
         "inputs": {f"input{index}": shape for index, shape in enumerate(request.inputs)},
         "kwargs": request.kwargs,
     }
-    tasks = [
-        tasks_from_entries([entry | {"pass": pass_}], suite, path)[0] for pass_ in passes or PASSES
-    ]
+    known = by_path(own)
+    tasks = [task_from_entry(entry | {"pass": pass_}, known, path) for pass_ in passes or PASSES]
     has_gradient = any(task.pass_ == "backward" for task in own) and any(
         tensor.takes_gradient for tensor in tasks[0].case.tensors()
     )

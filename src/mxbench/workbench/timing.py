@@ -29,6 +29,14 @@ _PROFILED_CALLS = 10
 NUMPY = "NumPy"
 
 
+class Misspelt(UsageError):
+    """A task names what no build knows."""
+
+    def __init__(self, task: Task, cause: str) -> None:
+        super().__init__(cause)
+        self.task = task
+
+
 @dataclass(frozen=True)
 class Timing:
     """One operator's figures for one case, pass and build. Without `seconds`, `detail` says why."""
@@ -154,7 +162,8 @@ def _refuse_misspellings(lineups: Sequence[Mapping[str, Task]], found: Sequence[
             )
         ]
         if misspelt and len(misspelt) == len(keys):
-            raise UsageError(misspelt[-1].replace("this build has no", "no build asked for has"))
+            cause = misspelt[-1].replace("this build has no", "no build asked for has")
+            raise Misspelt(lineup[keys[-1]], cause)
 
 
 def _timing(

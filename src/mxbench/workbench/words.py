@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-import ast
 import itertools
 import math
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import UsageError
+from ..reading import values
 
-_MOST_CHARACTERS, _MOST_SWEEP_POINTS = 2000, 1000
-_SHAPE = re.compile(r"\d+(\s*[x×,]\s*\d+)*|[(\[]\s*(\d+\s*(,\s*\d+\s*)*,?\s*)?[)\]]", re.A | re.I)  # noqa: RUF001
+_MOST_SWEEP_POINTS = 1000
+# No leading zeros and one kind of separator, or 1,024x1,024 would pass for four sizes.
+_SIZE = r"(?:0|[1-9]\d*)"
+_SHAPE = re.compile(
+    rf"{_SIZE}(\s*[x\N{{MULTIPLICATION SIGN}}]\s*{_SIZE})*|{_SIZE}(\s*,\s*{_SIZE})*"
+    rf"|[(\[]\s*({_SIZE}(\s*,\s*{_SIZE})*\s*(,\s*)?)?[)\]]",
+    re.A | re.I,
+)
 _RANGE = re.compile(r"(?P<rest>.+)\[(?P<low>[^,\[]+),(?P<high>[^,\[]+)\)")
-_CONSTANTS = {"true": True, "false": False, "none": None}
 
 
 @dataclass(frozen=True)
@@ -58,24 +62,17 @@ def read_input(text: str) -> dict[str, Any]:
         raise UsageError(f"{text!r} is not a shape such as 1024x1024, (1024, 1024) or 64:int32")
     entry["shape"] = [int(size) for size in re.findall(r"\d+", shape)]
     for trait in traits:
-        entry |= {"integer": True} if trait.lower() == "whole" else {"dtype": trait}
+        key, value = ("integer", True) if trait.lower() == "whole" else ("dtype", trait)
+        if entry.setdefault(key, value) != value:
+            raise UsageError(f"{text!r} names two types")
     return entry
 
 
 def read_value(text: str) -> Any:
-    """A number, a truth value, a tuple or, failing those, the text itself."""
-    text = _limited(text)
-    if text.lower() in _CONSTANTS:
-        return _CONSTANTS[text.lower()]
-    if re.fullmatch(r"\d+(x\d+)+", text, re.A):
-        return [int(size) for size in text.split("x")]
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return _plain(ast.literal_eval(text))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        if re.fullmatch(r"[A-Za-z_][\w.-]*", text):
-            return text
-        raise UsageError(f"{text!r} is not a number, a word or a tuple such as (0, 2)") from None
+        return values.literal(text)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def swept(request: Request, sweeps: Sequence[str]) -> list[tuple[dict[str, str], Request]]:
@@ -89,7 +86,7 @@ def swept(request: Request, sweeps: Sequence[str]) -> list[tuple[dict[str, str],
         raise UsageError("Two sweeps have the same name")
     if math.prod(map(len, axes.values())) > _MOST_SWEEP_POINTS:
         raise UsageError(f"The sweep has more than {_MOST_SWEEP_POINTS} points")
-    points = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+    points = [dict(zip(axes, texts, strict=True)) for texts in itertools.product(*axes.values())]
     return [(point, _at(request, point)) for point in points]
 
 
@@ -129,17 +126,8 @@ def _split(text: str) -> list[str]:
     return list(dict.fromkeys(part.strip() for part in parts))
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
-    if value is None or isinstance(value, int | float | str):
-        return value
-    raise ValueError(value)
-
-
 def _limited(text: str) -> str:
-    if len(text) > _MOST_CHARACTERS:
-        raise UsageError(
-            f"{text[:20]}... is longer than the limit of {_MOST_CHARACTERS} characters"
-        )
-    return text.strip()
+    try:
+        return values.limited(text)
+    except ValueError as error:
+        raise UsageError(str(error)) from None

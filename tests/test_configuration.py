@@ -1,0 +1,71 @@
+"""`asv.conf.json` and a workspace's own modules, as people write them."""
+
+import json
+
+import pytest
+from asv.config import Config
+
+from mxbench.errors import UsageError
+from mxbench.workspace import DEFAULT_CONFIG, Workspace
+
+CLEAN = json.dumps(DEFAULT_CONFIG, indent=4)
+
+
+def opened(folder, content):
+    (folder / "asv.conf.json").write_bytes(content)
+    return Workspace.open(folder).config
+
+
+def changed(**keys):
+    return json.dumps(DEFAULT_CONFIG | keys).encode()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_comments_and_windows_files_read_as_the_clean_one(tmp_path, encoding):
+    typed = f"// naïve\n{CLEAN[:-2]},\n}}".replace("\n", "\r\n")
+    assert opened(tmp_path, typed.encode(encoding)) == DEFAULT_CONFIG
+
+
+MISTAKES = {
+    " is not valid JSON: line 3": CLEAN.replace('"project"', "!", 1).encode(),
+    " is larger than the limit of 256 KiB": b" " * (1 << 18) + CLEAN.encode(),
+    " is nested deeper": b"// mine\n" + b"[" * 5000,
+    ": the key 'repo' appears twice": CLEAN.replace('"project"', '"repo"', 1).encode(),
+    ", version: must be 1": changed(version="1"),
+    ", version: must be 1, with": changed(version=True),
+    ", results_dir: must be one line of text": changed(results_dir=None),
+    ", default_benchmark_timeout: must be": changed(default_benchmark_timeout=float("nan")),
+    ", result_dir: unknown key. Did you mean results_dir": changed(result_dir="r"),
+    ", plugins: .* only under the name": changed(plugins=["mxbench.plugin"]),
+    ", build_command: has no effect": changed(build_command="make"),
+    ", branches: 'Master' is neither": changed(branches=["Master", "v1.x"]),
+    ", mxbench.source: must be releases": changed(mxbench={"source": "Wheels"}),
+    ", mxbench.Source: unknown key": changed(mxbench={"Source": "wheels", "folder": "w"}),
+    ', mxbench.folder: goes with "source": "wheels"': changed(mxbench={"folder": "w"}),
+    ", benchmark_dir: there is no folder": changed(benchmark_dir="Benchmarks"),
+    ", html_dir: .* holds the workspace": changed(html_dir="."),
+    ", html_dir: .* holds the results": changed(html_dir="out", results_dir="out/results"),
+}
+
+
+@pytest.mark.parametrize("message", MISTAKES)
+def test_a_mistake_is_named(tmp_path, message):
+    with pytest.raises(UsageError, match=rf"asv\.conf\.json{message}"):
+        opened(tmp_path, MISTAKES[message])
+
+
+def test_another_plugin_may_have_keys(tmp_path):
+    assert opened(tmp_path, changed(plugins=[".mxbench.plugin", ".mine"], colour=1))["colour"] == 1
+
+
+def test_every_key_of_asvs_is_known(tmp_path):
+    for key in vars(Config()):
+        try:
+            opened(tmp_path, changed(**{key: []}))
+        except UsageError as error:
+            assert "unknown key" not in str(error)
+
+
+def test_a_module_in_utf16_is_named(user):
+    (user.folder / "benchmarks" / "mine.py").write_text("# mine\n", "utf-16")
+    assert "mine.py is not UTF-8" in user.error("list")
