@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+from .. import disk
+from ..journal_file import JournalFile
 from ..suite.core.task import Task
 from .search import Question, Reading
 
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._file = JournalFile(path)
         self._earlier: dict[str, deque[Reading]] = defaultdict(deque)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists():
-            self._read()
+        for key, reading in self._file.read(_reading):
+            self._earlier[key].append(reading)
         self.resumed = bool(self._earlier)
 
     def take(self, task: Task, question: Question) -> Reading | None:
@@ -28,21 +29,19 @@ class Journal:
         return readings.popleft() if readings else None
 
     def write(self, tasks: Sequence[Task], question: Question, readings: Sequence[Reading]) -> None:
-        with self._path.open("a", encoding="utf-8") as file:
-            for task, reading in zip(tasks, readings, strict=True):
-                # The newline comes first, so that it ends a line that a kill cut short.
-                file.write("\n" + json.dumps([_key(task, question), asdict(reading)]))
+        for task, reading in zip(tasks, readings, strict=True):
+            for obstacle, why in reading.obstacles.values():
+                if obstacle == "failed":
+                    disk.rule_out_as_cause(why)
+            self._file.append(_key(task, question), asdict(reading))
 
     def discard(self) -> None:
-        self._path.unlink(missing_ok=True)
+        self._file.discard()
 
-    def _read(self) -> None:
-        with self._path.open(encoding="utf-8", errors="replace") as file:
-            for line in file:
-                with contextlib.suppress(ValueError, TypeError, KeyError):
-                    key, fields = json.loads(line)
-                    obstacles = {int(at): tuple(why) for at, why in fields["obstacles"].items()}
-                    self._earlier[key].append(Reading(**fields | {"obstacles": obstacles}))
+
+def _reading(fields: dict[str, Any]) -> Reading:
+    obstacles = {int(place): tuple(why) for place, why in fields["obstacles"].items()}
+    return Reading(**fields | {"obstacles": obstacles})
 
 
 def _key(task: Task, question: Question) -> str:

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from .. import disk
+from ..journal_file import JournalFile
 from ..measure.panel import Evidence
 from ..suite.core.task import Task
 
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._entries: dict[str, Evidence] = {}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists():
-            self._read()
+        self._file = JournalFile(path)
+        self._entries = dict(self._file.read(lambda fields: Evidence(**fields)))
 
     def evidence(self, task: Task, lineup: Sequence[str]) -> Evidence:
         """What was found of the task on these very builds before, or nothing yet."""
@@ -26,19 +23,12 @@ class Journal:
 
     def write(self, task: Task, lineup: Sequence[str]) -> None:
         key = _key(task, lineup)
-        with self._path.open("a", encoding="utf-8") as file:
-            # The newline comes first, so that it ends a line that a kill cut short.
-            file.write("\n" + json.dumps([key, asdict(self._entries[key])]))
+        for failure in self._entries[key].failed.values():
+            disk.rule_out_as_cause(failure)
+        self._file.append(key, asdict(self._entries[key]))
 
     def discard(self) -> None:
-        self._path.unlink(missing_ok=True)
-
-    def _read(self) -> None:
-        with self._path.open(encoding="utf-8", errors="replace") as file:
-            for line in file:
-                with contextlib.suppress(ValueError, TypeError):
-                    key, fields = json.loads(line)
-                    self._entries[key] = Evidence(**fields)
+        self._file.discard()
 
 
 def _key(task: Task, lineup: Sequence[str]) -> str:
