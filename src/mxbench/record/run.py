@@ -21,6 +21,7 @@ from ..store.lock import locked
 from ..store.results import Entry, Series
 from ..suite.core.task import Task
 from . import plan, values
+from .agenda import Agenda
 from .journal import Journal
 
 
@@ -57,19 +58,21 @@ class Recorder:
         size = max(1, (most_builds or workers_that_fit()) - plan.MOST_GUESTS)
         with locked(self._workspace):
             save_benchmark_list(self._workspace)
-            missing = {commit: self._missing(commit, tasks, again) for commit in commits}
-            queue = [commit for commit in commits if missing[commit]]
-            for start in range(0, len(queue), size):
-                group = [commit for commit in queue[start : start + size] if self._have(commit)]
+            agenda = Agenda(self._series, commits, tasks, again, (most_builds, self._timeout))
+            missing = {c: self._missing(c, tasks, agenda.to_redo(c)) for c in commits}
+            groups = agenda.groups([commit for commit in commits if missing[commit]], size)
+            while groups:
+                group = [commit for commit in groups.pop(0) if self._have(commit)]
                 wanted = {task: [c for c in group if task in missing[c]] for task in tasks}
                 # A value that is about to be replaced anchors nothing.
-                later = queue[start + size :] if again else []
-                self._record({task: c for task, c in wanted.items() if c}, set(later))
+                later = set().union(*groups) if again else set()
+                self._record({task: c for task, c in wanted.items() if c}, later, agenda)
                 self._builds.clear()  # a build that is held stays in the size-bounded cache
+            agenda.discard()
         return list(self._tallies.values())
 
-    def _missing(self, commit: str, tasks: Sequence[Task], again: bool) -> set[Task]:
-        missing = {task for task in tasks if again or not self._open(commit).note(task)}
+    def _missing(self, commit: str, tasks: Sequence[Task], redo: set[Task]) -> set[Task]:
+        missing = {task for task in tasks if task in redo or not self._open(commit).note(task)}
         self._tallies[commit].cases["stored_before"] = len(tasks) - len(missing)
         return missing
 
@@ -81,16 +84,18 @@ class Recorder:
             self._tallies[commit].error = str(error)
         return commit in self._builds
 
-    def _record(self, wanted: Mapping[Task, Sequence[str]], outdated: set[str]) -> None:
+    def _record(
+        self, wanted: Mapping[Task, Sequence[str]], outdated: set[str], agenda: Agenda
+    ) -> None:
         stored = (c for c in self._parents if c not in outdated and self._series.path(c).exists())
         lineups = plan.plan(
             wanted, stored, lambda c, task: self._open(c).value(task) is not None, self._parents
         )
-        name = f"{self._series.machine['machine']}-{self._series.name}.jsonl"
-        journal = Journal(self._workspace.state_dir / "journals" / name)
         if lineups:
+            journal = agenda.journal(wanted)
             self._measure(lineups, journal)
-            self._store(lineups, journal)
+            with agenda.storing(wanted):
+                self._store(lineups, journal)
             journal.discard()
 
     def _measure(self, lineups: Mapping[Task, plan.Lineup], journal: Journal) -> None:
