@@ -11,15 +11,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .bench import Bench
+from .bench import Bench, settings_on
 from .casefile import tasks_from_entries
+from .defaults import DEFAULT_THRESHOLD
 from .errors import BuildError, MxbenchError, UsageError
-from .measure import compare as comparing
 from .measure.compare import Comparison
-from .measure.verdicts import DEFAULT_THRESHOLD
 from .progress import Progress
 from .selection import all_tasks, select
 from .settings import make_settings
+from .spread import comparing
+from .spread.shards import Shard
 from .store.history import Record, read_history
 from .workbench import jobs, words
 from .workbench.timing import Method, Timing, time_groups
@@ -82,19 +83,22 @@ def compare(
     dtype: str = "float32",
     ctx: str = "cpu",
     cuda: str = "",
+    lanes: int | None = None,
+    shard: str | None = None,
+    scheduler: str | None = None,
     workspace: Folder = ".",
 ) -> list[Comparison]:
     """Judge `new` against `base`, on the suite or on a case file's entries. 0.05 is 5%."""
     if not threshold > 0:
         raise UsageError(f"The threshold must be above 0, not {threshold}")
-    settings = make_settings(threads, dtype, ctx, cuda)
+    settings = settings_on(scheduler, threads, dtype, ctx, cuda)
     place = Bench(Workspace.open_or_default(Path(workspace)), settings)
     tasks = all_tasks(place.workspace.suite_dir)
     if cases is not None:
         tasks, tier = tasks_from_entries(cases, tasks, "cases"), "default"
     tasks = select(tasks, _many(bench), tier)
-    workers = place.worker(base), place.worker(new)
-    return comparing.compare(*workers, tasks, Progress(quiet=True), threshold, memory=True)
+    part, quiet = None if shard is None else Shard.parse(shard), Progress(quiet=True)
+    return comparing.compare(place, base, new, tasks, threshold, quiet, lanes, part, scheduler)[0]
 
 
 def history(

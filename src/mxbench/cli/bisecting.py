@@ -20,7 +20,9 @@ from .options import (
     Ctx,
     Cuda,
     Dtype,
+    FailOnRegression,
     FormatOption,
+    MachineOption,
     OutputFile,
     Patterns,
     Threads,
@@ -50,15 +52,8 @@ def bisect(
     retry_builds: Annotated[
         bool, typer.Option("--retry-builds", help="Build the commits that failed before again.")
     ] = False,
-    fail_on_regression: Annotated[
-        bool,
-        typer.Option(
-            "--fail-on-regression", help="Exit with 1 if a case is slower, or fails only on NEW."
-        ),
-    ] = False,
-    machine: Annotated[
-        str | None, typer.Option("--machine", "-m", help="The name to store findings under.")
-    ] = None,
+    fail_on_regression: FailOnRegression = False,
+    machine: MachineOption = None,
     format: FormatOption = Format.table,
     output_file: OutputFile = None,
 ) -> None:

@@ -20,16 +20,21 @@ from .options import (
     Ctx,
     Cuda,
     Dtype,
+    FailOnRegression,
     FormatOption,
     LanesOption,
+    MachineOption,
     OutputFile,
     Patterns,
     Ref,
+    Scheduler,
+    ShardOption,
     Threads,
     Threshold,
     Tier,
     TierOption,
     Timeout,
+    a_number,
     chosen_tasks,
     emit,
 )
@@ -48,31 +53,26 @@ def compare(
     cuda: Cuda = "",
     timeout: Timeout = DEFAULT_TIMEOUT,
     lanes: LanesOption = None,
-    fail_on_regression: Annotated[
-        bool,
-        typer.Option(
-            "--fail-on-regression",
-            help="Exit with 1 if a case is slower, needs more memory, or newly fails.",
-        ),
-    ] = False,
+    shard: ShardOption = None,
+    scheduler: Scheduler = None,
+    fail_on_regression: FailOnRegression = False,
     format: FormatOption = Format.table,
     output_file: OutputFile = None,
 ) -> None:
     """Measure two builds side by side, and say what changed. Stores nothing."""
-    from ..bench import Bench
-    from ..measure import compare as engine
+    from ..bench import Bench, settings_on
     from ..progress import Progress
     from ..reports import comparison
+    from ..spread import comparing
 
     workspace = Workspace.open_or_default(Path.cwd())
-    place = Bench(workspace, make_settings(threads, dtype, ctx, cuda), timeout)
+    place = Bench(workspace, settings_on(scheduler, threads, dtype, ctx, cuda), timeout)
     tasks = chosen_tasks(workspace, bench, tier, cases)
-    before, after = place.worker(base), place.worker(new)
     with Progress() as progress:
-        results = engine.compare(
-            before, after, tasks, progress, threshold / 100, memory=True, lanes=lanes
+        results, before, after = comparing.compare(
+            place, base, new, tasks, threshold / 100, progress, lanes, shard, scheduler
         )
-    emit(comparison.render(results, before.build, after.build, format), output_file)
+    emit(comparison.render(results, before, after, format), output_file)
     if fail_on_regression and any(result.is_regression for result in results):
         raise typer.Exit(1)
 
@@ -99,23 +99,23 @@ def run(
         int | None,
         typer.Option(min=3, help="The most builds in memory at once. By default, what fits."),
     ] = None,
-    machine: Annotated[
-        str | None, typer.Option("--machine", "-m", help="The name to store results under.")
-    ] = None,
+    shard: ShardOption = None,
+    scheduler: Scheduler = None,
+    machine: MachineOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Measure builds side by side, and store the results for asv."""
-    from ..progress import Progress
-    from ..record.run import Recorder
-    from ..store.machine import current_machine
-    from ..store.results import Series
+    from ..bench import Bench, settings_on
+    from ..spread.running import Run
 
+    if shard and scheduler is not None:
+        raise UsageError("--shard and --scheduler are two ways to spread a run: choose one")
     workspace = Workspace.open(Path.cwd())
-    series = Series(workspace, current_machine(machine), make_settings(threads, dtype, ctx, cuda))
+    place = Bench(workspace, settings_on(scheduler, threads, dtype, ctx, cuda), timeout)
     tasks = chosen_tasks(workspace, bench, tier, None)
     commits = workspace.commits(refs or workspace.source.branches)
-    with Progress() as progress:
-        tallies = Recorder(series, timeout, progress, lanes).run(commits, tasks, again, max_builds)
+    job = Run(place, commits, tasks, machine, again, max_builds)
+    series, tallies = job.here(lanes, shard) if scheduler is None else job.on_cluster(scheduler)
     counted = ("measured", "skipped", "failed", "stored_before")
     rows = [
         {"build": tally.build, **{key: tally.cases[key] for key in counted}, "error": tally.error}
@@ -134,7 +134,9 @@ def selftest(
     bench: Patterns = None,
     tier: TierOption = Tier.default,
     count: Annotated[int, typer.Option(min=1, help="How many of the cases to draw.")] = 120,
-    slowdown: Annotated[float, typer.Option(min=1, help="The percentage to inject.")] = 10,
+    slowdown: Annotated[
+        float, typer.Option(min=1, callback=a_number, help="The percentage to inject.")
+    ] = 10,
     threshold: Threshold = DEFAULT_THRESHOLD_PERCENT,
     threads: Threads = 1,
     lanes: LanesOption = None,

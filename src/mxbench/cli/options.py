@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from enum import StrEnum
 from pathlib import Path
@@ -9,20 +10,29 @@ from typing import Annotated
 
 import typer
 
+from ..defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
 from ..errors import UsageError
 from ..reports.formats import Format
 from ..selection import all_tasks, select
+from ..spread.shards import Shard
 from ..suite.core.task import Task
 from ..workspace import Workspace
 
-DEFAULT_THRESHOLD_PERCENT = 5.0
-DEFAULT_TIMEOUT = 20.0
+DEFAULT_THRESHOLD_PERCENT = 100 * DEFAULT_THRESHOLD
+DEFAULT_TIMEOUT = DEFAULT_TIMEOUT_SECONDS
 
 
 class Tier(StrEnum):
     quick = "quick"
     default = "default"
     large = "large"
+
+
+def a_number(value: float) -> float:
+    """NaN passes every `min` and `max`."""
+    if not math.isfinite(value):
+        raise typer.BadParameter(f"{value} is not a number")
+    return value
 
 
 def _percentage(value: float) -> float:
@@ -56,7 +66,13 @@ Threshold = Annotated[
 ]
 Timeout = Annotated[
     float,
-    typer.Option(min=0.1, max=1e6, metavar="SECONDS", help="A call that takes longer has hung."),
+    typer.Option(
+        min=0.1,
+        max=1e6,
+        metavar="SECONDS",
+        callback=a_number,
+        help="A call that takes longer has hung.",
+    ),
 ]
 
 
@@ -67,6 +83,21 @@ Ctx = Annotated[str, typer.Option(envvar="MXBENCH_CTX", metavar="cpu|gpu(N)", he
 Cuda = Annotated[
     str,
     typer.Option(envvar="MXBENCH_CUDA", metavar="112", help="Take a release's CUDA wheel."),
+]
+MachineOption = Annotated[
+    str | None, typer.Option("--machine", "-m", help="The name to store results under.")
+]
+FailOnRegression = Annotated[
+    bool,
+    typer.Option("--fail-on-regression", help="Exit with 1 if a case is worse on NEW."),
+]
+ShardOption = Annotated[
+    Shard | None,
+    typer.Option(metavar="I/N", parser=Shard.parse, help="Take only this part of the selection."),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Measure on the workers of this Dask scheduler."),
 ]
 
 

@@ -15,16 +15,20 @@ from ..reports.formats import Format, duration, render
 from ..selection import all_tasks, select
 from ..suite.core.settings import Settings
 from ..workspace import Workspace
-from .options import FormatOption, Patterns, Ref, Tier, TierOption
+from .options import FormatOption, Patterns, Ref, ShardOption, Tier, TierOption
 
 ShowAll = Annotated[bool, typer.Option("--all", help="Show every row in the table.")]
 
 
 def list_cases(
-    bench: Patterns = None, tier: TierOption = Tier.default, format: FormatOption = Format.table
+    bench: Patterns = None,
+    tier: TierOption = Tier.default,
+    shard: ShardOption = None,
+    format: FormatOption = Format.table,
 ) -> None:
     """List the suite's cases. Needs no MXNet."""
     workspace = Workspace.open_or_default(Path.cwd())
+    tasks = select(all_tasks(workspace.suite_dir), bench or (), tier)
     rows = [
         {
             "benchmark": task.benchmark,
@@ -35,7 +39,7 @@ def list_cases(
             "pass": task.pass_,
             "tier": task.tier,
         }
-        for task in select(all_tasks(workspace.suite_dir), bench or (), tier)
+        for task in (shard.of(tasks) if shard else tasks)
     ]
     print(render(rows, format, ("benchmark", "case")))
 

@@ -19,7 +19,7 @@ def for_lanes(most_lanes: int, threads: int) -> list[list[int]]:
     ranked = sorted(idle, key=lambda core: (idle[core], core), reverse=True)
     free: list[int] = []
     for core in ranked:
-        if idle[core] == _IDLE_ENOUGH_TICKS and _physical(core) not in map(_physical, free):
+        if idle[core] == _IDLE_ENOUGH_TICKS and physical(core) not in map(physical, free):
             free.append(core)
     count = min(most_lanes, min(len(free), _quota()) // threads)
     if count < 2:
@@ -42,7 +42,7 @@ def _idle_ticks() -> dict[int, int]:
     return {int(core): int(ticks) for core, ticks in rows}
 
 
-def _physical(core: int) -> str:
+def physical(core: int) -> str:
     """The same for the hyperthreads of one core."""
     siblings = Path(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list")
     return siblings.read_text() if siblings.is_file() else str(core)

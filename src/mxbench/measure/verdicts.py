@@ -13,12 +13,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..defaults import DEFAULT_THRESHOLD as DEFAULT_THRESHOLD
 from .statistics import Estimate, estimate, typical_spread
 
 Verdict = Literal["slower", "faster", "same", "inconclusive", "failed", "unsupported"]
 MemoryVerdict = Literal["larger", "smaller", "same"]
 
-DEFAULT_THRESHOLD = 0.05
 FALSE_DISCOVERY_RATE = 0.01
 LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 12
 # An estimate this near the threshold, as a share of it, won't be placed on one side by a few more.

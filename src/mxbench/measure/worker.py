@@ -15,11 +15,11 @@ from typing import Any
 
 from ..builds import process
 from ..builds.build import Build, worker_command
+from ..defaults import DEFAULT_TIMEOUT_SECONDS as DEFAULT_TIMEOUT_SECONDS
 from ..errors import BuildError
 from ..suite.core.settings import Settings
 from ..suite.core.task import Task
 
-DEFAULT_TIMEOUT_SECONDS = 20.0
 # 2.x pools every size of buffer that it has seen, so a worker is replaced at this size.
 _MOST_WORKER_BYTES = 768 << 20
 _SHARE_OF_FREE_MEMORY = 0.8

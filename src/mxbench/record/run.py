@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
@@ -12,8 +13,6 @@ from ..builds.build import Build
 from ..builds.devices import build_for
 from ..console import notice
 from ..errors import BuildError
-from ..measure.lanes import Lanes
-from ..measure.panel import Panel
 from ..measure.worker import Worker, workers_that_fit
 from ..progress import Progress
 from ..store.asv_format import save_benchmark_list
@@ -23,6 +22,10 @@ from ..suite.core.task import Task
 from . import plan, values
 from .agenda import Agenda
 from .journal import Journal
+from .readings import take_readings
+
+# Stands around all the writes of one group.
+Storing = AbstractContextManager[None]
 
 
 @dataclass
@@ -55,7 +58,7 @@ class Recorder:
         """Measure what is not stored yet, or with `again` everything."""
         self._parents = self._source.parents(*commits)
         self._tallies = {commit: Tally(self._source.name(commit)) for commit in commits}
-        size = max(1, (most_builds or workers_that_fit()) - plan.MOST_GUESTS)
+        size = max(1, (most_builds or self._builds_that_fit()) - plan.MOST_GUESTS)
         with locked(self._workspace):
             save_benchmark_list(self._workspace)
             agenda = Agenda(self._series, commits, tasks, again, (most_builds, self._timeout))
@@ -93,37 +96,36 @@ class Recorder:
         )
         if lineups:
             journal = agenda.journal(wanted)
-            self._measure(lineups, journal)
-            with agenda.storing(wanted):
-                self._store(lineups, journal)
+            self._measure_and_store(lineups, journal, agenda.storing(wanted))
             journal.discard()
 
-    def _measure(self, lineups: Mapping[Task, plan.Lineup], journal: Journal) -> None:
+    def _measure_and_store(
+        self, lineups: Mapping[Task, plan.Lineup], journal: Journal, storing: Storing
+    ) -> None:
+        workers = {
+            commit: Worker(build, self._workspace.suite_dir, self._series.settings, self._timeout)
+            for commit, build in self._builds_of(lineups).items()
+        }
+        commits = {task: lineup.commits for task, lineup in lineups.items()}
+        evidence = {task: journal.evidence(task, commits[task]) for task in commits}
+
+        def write(task: Task) -> None:
+            journal.write(task, commits[task])
+
+        take_readings(workers, commits, self._parents, evidence, write, self._progress, self._lanes)
+        with storing:
+            self._store(lineups, journal)
+
+    def _builds_that_fit(self) -> int:
+        return workers_that_fit()
+
+    def _builds_of(self, lineups: Mapping[Task, plan.Lineup]) -> dict[str, Build]:
         commits = {commit for lineup in lineups.values() for commit in lineup.commits}
-        evidence = {task: journal.evidence(task, lineups[task].commits) for task in lineups}
-        predecessors = functools.cache(lambda commits: plan.predecessors(commits, self._parents))
-
-        def measure(panel: Panel, task: Task) -> None:
-            lineup = lineups[task].commits
-            weigh = task.pass_ == "forward" and not evidence[task].generations
-            panel.measure(task, evidence[task], lineup, predecessors(lineup), weigh)
-
-        def finish(task: Task) -> bool:
-            journal.write(task, lineups[task].commits)
-            self._progress.advance()
-            return values.needs_more(evidence[task])
-
-        lanes = Lanes({commit: self._worker(commit) for commit in commits}, self._lanes)
-        while pending := [task for task in lineups if values.needs_more(evidence[task])]:
-            least = values.LEAST_GENERATIONS
-            needs = {task: max(1, least - len(evidence[task].generations)) for task in pending}
-            description = f"{len(pending)} cases on {len(commits)} builds"
-            self._progress.expect(sum(needs.values()), description)
-            lanes.sweep(needs, measure, finish)
-
-    def _worker(self, commit: str) -> Worker:
-        build = self._builds.get(commit) or build_for(self._source, commit, self._series.settings)
-        return Worker(build, self._workspace.suite_dir, self._series.settings, self._timeout)
+        return {
+            commit: self._builds.get(commit)
+            or build_for(self._source, commit, self._series.settings)
+            for commit in commits
+        }
 
     def _store(self, lineups: Mapping[Task, plan.Lineup], journal: Journal) -> None:
         by_commit: dict[str, dict[Task, Entry]] = {}

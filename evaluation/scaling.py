@@ -1,0 +1,107 @@
+"""How `merge`, `export` and `publish` grow with the number of builds, on made-up results.
+
+    python evaluation/scaling.py [--builds 12 120] [--cases 600]
+
+Exits with 1 if CPU time or peak memory grows faster than the stored bytes.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+SHARDS = 3
+MACHINE = {"machine": "made-up", "os": "Linux", "arch": "x86_64", "cpu": "None", "num_cpu": "2"}
+COMMANDS = {
+    "merge": ["mxbench", "merge", *(f"../shard-{number}" for number in range(SHARDS))],
+    "export": ["mxbench", "export", "-o", "export.csv"],
+    "publish": ["asv", "publish", "--no-pull"],
+}
+
+
+def make_shards(folder, builds, cases):
+    """Workspaces on a folder of empty wheels. A tenth of the cases have a step somewhere."""
+    from mxbench.selection import all_tasks, select
+    from mxbench.spread.receipts import save_receipt
+    from mxbench.spread.shards import Shard
+    from mxbench.store.results import Entry, Series
+    from mxbench.suite.core.settings import Settings
+    from mxbench.workspace import DEFAULT_CONFIG, Workspace
+
+    (folder / "wheels").mkdir(parents=True)
+    for number in range(builds):
+        with zipfile.ZipFile(folder / f"wheels/mxnet-2.0.{number}-py3-none-any.whl", "w") as wheel:
+            wheel.writestr("mxnet/__init__.py", f"# {number}")
+    source = {"source": "wheels", "folder": "../wheels"}
+    config = DEFAULT_CONFIG | {"branches": ["master"], "mxbench": source}
+    tasks = select(all_tasks(Workspace.create(folder / "home", config).suite_dir))[:cases]
+    rng = random.Random(0)
+    steps = {task: rng.randrange(10 * builds) for task in tasks}
+    for number in range(SHARDS):
+        workspace = Workspace.create(folder / f"shard-{number}", config)
+        series, shard = Series(workspace, MACHINE, Settings()), Shard(number + 1, SHARDS)
+        commits = workspace.commits(["ALL"])
+        run = {"method": "paired", "date": f"2026-01-0{number + 1}T00:00:00+00:00"}
+        for place, commit in enumerate(commits):
+            entries = {}
+            for task in shard.of(tasks):
+                seconds = 1e-3 if place < steps[task] else 2e-3
+                samples = [round(seconds * rng.gauss(1, 0.01), 8) for _ in range(3)]
+                entries[task] = Entry(samples, peak_bytes=4096)
+            build = {"name": workspace.source.name(commit), "features": [], "libraries": {}}
+            series.open(commit).save(entries, build, run | {"builds": commits})
+        save_receipt(series, shard, commits, tasks, again=False, finished=True)
+    return len(tasks)
+
+
+def measure(command, folder):
+    """Seconds on the clock, seconds of CPU, and peak megabytes."""
+    started = time.monotonic()
+    program = Path(sys.executable).with_name(command[0])
+    process = subprocess.Popen([program, *command[1:]], cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed")
+    return time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--builds", type=int, nargs="+", default=[12, 120])
+    parser.add_argument("--cases", type=int, default=600)
+    options = parser.parse_args()
+    figures, sizes = {name: [] for name in COMMANDS}, []
+    with tempfile.TemporaryDirectory() as scratch:
+        for builds in options.builds:
+            folder = Path(scratch, str(builds))
+            # In another process: a child's peak memory starts from its parent's.
+            with ProcessPoolExecutor(1) as pool:
+                cases = pool.submit(make_shards, folder, builds, options.cases).result()
+            for name, command in COMMANDS.items():
+                figures[name].append(measure(command, folder / "home"))
+            sizes.append(sum(path.stat().st_size for path in folder.glob("home/results/*/*")))
+            print(f"{builds} builds of {cases} cases: {sizes[-1] / 1e6:.1f} MB")
+            for name in COMMANDS:
+                print(
+                    "  {:8} {:6.1f} s, {:6.1f} s of CPU, {:5.0f} MB".format(
+                        name, *figures[name][-1]
+                    )
+                )
+    data = sizes[-1] / sizes[0]
+    print(f"The data grew {data:.1f} times")
+    worst = 0
+    for name, rows in figures.items():
+        clock, cpu, memory = (last / first for first, last in zip(rows[0], rows[-1], strict=True))
+        print(f"  {name:8} time {clock:.1f}, CPU {cpu:.1f}, memory {memory:.1f} times")
+        worst = max(worst, cpu, memory)
+    sys.exit(int(worst > data))
+
+
+if __name__ == "__main__":
+    main()

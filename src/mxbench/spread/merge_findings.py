@@ -1,0 +1,62 @@
+"""Adds the findings of bisections in one machine's folder to those in another."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..files import write_text
+from ..store.findings import FINDINGS_FORMAT, FINDINGS_SUFFIX
+from .merge_cases import Outcome
+
+
+def merge_findings(outcome: Outcome, target: Path, newer: bool) -> None:
+    for path in sorted(outcome.folder.glob(f"*{FINDINGS_SUFFIX}")):
+        try:
+            _merge_file(outcome, path, target / path.name, newer)
+        except UsageError as error:
+            outcome.problems.append(f"Left out {path}: {error}")
+
+
+def _merge_file(outcome: Outcome, path: Path, own: Path, newer: bool) -> None:
+    stored = _read(own)
+    merged = dict(stored)
+    for key, row in _read(path).items():
+        twin = stored.get(key)
+        if twin == row:
+            continue
+        if twin is None:
+            fate = "added"
+        elif newer and row["date"] != twin["date"]:
+            fate = "replaced" if row["date"] > twin["date"] else "outdated"
+        else:
+            fate = "conflict"
+            name = f"{row['benchmark']}({row['case']!r})"
+            outcome.conflicts.append(f"{name}: another finding on the same builds is stored")
+        outcome.counts[fate] += 1
+        if fate in ("added", "replaced"):
+            merged[key] = row
+    if merged != stored:
+        content = {"format": FINDINGS_FORMAT, "findings": list(merged.values())}
+        write_text(own, json.dumps(content, indent=1))
+
+
+def _read(path: Path) -> dict[tuple[Any, ...], dict[str, Any]]:
+    """Findings by their case and builds. Changes nothing on disk, even if the file is damaged."""
+    if not path.exists():
+        return {}
+    found: dict[tuple[Any, ...], dict[str, Any]] = {}
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] > FINDINGS_FORMAT:
+            raise UsageError(f"{path} was written by a newer mxbench")
+        for row in content["findings"]:
+            key = (row["benchmark"], row["case"], *row["commits"])
+            while key in found:  # one search may find several things between two builds
+                key = (*key, None)
+            found[key] = row
+    except (ValueError, TypeError, KeyError) as error:
+        raise UsageError(f"{path} is damaged ({error!r})") from None
+    return found

@@ -1,0 +1,171 @@
+"""A result file and its notes as plain data, so that a case moves between files unchanged."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from asv.results import Results
+
+from ..errors import UsageError
+from ..files import write_text
+from ..suite.core.task import memory_name
+from .results import NOTES_FORMAT, NOTES_SUFFIX, stored_form
+
+# A benchmark, named as its memory series so that both go together, and a case as asv quotes it.
+# A benchmark with no parameter, or with several, is one case: None.
+CaseKey = tuple[str, str | None]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """All that a file holds of one case of one benchmark."""
+
+    benchmark: str
+    case: str | None
+    # asv's columns: those of the whole benchmark, and the case's own.
+    shared: dict[str, Any]
+    own: dict[str, Any]
+    # If `mxbench run` took the value: the case's name, its note, and the run that this refers to.
+    noted: tuple[str, dict[str, Any], dict[str, Any]] | None = None
+
+    @property
+    def version(self) -> str | None:
+        return self.shared.get("version")
+
+    @property
+    def value(self) -> str:
+        """As text, in which NaN equals itself."""
+        return json.dumps(self.own.get("result"))
+
+
+def measured_at(cells: list[Cell]) -> float:
+    """When a case was measured, in seconds. asv keeps only one date for a whole benchmark."""
+    for cell in cells:
+        if cell.noted:
+            return datetime.fromisoformat(cell.noted[2]["date"]).timestamp()
+    return float(max(cell.shared.get("started_at") or 0 for cell in cells)) / 1000
+
+
+class ResultFile:
+    def __init__(self, path: Path, content: dict[str, Any], notes: dict[str, Any]) -> None:
+        self.path = path
+        self._content = content
+        self._notes = notes
+        self._columns: list[str] = content["result_columns"]
+        self._rows = {
+            name: dict(zip(self._columns, row, strict=False))
+            for name, row in content["results"].items()
+        }
+        self.series: str = content["env_name"]
+        self.machine: dict[str, str] = dict(content["params"])
+        self.build: str = notes["build"].get("name") or content["commit_hash"][:8]
+        # As they were read.
+        self.cases: dict[CaseKey, list[Cell]] = {}
+        for name in self._rows:
+            series = memory_name(name)
+            for cell in self._cells(name):
+                self.cases.setdefault((series, cell.case), []).append(cell)
+
+    @classmethod
+    def read(cls, path: Path) -> ResultFile:
+        """Changes nothing on disk, even if the file is damaged."""
+        notes_path = path.with_suffix(NOTES_SUFFIX)
+        try:
+            content = json.loads(path.read_bytes())
+            notes = json.loads(notes_path.read_bytes()) if notes_path.exists() else _no_notes()
+            if content["version"] != Results.api_version or notes["format"] > NOTES_FORMAT:
+                raise UsageError(f"{path} is in a format that this mxbench does not write")
+            return cls(path, content, notes)
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise UsageError(f"{path} is damaged, or its notes are ({error!r})") from None
+
+    def empty_copy(self, path: Path, machine: str) -> ResultFile:
+        params = self.machine | {"machine": machine}
+        return ResultFile(path, self._content | {"params": params, "results": {}}, _no_notes())
+
+    def holds_other_version(self, cell: Cell) -> bool:
+        return cell.benchmark in self._rows and self.version(cell.benchmark) != cell.version
+
+    def version(self, benchmark: str) -> str | None:
+        return self._rows[benchmark].get("version")
+
+    def put(self, cell: Cell) -> None:
+        """Add or replace a case. The cases of another version of its benchmark go."""
+        name = cell.benchmark
+        row = self._rows.get(name, {})
+        if cell.case is None or not _has_one_axis(row) or self.holds_other_version(cell):
+            self._notes["cases"].pop(name, None)
+            own = cell.own if cell.case is None else {"params": [[]]}
+            row = self._rows[name] = cell.shared | own
+        if cell.case is not None:
+            _put_figures(row, cell)
+            self._put_note(cell)
+
+    def save(self, origin: ResultFile) -> None:
+        """`origin` describes the build, if this file's notes don't."""
+        results = {}
+        for name, row in self._rows.items():
+            results[name] = [row.get(column) for column in self._columns]
+            while results[name] and results[name][-1] is None:
+                results[name].pop()
+        write_text(self.path, json.dumps(self._content | {"results": results}))
+        if self._notes["runs"]:
+            notes = self._notes | {"build": self._notes["build"] or origin._notes["build"]}
+            text = json.dumps(notes, separators=(",", ":"))
+            write_text(self.path.with_suffix(NOTES_SUFFIX), text)
+
+    def _cells(self, name: str) -> Iterator[Cell]:
+        row = self._rows[name]
+        shared = {column: value for column, value in row.items() if not _is_per_case(column)}
+        lists = {column: value for column, value in row.items() if _is_per_case(column)}
+        if not _has_one_axis(row):
+            yield Cell(name, None, shared, lists)
+            return
+        notes = self._notes["cases"].get(name, {})
+        labels = {repr(label): label for label in notes}
+        for index, case in enumerate(row["params"][0]):
+            own = {column: values[index] if values else None for column, values in lists.items()}
+            noted = None
+            if case in labels and notes[labels[case]]["value"] == stored_form(own["result"]):
+                note = notes[labels[case]]
+                noted = labels[case], note, self._notes["runs"][note["run"]]
+            yield Cell(name, case, shared, own, noted)
+
+    def _put_note(self, cell: Cell) -> None:
+        cases, runs = self._notes["cases"], self._notes["runs"]
+        if not cell.noted:
+            for label in [key for key in cases.get(cell.benchmark, ()) if repr(key) == cell.case]:
+                del cases[cell.benchmark][label]
+            return
+        label, note, run = cell.noted
+        if run not in runs:
+            runs.append(run)
+        cases.setdefault(cell.benchmark, {})[label] = note | {"run": runs.index(run)}
+
+
+def _put_figures(row: dict[str, Any], cell: Cell) -> None:
+    cases = list(dict.fromkeys([*row["params"][0], cell.case]))
+    row["params"] = [cases]
+    for column in filter(_is_per_case, row.keys() | cell.own.keys()):
+        # asv writes a list that holds only nulls as one null.
+        values = [*(row.get(column) or ()), *[None] * len(cases)][: len(cases)]
+        values[cases.index(cell.case)] = cell.own.get(column)
+        row[column] = values if any(value is not None for value in values) else None
+    row["started_at"] = max(row.get("started_at") or 0, cell.shared.get("started_at") or 0) or None
+
+
+def _is_per_case(column: str) -> bool:
+    return column in ("result", "samples") or column.startswith("stats_")
+
+
+def _has_one_axis(row: dict[str, Any]) -> bool:
+    return len(row.get("params") or ()) == 1
+
+
+def _no_notes() -> dict[str, Any]:
+    return {"format": NOTES_FORMAT, "build": {}, "runs": [], "cases": {}}
