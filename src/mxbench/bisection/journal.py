@@ -40,8 +40,8 @@ class Journal:
 
 
 def _reading(fields: dict[str, Any]) -> Reading:
-    obstacles = {int(place): tuple(why) for place, why in fields["obstacles"].items()}
-    return Reading(**fields | {"obstacles": obstacles})
+    fields["obstacles"] = {int(place): tuple(why) for place, why in fields["obstacles"].items()}
+    return Reading(**fields)
 
 
 def _key(task: Task, question: Question) -> str:
