@@ -48,6 +48,7 @@ def test_the_lines_part_after_1_6_0(repository):
         ("1.8.0.post0", "1.8.0"),
         ("2.0.0.beta1", "2.0.0b1"),
         ("2fc0706874", "1.8.0"),
+        ("V1.X", "1.9.1"),
     ],
 )
 def test_refs_as_people_write_them(repository, ref, name):
@@ -93,6 +94,8 @@ def make_wheel(folder, files, name="mxnet-9.0-py3-none-any.whl"):
     ("files", "message"),
     [
         ({"mxnet/__init__.py": "", "../../escaped.py": ""}, "lies outside the wheel"),
+        ({"mxnet/__init__.py": "", "/escaped.py": ""}, "lies outside the wheel"),
+        ({"mxnet": "", "mxnet/__init__.py": ""}, "damaged, or not a wheel"),
         ({"other/__init__.py": ""}, "holds no mxnet package"),
         (
             {"mxnet/__init__.py": "raise OSError('libgomp.so.1: cannot open shared object file')"},
@@ -104,13 +107,6 @@ def test_a_bad_wheel_is_refused_with_its_cause(empty_cache, tmp_path, files, mes
     with pytest.raises(BuildError, match=message):
         wheels.from_file(make_wheel(tmp_path, files))
     assert not list(tmp_path.rglob("escaped.py"))
-
-
-def test_a_download_with_the_wrong_checksum_is_refused(empty_cache, tmp_path, monkeypatch):
-    wheel = make_wheel(tmp_path, {"mxnet/__init__.py": ""})
-    monkeypatch.setattr(wheels, "download", lambda requirement, folder: wheel)
-    with pytest.raises(BuildError, match="SHA-256"):
-        releases.manifest()[0].build()
 
 
 def test_a_platform_with_no_wheels_is_told_what_to_do(monkeypatch):

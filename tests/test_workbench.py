@@ -115,7 +115,7 @@ def test_a_cpu_build_refuses_a_gpu(user, release):
 
 
 def test_cuda_chooses_the_releases_cuda_wheel(repository, monkeypatch, tmp_path):
-    def download(requirement, folder):
+    def download(requirement, *_):
         raise BuildError(requirement)
 
     monkeypatch.setattr(wheels, "download", download)

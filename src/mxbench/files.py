@@ -8,7 +8,12 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
+
+from . import disk
+from .console import notice
+
+_COMPLETE = ".complete"
 
 
 @contextlib.contextmanager
@@ -17,12 +22,20 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        yield scratch
-        with scratch.open("rb") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
+        with disk.naming(path):
+            yield scratch
+            with scratch.open("rb") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def remove_scratch_files(folder: Path) -> None:
+    """What `replacing` left when its process was killed."""
+    for scratch in folder.rglob(".*.partial"):
+        if not Path("/proc", scratch.stem.rpartition(".")[2]).exists():
+            scratch.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -30,15 +43,53 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
-def ensure_folder(folder: Path, fill: Callable[[Path], None]) -> Path:
-    """Have `fill` make the folder, once among all processes. A half-made one is made anew."""
-    done = folder / ".complete"
-    if not done.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not done.exists():
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.mkdir()
+def is_complete(folder: Path) -> bool:
+    return (folder / _COMPLETE).exists()
+
+
+def ensure_folder(
+    folder: Path, fill: Callable[[Path], None], is_intact: Callable[[Path], bool] = Path.is_dir
+) -> Path:
+    """Have `fill` make the folder, once among all processes.
+
+    One that is half made, or no longer intact, is made anew.
+    """
+    if is_complete(folder) and is_intact(folder):
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with _turn_to_fill(folder):
+        if is_complete(folder):
+            if is_intact(folder):
+                return folder
+            notice(f"{folder} is damaged: making it anew")
+        remove_folder(folder)
+        folder.mkdir()
+        try:
+            with disk.naming(folder):
                 fill(folder)
-                done.touch()
+                (folder / _COMPLETE).touch()
+        except BaseException:
+            remove_folder(folder)
+            raise
     return folder
+
+
+def remove_folder(folder: Path) -> None:
+    """If this is cut short, what remains does not pass for complete. A link's target stays."""
+    if folder.is_symlink():
+        folder.unlink()
+    else:
+        (folder / _COMPLETE).unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def _turn_to_fill(folder: Path) -> Iterator[None]:
+    lock = FileLock(f"{folder}.lock")
+    try:
+        turn = lock.acquire(timeout=0)
+    except Timeout:
+        notice(f"Waiting for another process, which is making {folder}")
+        turn = lock.acquire()
+    with turn:
+        yield

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import re
+import weakref
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BuildError
-from ..files import write_text
+from ..files import ensure_folder, write_text
 from ..suite.core.settings import Settings
-from . import process
+from . import cache, process
 from .interpreter import mxnet_python
 
 _DESCRIPTION = "mxbench-build.json"
@@ -22,7 +25,7 @@ _IGNORED_VARIABLES = (
     *("MXNET_LIBRARY_PATH", "MXNET_ENGINE_TYPE", "PYTHONHOME"),
     "PYTHONDONTWRITEBYTECODE",  # every worker would compile the suite again
 )
-_SYSTEM_PACKAGES = {
+SYSTEM_PACKAGES = {
     "libgomp": "`apt install libgomp1` or `dnf install libgomp`",
     "libquadmath": "`apt install libquadmath0` or `dnf install libquadmath`",
 }
@@ -52,12 +55,42 @@ class Build:
         return _environment(self.folder, self.version, settings)
 
 
+def cached(
+    name: str,
+    folder: Path,
+    fill: Callable[[Path], None],
+    on_release: Callable[[], None] = lambda: None,
+) -> Build:
+    """The build in a folder of the cache, which `fill` lays out and inspects if need be.
+
+    No process removes it for as long as the object lives.
+    """
+    with cache.hold(folder) as held:
+        build = Build.load(name, ensure_folder(folder, fill, is_intact))
+        release = contextlib.ExitStack()
+        release.callback(on_release)
+        release.enter_context(held.pop_all())
+    weakref.finalize(build, release.close)
+    return build
+
+
+def is_intact(folder: Path) -> bool:
+    """Whether the code that `inspect` saw is still there, each file at its size."""
+    try:
+        sizes = json.loads((folder / _DESCRIPTION).read_bytes()).get("files")
+        if sizes is None:
+            return (folder / "mxnet" / "libmxnet.so").is_file()
+        return all(os.path.getsize(f"{folder}/{name}") == size for name, size in sizes.items())
+    except (OSError, ValueError, AttributeError):
+        return False
+
+
 def inspect(folder: Path, name: str, version: str | None = None) -> None:
     """Import a newly laid build, check that it is the one that loads, and note what it is."""
     python = mxnet_python()
     # Some releases hold files that no longer compile, and that nothing imports.
     compile_all = "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2)"
-    process.run([python, "-c", compile_all, folder / "mxnet"], f"compile {name}")
+    process.run(process.tethered([python, "-c", compile_all, folder / "mxnet"]), f"compile {name}")
     try:
         replies = process.run(
             worker_command(Path(__file__).parents[1] / "suite"),
@@ -70,7 +103,8 @@ def inspect(folder: Path, name: str, version: str | None = None) -> None:
     reply = json.loads(replies)
     if "result" not in reply:
         raise BuildError(f"Could not import MXNet from {name}: {reply['error']}")
-    description = reply["result"] | {"libraries": _bundled_libraries(folder)}
+    contents = {"libraries": _bundled_libraries(folder), "files": _code_sizes(folder)}
+    description = reply["result"] | contents
     write_text(folder / _DESCRIPTION, json.dumps(description))
 
 
@@ -108,9 +142,17 @@ def _bundled_libraries(folder: Path) -> dict[str, str]:
     }
 
 
+def _code_sizes(folder: Path) -> dict[str, int]:
+    return {
+        str(path.relative_to(folder)): path.stat().st_size
+        for path in sorted(folder.glob("mxnet*/**/*"))
+        if {".py", ".so"} & set(path.suffixes) and path.is_file()
+    }
+
+
 def _missing_library_advice(message: str) -> str:
     missing = re.search(r"(lib[\w+-]+)\.so[.\d]*: cannot open shared object file", message)
     if not missing:
         return ""
-    how = _SYSTEM_PACKAGES.get(missing[1], "your system's package manager")
+    how = SYSTEM_PACKAGES.get(missing[1], "your system's package manager")
     return f"\n\nThis build needs the system library {missing[1]}. Install it with {how}."

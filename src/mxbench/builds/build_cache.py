@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import math
 import os
-import shutil
-import weakref
 from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import UsageError
-from ..files import ensure_folder
-from .build import Build
-from .cache import cache_dir
+from ..files import remove_folder
+from .build import Build, cached
+from .cache import alone_with, cache_dir
 
 _DEFAULT_GIGABYTES = 20.0
 _SIZE = ".bytes"
@@ -34,24 +31,10 @@ class BuildCache:
             size = sum(path.lstat().st_size for path in folder.rglob("*"))
             (folder / _SIZE).write_text(str(size))
 
-        with contextlib.ExitStack() as stack:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            fcntl.flock(stack.enter_context(open(f"{folder}.use", "w")), fcntl.LOCK_SH)
-            try:
-                ensure_folder(folder, fill_and_weigh)
-            except BaseException:
-                if not (folder / ".complete").exists():
-                    shutil.rmtree(folder, ignore_errors=True)
-                raise
-            (folder / _SIZE).touch()
-            build = Build.load(name, folder)
-            weakref.finalize(build, self._release, stack.pop_all())
+        build = cached(name, folder, fill_and_weigh, on_release=self._trim)
+        (folder / _SIZE).touch()
         self._trim()
         return build
-
-    def _release(self, hold: contextlib.ExitStack) -> None:
-        hold.close()
-        self._trim()
 
     def _trim(self) -> None:
         entries = []
@@ -66,14 +49,10 @@ class BuildCache:
 
 
 def _remove_if_unused(folder: Path) -> bool:
-    with open(f"{folder}.use", "w") as use:
-        try:
-            fcntl.flock(use, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        (folder / ".complete").unlink(missing_ok=True)
-        shutil.rmtree(folder, ignore_errors=True)
-    return True
+    with alone_with(folder) as alone:
+        if alone:
+            remove_folder(folder)
+    return alone
 
 
 def _limit() -> float:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from .. import disk
 from ..console import notice
 from ..errors import BuildError, UsageError
 from ..files import write_text
@@ -102,7 +103,9 @@ class Commits(Source):
                     f"The end of {log}:\n{process.tail_of_file(log) or '(empty)'}"
                 )
                 limit = self._seconds if status is None else None
-                write_text(failure, json.dumps({"message": message, "timed_out_after": limit}))
+                record = {"message": message, "timed_out_after": limit}
+                if not disk.is_blamed_in(message):
+                    write_text(failure, json.dumps(record))
                 raise BuildError(message) from None
             finally:
                 shutil.rmtree(output, ignore_errors=True)

@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
-import tempfile
-from pathlib import Path
-
 from packaging.version import Version
 
 from ..errors import BuildError, UsageError
-from ..files import ensure_folder
 from ..suite.core.settings import Settings
 from . import wheels
 from .build import Build
-from .cache import cache_dir
 from .releases import Releases
 from .source import Source
 
@@ -24,7 +18,11 @@ def build_for(source: Source, commit: str, settings: Settings) -> Build:
         return able_to_run(source.build(commit), settings)
     if not isinstance(source, Releases):
         raise UsageError("--cuda chooses among the releases' wheels; your own builds need none")
-    return able_to_run(_cuda_wheel(source.name(commit), settings.cuda), settings)
+    release = source.name(commit)
+    # The manifest has no checksum for these.
+    requirement = cuda_requirement(release, settings.cuda)
+    build = wheels.from_index(f"{release} (cu{settings.cuda})", requirement, sha256=None)
+    return able_to_run(build, settings)
 
 
 def able_to_run(build: Build, settings: Settings) -> Build:
@@ -41,15 +39,3 @@ def cuda_requirement(release: str, cuda: str) -> str:
     # Each CUDA package has post-releases of its own.
     version = release if Version(release).is_prerelease else f"{release}.*"
     return f"mxnet-cu{cuda}=={version}"
-
-
-def _cuda_wheel(release: str, cuda: str) -> Build:
-    """The manifest has no checksum for these, so pip's own check of the download must do."""
-    requirement = cuda_requirement(release, cuda)
-
-    def fill(folder: Path) -> None:
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            wheels.unpack(wheels.download(requirement, Path(scratch)), folder)
-
-    folder = cache_dir() / "wheels" / hashlib.sha256(requirement.encode()).hexdigest()[:16]
-    return Build.load(f"{release} (cu{cuda})", ensure_folder(folder, fill))

@@ -27,14 +27,14 @@ def mxnet_python() -> Path:
     """The environment's interpreter, made on first use. It holds no MXNet: builds lie beside it."""
     if sys.platform != "linux":
         raise BuildError(_no_wheels_message())
+    # The interpreter that it links to may be gone.
+    ensure_folder(environment_dir(), _create, lambda folder: (folder / "bin" / "python").exists())
+    return environment_dir() / "bin" / "python"
+
+
+def environment_dir() -> Path:
     key = hashlib.sha256(" ".join(REQUIREMENTS).encode()).hexdigest()[:8]
-    folder = cache_dir() / "environments" / f"py{PYTHON_VERSION}-{key}"
-    python = folder / "bin" / "python"
-    if not python.exists():
-        # The interpreter that it links to is gone.
-        (folder / ".complete").unlink(missing_ok=True)
-    ensure_folder(folder, _create)
-    return python
+    return cache_dir() / "environments" / f"py{PYTHON_VERSION}-{key}"
 
 
 def require_release_platform() -> None:
@@ -51,19 +51,17 @@ def _no_wheels_message() -> str:
 
 
 def _create(folder: Path) -> None:
-    base = _find_python() or _python_from_conda_forge()
+    base = find_python() or _python_from_conda_forge()
     notice(f"Making the Python {PYTHON_VERSION} environment for MXNet")
+    make = [sys.executable, "-m", "virtualenv", "--no-periodic-update", "--python"]
+    process.run(process.tethered([*make, base, folder]), "make MXNet's environment")
     process.run(
-        [sys.executable, "-m", "virtualenv", "--no-periodic-update", "--python", base, folder],
-        "make MXNet's environment",
-    )
-    process.run(
-        [folder / "bin" / "python", "-I", "-m", "pip", "install", *REQUIREMENTS],
+        process.tethered([folder / "bin" / "python", "-I", "-m", "pip", "install", *REQUIREMENTS]),
         "install NumPy and asv_runner for MXNet",
     )
 
 
-def _find_python() -> Path | None:
+def find_python() -> Path | None:
     chosen = os.environ.get("MXBENCH_PYTHON")
     if chosen:
         found = _real_interpreter(chosen)

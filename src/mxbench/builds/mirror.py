@@ -13,8 +13,8 @@ from filelock import FileLock
 
 from ..console import notice
 from ..errors import BuildError
-from ..files import ensure_folder
-from .cache import cache_dir
+from ..files import ensure_folder, is_complete
+from .cache import cache_dir, hold_for_good
 from .history import git
 
 _REFS = [f"+refs/{kind}/*:refs/{kind}/*" for kind in ("heads", "tags", "remotes")]
@@ -34,8 +34,9 @@ class Mirror:
     @functools.cached_property
     def repository(self) -> Path:
         """The bare copy, brought up to date once for each process."""
+        hold_for_good(self.home)
         folder = self.home / "mirror.git"
-        if not (folder / ".complete").exists():
+        if not is_complete(folder):
             return ensure_folder(folder, self._clone)
         try:
             with FileLock(f"{folder}.lock"):
@@ -79,6 +80,7 @@ class Mirror:
     def _clone(self, folder: Path) -> None:
         notice(f"Fetching {self.label}")
         git(folder, "init", "--bare", "--template=")
+        git(folder, "config", "mxbench.label", self.label)
         # Commits that a forced push drops still have results.
         git(folder, "config", "gc.pruneExpire", "never")
         self._fetch(folder)

@@ -6,6 +6,7 @@ import contextlib
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -33,6 +34,12 @@ def run(
     if done.returncode:
         raise BuildError(f"Could not {purpose}:\n{tail(done.stdout + done.stderr)}")
     return done.stdout
+
+
+def tethered(command: Sequence[str | Path], python: str | Path = sys.executable) -> list[str]:
+    """The command, made to end with this thread. `python` runs it if it is a Python script."""
+    tether = Path(__file__).with_name("tether.py")
+    return [str(word) for word in (python, "-P", tether, os.getpid(), *command)]
 
 
 def run_logged(

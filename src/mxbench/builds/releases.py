@@ -74,10 +74,12 @@ class Releases(Source):
 
     def revision(self, ref: str) -> str:
         """Takes `v1.9.1`, `1.8.0.post0`, `2.0.0.beta1` and an upstream commit as the release."""
+        spelled = ref.strip().lower()
         for release in manifest():
-            if _is_version(ref, release) or (len(ref) >= 7 and release.upstream.startswith(ref)):
+            is_upstream = len(spelled) >= 7 and release.upstream.startswith(spelled)
+            if is_upstream or _is_version(spelled, release):
                 return release.release
-        return ref
+        return spelled if spelled in BRANCHES else ref
 
     @functools.cached_property
     def _releases(self) -> dict[str, Release]:

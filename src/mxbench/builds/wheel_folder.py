@@ -49,12 +49,14 @@ class WheelFolder(Source):
     def build(self, commit: str) -> Build:
         name = self.name(commit)
         wheel = self._wheels[name]
-        if build := wheels.from_cache(name, wheel.sha256):
-            return build
-        path = self._folder / wheel.name
-        if not path.is_file() or wheels.checksum(path) != wheel.sha256:
-            raise BuildError(f"{name} is no longer in {self._folder}, nor in the cache")
-        return wheels.from_file(path)
+
+        def find() -> Path:
+            path = self._folder / wheel.name
+            if not path.is_file() or wheels.checksum(path) != wheel.sha256:
+                raise BuildError(f"{name} is no longer in {self._folder}, nor in the cache")
+            return path
+
+        return wheels.from_checksum(name, wheel.sha256, find)
 
     def name(self, commit: str) -> str:
         return self._names[commit]
@@ -87,7 +89,8 @@ class WheelFolder(Source):
         versions = {name: wheel.version for name, wheel in self._wheels.items()}
         exact = [name for name in versions if versions[name] == version]
         # As among the releases, 1.8.0 stands for 1.8.0.post0.
-        return exact or [name for name in versions if str(versions[name]).split(".post")[0] == ref]
+        plain = {name: Version(str(versions[name]).split(".post")[0]) for name in versions}
+        return exact or [name for name in plain if plain[name] == version]
 
     @functools.cached_property
     def _names(self) -> dict[str, str]:

@@ -70,14 +70,24 @@ def _read(path: Path) -> list[Wheel]:
     if not path.exists():
         return []
     try:
-        listed = [Wheel(**row) for row in json.loads(path.read_text(encoding="utf-8"))]
+        listed = [Wheel(**row) for row in json.loads(path.read_bytes())]
         for wheel in listed:
-            sound = re.fullmatch("[0-9a-f]{64}", wheel.sha256) and type(wheel.timestamp) is int
-            if not (sound and _fits(wheel.name)):
+            if not _is_sound(wheel):
                 raise ValueError(f"the entry {wheel.name!r} is not valid")
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
     return list(dict.fromkeys(listed))
+
+
+def _is_sound(wheel: Wheel) -> bool:
+    """Its fields go into git, and into the site's links."""
+    return bool(
+        _fits(wheel.name)
+        and re.fullmatch("[0-9a-f]{64}", wheel.sha256)
+        and (wheel.upstream is None or re.fullmatch("[0-9a-f]{40}", wheel.upstream))
+        and type(wheel.timestamp) is int
+        and 0 <= wheel.timestamp < 1 << 33
+    )
 
 
 def _checksums(paths: list[Path], memo: Path) -> dict[Path, str]:

@@ -6,49 +6,59 @@ import hashlib
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
+from .. import disk
 from ..console import notice
 from ..errors import BuildError, UsageError
-from ..files import ensure_folder
 from . import process
-from .build import Build, inspect
+from .build import Build, cached, inspect
 from .cache import cache_dir
 from .interpreter import mxnet_python
+
+# RuntimeError is an unknown compression or a password; the last three, members of one name.
+_SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    FileExistsError,
+    IsADirectoryError,
+    NotADirectoryError,
+)
 
 
 def is_path(ref: str) -> bool:
     return ref.lower().endswith(".whl")
 
 
-def from_cache(name: str, sha256: str) -> Build | None:
-    folder = _folder(sha256)
-    return Build.load(name, folder) if (folder / ".complete").exists() else None
+def from_checksum(name: str, sha256: str, find: Callable[[], Path]) -> Build:
+    """The wheel with this checksum. `find` gives its file, if the cache lacks it."""
+    return cached(name, _folder(sha256), lambda folder: unpack(find(), folder))
 
 
 def from_file(wheel: Path) -> Build:
     if not wheel.is_file():
         raise UsageError(f"There is no wheel at {wheel}")
-    folder = ensure_folder(_folder(checksum(wheel)), lambda folder: unpack(wheel, folder))
-    return Build.load(wheel.name, folder)
+    return from_checksum(wheel.name, checksum(wheel), lambda: wheel)
 
 
-def from_index(name: str, requirement: str, sha256: str) -> Build:
-    """A wheel from the package index that the user's pip is set up for."""
+def from_index(name: str, requirement: str, sha256: str | None) -> Build:
+    """A wheel from the package index that the user's pip is set up for.
+
+    With no checksum, pip's own check of the download must do.
+    """
 
     def fill(folder: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            wheel = download(requirement, Path(scratch))
-            if (found := checksum(wheel)) != sha256:
-                raise BuildError(
-                    f"Refusing {wheel.name}: its SHA-256 is {found}, and the release's is {sha256}"
-                )
-            unpack(wheel, folder)
+            unpack(_download_whole(requirement, sha256, Path(scratch)), folder)
 
-    return Build.load(name, ensure_folder(_folder(sha256), fill))
+    key = sha256 or hashlib.sha256(requirement.encode()).hexdigest()
+    return cached(name, _folder(key), fill)
 
 
 def unpack(wheel: Path, folder: Path) -> None:
@@ -58,8 +68,10 @@ def unpack(wheel: Path, folder: Path) -> None:
             for member in archive.namelist():
                 if not (folder / member).resolve().is_relative_to(folder.resolve()):
                     raise BuildError(f"Refusing {wheel.name}: {member!r} lies outside the wheel")
+            disk.require_room(folder, sum(member.file_size for member in archive.infolist()))
+            # A link comes out as a plain file, so no later member can pass through one.
             archive.extractall(folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise BuildError(f"{wheel} is damaged, or not a wheel: {error}") from None
     for data in folder.glob("*.data/*/mxnet"):
         _merge(data, folder / "mxnet")
@@ -85,14 +97,33 @@ def _folder(sha256: str) -> Path:
     return cache_dir() / "wheels" / sha256[:16]
 
 
-def download(requirement: str, folder: Path) -> Path:
-    pip: list[str | Path] = [mxnet_python(), "-I", "-m", "pip"]
+def download(requirement: str, folder: Path, *options: str) -> Path:
+    pip: list[str | Path] = [mxnet_python(), "-I", "-m", "pip", "download", *options]
     notice(f"Downloading {requirement}")
     process.run(
-        [*pip, "download", "--no-deps", "--only-binary=:all:", "--dest", folder, requirement],
+        process.tethered([*pip, "--no-deps", "--only-binary=:all:", "--dest", folder, requirement]),
         f"download {requirement}",
     )
     return next(folder.glob("*.whl"))
+
+
+def _download_whole(requirement: str, sha256: str | None, scratch: Path) -> Path:
+    try:
+        return _verified(download(requirement, scratch / "first"), sha256)
+    except BuildError as error:
+        if "No matching distribution" in str(error):
+            raise
+        notice(f"{error}\nTrying once more.")
+    # pip may have cached the broken copy.
+    return _verified(download(requirement, scratch / "second", "--no-cache-dir"), sha256)
+
+
+def _verified(wheel: Path, sha256: str | None) -> Path:
+    if sha256 and (found := checksum(wheel)) != sha256:
+        raise BuildError(
+            f"Refusing {wheel.name}: its SHA-256 is {found}, and the release's is {sha256}"
+        )
+    return wheel
 
 
 def _merge(source: Path, target: Path) -> None:
