@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import tempfile
 from collections.abc import Sequence
@@ -15,12 +16,15 @@ from asv.results import Results
 
 from ..builds import process
 from ..builds.interpreter import PYTHON_VERSION, mxnet_python
+from ..errors import UsageError
 from ..files import replacing
 from ..suite.core.settings import Settings
 from ..workspace import Workspace
+from . import damage
 
 # Taken before the plugin replaces them.
 _asv_add_result = Results.add_result
+_asv_load = Results.load
 _asv_write_json = util.write_json
 
 
@@ -37,6 +41,27 @@ def write_json(path: str | Path, *args: Any, **kwargs: Any) -> None:
     """asv's `write_json`, made atomic."""
     with replacing(Path(path)) as scratch:
         _asv_write_json(str(scratch), *args, **kwargs)
+
+
+def load_results(path: Path) -> Results:
+    """asv's `Results.load`, which raises `Damaged` for whatever its users would trip over."""
+    with damage.checking(path):
+        try:
+            results = _asv_load(str(path))
+        except util.UserError as error:
+            # Our own reading tells broken JSON and newer formats from the rest.
+            if damage.load_versioned(path, "version", Results.api_version)["version"] == 1:
+                raise UsageError(str(error)) from None
+            raise ValueError(str(error).rpartition("': ")[2]) from None
+        own_commit = path.name.startswith(results.commit_hash[:8])
+        damage.require(own_commit, f"it holds the results of {results.commit_hash[:8]}")
+        for name, values in results._results.items():
+            count = len(list(itertools.product(*results.get_result_params(name))))
+            fitting = values is None or len(values) == count
+            damage.require(fitting, f"{name} does not have one value for each case")
+            numbers = all(isinstance(value, int | float | None) for value in values or ())
+            damage.require(numbers or ".time_" not in name, f"{name} has text for a time")
+    return results
 
 
 def add_result(
@@ -89,7 +114,7 @@ def save_benchmark_list(workspace: Workspace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         found = Path(scratch, "benchmarks.json")
         discover = [runner.BENCHMARK_RUN_SCRIPT, "discover", workspace.suite_dir, found]
-        process.run([mxnet_python(), "-I", *discover], "list the benchmarks")
+        process.run(process.tethered([mxnet_python(), "-I", *discover]), "list the benchmarks")
         benchmarks = {entry["name"]: entry for entry in util.load_json(found)}
     path = Benchmarks.get_benchmark_file_path(workspace.results_dir)
     write_json(path, benchmarks, Benchmarks.api_version)

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from ..errors import UsageError
 from ..files import write_text
+from . import damage
 from .machine import save_machine
 from .results import Series
 
@@ -50,8 +50,8 @@ class Finding:
 
 
 def check_readable(series: Series) -> None:
-    """Better to learn of a damaged file before hours of builds than after."""
-    _read(_path(series))
+    """Better to learn of a file in a newer format before hours of builds than after."""
+    damage.read_or_set_aside(_path(series), load_findings)
 
 
 def save_findings(
@@ -71,7 +71,8 @@ def save_findings(
         return reach.get((row["benchmark"], row["case"]), set()).issuperset(row["commits"])
 
     path = _path(series)
-    kept = [row for row in _read(path) if not is_outdated(row)]
+    stored = damage.read_or_set_aside(path, load_findings) or []
+    kept = [row for row in stored if not is_outdated(row)]
     save_machine(series.workspace.results_dir, series.machine)
     write_text(path, json.dumps({"format": FINDINGS_FORMAT, "findings": kept + new}, indent=1))
 
@@ -81,22 +82,18 @@ def read_findings(results_dir: Path) -> list[dict[str, Any]]:
     return [
         row | {"machine": path.parent.name, "series": path.stem}
         for path in sorted(results_dir.glob(f"*/*{FINDINGS_SUFFIX}"))
-        for row in _read(path)
+        for row in damage.read_or_leave_out(path, load_findings) or []
     ]
+
+
+def load_findings(path: Path) -> list[dict[str, Any]]:
+    stored = damage.load_versioned(path, "format", FINDINGS_FORMAT)
+    with damage.checking(path):
+        whole = all({"benchmark", "case", "commits"} <= row.keys() for row in stored["findings"])
+        damage.require(whole, "a finding lacks its case or its commits")
+        return list(stored["findings"])
 
 
 def _path(series: Series) -> Path:
     folder = series.workspace.results_dir / series.machine["machine"]
     return folder / f"{series.name}{FINDINGS_SUFFIX}"
-
-
-def _read(path: Path) -> list[dict[str, Any]]:
-    if not path.exists():
-        return []
-    try:
-        stored = json.loads(path.read_text(encoding="utf-8"))
-        if stored["format"] > FINDINGS_FORMAT:
-            raise UsageError(f"{path} was written by a newer mxbench. Upgrade to read it.")
-        return list(stored["findings"])
-    except (ValueError, TypeError, KeyError) as error:
-        raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None

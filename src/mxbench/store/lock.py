@@ -9,9 +9,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
+from .. import disk
 from ..errors import UsageError
+from ..files import remove_scratch_files
 from ..workspace import Workspace
 
 
@@ -19,16 +21,39 @@ from ..workspace import Workspace
 def locked(workspace: Workspace) -> Iterator[None]:
     """Two runs at once would disturb each other's times, and overwrite each other's files."""
     workspace.state_dir.mkdir(exist_ok=True)
-    holder = workspace.state_dir / "lock.holder"
-    lock = FileLock(workspace.state_dir / "lock", is_singleton=True)
     try:
-        lock.acquire(timeout=0)
+        held = _lock(workspace).acquire(timeout=0)
     except Timeout:
-        who = holder.read_text(errors="replace") if holder.exists() else "another process"
+        who = _last_holder(workspace)
         raise UsageError(f"This workspace is in use by {who}. Try again when it ends.") from None
-    try:
+    with held:
         command = shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]])
-        holder.write_text(f"process {os.getpid()} (`{command}`)", errors="replace")
+        note = _holder_note(workspace)
+        with disk.naming(note):
+            note.write_text(f"process {os.getpid()} (`{command}`)", errors="replace")
+        remove_scratch_files(workspace.results_dir)
         yield
-    finally:
-        lock.release()
+
+
+def holder(workspace: Workspace) -> str | None:
+    """The other process that holds the workspace, if one does."""
+    if not _holder_note(workspace).exists():
+        return None
+    try:
+        with _lock(workspace).acquire(timeout=0):
+            return None
+    except Timeout:
+        return _last_holder(workspace)
+
+
+def _lock(workspace: Workspace) -> BaseFileLock:
+    return FileLock(workspace.state_dir / "lock", is_singleton=True)
+
+
+def _holder_note(workspace: Workspace) -> Path:
+    return workspace.state_dir / "lock.holder"
+
+
+def _last_holder(workspace: Workspace) -> str:
+    note = _holder_note(workspace)
+    return (note.exists() and note.read_text(errors="replace")) or "another process"

@@ -12,17 +12,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from asv import util
 from asv.results import Results, get_filename
 from asv.runner import BenchmarkResult
 
 from ..builds.interpreter import PYTHON_VERSION
-from ..errors import UsageError
 from ..files import replacing, write_text
 from ..suite.core.settings import Settings
 from ..suite.core.task import Task, memory_name
 from ..workspace import Workspace
-from . import asv_format
+from . import asv_format, damage
 from .machine import save_machine
 
 NOTES_FORMAT = 1
@@ -59,6 +57,8 @@ class Series:
 
 
 class BuildResults:
+    """For the holder of the workspace's lock: it sets a damaged file aside."""
+
     def __init__(self, series: Series, commit: str) -> None:
         self._series = series
         self._commit = commit
@@ -143,15 +143,14 @@ class BuildResults:
             series.name,
             series.settings.to_environment(),
         )
-        try:
+        if damage.read_or_set_aside(self._path, asv_format.load_results):
             results.load_data(str(series.workspace.results_dir))
-        except util.UserError as error:
-            raise UsageError(f"{error}\nMove the file away, or restore it.") from None
         return results
 
     @functools.cached_property
     def _notes(self) -> dict[str, Any]:
-        return read_notes(self._path.with_suffix(NOTES_SUFFIX))
+        path = self._path.with_suffix(NOTES_SUFFIX)
+        return damage.read_or_set_aside(path, load_notes) or _no_notes()
 
 
 def stored_form(value: float | None) -> float | str:
@@ -162,12 +161,20 @@ def stored_form(value: float | None) -> float | str:
 
 
 def read_notes(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        return {"format": NOTES_FORMAT, "build": {}, "runs": [], "cases": {}}
-    try:
-        notes: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-    except ValueError as error:
-        raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
-    if notes["format"] > NOTES_FORMAT:
-        raise UsageError(f"{path} was written by a newer mxbench. Upgrade to read it.")
+    """Empty notes if the file is absent or damaged."""
+    return damage.read_or_leave_out(path, load_notes) or _no_notes()
+
+
+def load_notes(path: Path) -> dict[str, Any]:
+    notes = damage.load_versioned(path, "format", NOTES_FORMAT)
+    with damage.checking(path):
+        damage.require(isinstance(notes["build"], dict), "it describes no build")
+        damage.require(isinstance(notes["runs"], list), "it has no list of runs")
+        for name, cases in notes["cases"].items():
+            whole = all("value" in n and n["run"] < len(notes["runs"]) for n in cases.values())
+            damage.require(whole, f"a note on {name} lacks its value or its run")
     return notes
+
+
+def _no_notes() -> dict[str, Any]:
+    return {"format": NOTES_FORMAT, "build": {}, "runs": [], "cases": {}}

@@ -1,0 +1,65 @@
+"""A stored file that can't be read: a reader leaves it out, and a writer sets it aside."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..console import notice
+from ..errors import UsageError
+
+Content = TypeVar("Content")
+SET_ASIDE_SUFFIX = ".damaged"
+
+
+class Damaged(UsageError):
+    pass
+
+
+@contextlib.contextmanager
+def checking(path: Path) -> Iterator[None]:
+    """Within the block, an error over the file's syntax or shape means that it is damaged."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise Damaged(f"{path} is damaged ({cause}).") from None
+
+
+def load_versioned(path: Path, key: str, newest: int) -> dict[str, Any]:
+    """A JSON object whose `key` gives its format. A newer one is no damage, and stays in place."""
+    with checking(path):
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        if content[key] > newest:
+            raise UsageError(f"{path} was written by a newer mxbench. Upgrade to read it.")
+    return content
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise ValueError(otherwise)
+
+
+def read_or_leave_out(path: Path, load: Callable[[Path], Content]) -> Content | None:
+    """None if the file is absent or damaged."""
+    try:
+        return load(path) if path.exists() else None
+    except Damaged as damage:
+        notice(f"{damage} Leaving it out.")
+        return None
+
+
+def read_or_set_aside(path: Path, load: Callable[[Path], Content]) -> Content | None:
+    """The same, for one who holds the workspace's lock, and will write the file."""
+    try:
+        return load(path) if path.exists() else None
+    except Damaged as damage:
+        numbers = itertools.chain([""], (f".{number}" for number in itertools.count(2)))
+        places = (Path(f"{path}{number}{SET_ASIDE_SUFFIX}") for number in numbers)
+        aside = path.rename(next(place for place in places if not place.exists()))
+        notice(f"{damage} It is set aside as {aside.name}.")
+        return None
