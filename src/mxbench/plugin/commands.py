@@ -17,14 +17,17 @@ from asv.console import log
 from asv.machine import Machine
 from asv.results import get_result_hash_from_prefix
 
+from .. import disk
 from ..builds.history import FOREIGN_VARIABLES
 from ..builds.source import split_range
 from ..errors import MxbenchError, UsageError
 from ..store.lock import locked
 from ..store.machine import current_machine
-from ..workspace import Workspace
+from ..workspace import CONFIG_NAME, Workspace
+from . import environment, running
 
-_WRITERS = {"Run", "Continuous", "Find", "Rm"}
+_WRITERS = {"Run", "Continuous", "Find", "Rm", "Update"}
+_RANGE_WORDS = ("ALL", "NEW", "EXISTING", "TAGS", "HEAD")
 _REF_ARGUMENTS = ("revision", "revision1", "revision2", "base", "branch", "commit")
 
 
@@ -42,6 +45,10 @@ def _prepared(name: str, run: Callable[..., Any]) -> Callable[..., Any]:
                 return run(conf, args, **kwargs)
         except (MxbenchError, util.ProcessError) as error:
             raise util.UserError(str(error)) from None
+        except OSError as error:
+            raise util.UserError(disk.explain(error)) from None
+        except KeyboardInterrupt:
+            raise util.UserError("Interrupted.") from None
 
     return run_prepared
 
@@ -50,6 +57,9 @@ def _prepared(name: str, run: Callable[..., Any]) -> Callable[..., Any]:
 def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
     for variable in FOREIGN_VARIABLES:
         os.environ.pop(variable, None)
+    if Path(args.config or CONFIG_NAME).name == CONFIG_NAME:
+        # asv passes over a repeated or misspelt key.
+        Workspace.open_or_default(Path.cwd())
     workspace = conf.workspace = Workspace(Path.cwd(), dict(vars(conf)))
     conf.repo = str(workspace.source.repository)
     # A folder of wheels may have none for one of the lines.
@@ -65,6 +75,9 @@ def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
         if getattr(args, "quick", False):
             # asv says that it does not save a quick run's single samples, and then does.
             conf.results_dir = stack.enter_context(tempfile.TemporaryDirectory())
+        if name in ("Run", "Continuous"):
+            stack.enter_context(running.resumable(conf, args))
+        stack.callback(environment.kill_fork_servers)
         yield
 
 
@@ -96,7 +109,9 @@ def _in_gits_words(text: str, workspace: Workspace) -> str:
         return "..".join(map(workspace.commit, ends))
     if text.endswith("^!"):
         return f"{workspace.commit(text.removesuffix('^!'))}^!"
-    return workspace.source.revision(text)
+    # Git alone knows such forms as `A^@` and `--all`, and would not say which refs exist.
+    is_one_ref = text not in _RANGE_WORDS and not re.search(r"^[-^]|\^[-@]", text)
+    return workspace.commit(text) if is_one_ref else text
 
 
 def _load_machine(machine_name: str | None = None, **_: Any) -> Machine:

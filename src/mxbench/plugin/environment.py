@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import signal
+import subprocess
 from pathlib import Path
 from typing import Any
 
 from asv import environment, runner, util
 from asv.console import log
 
+from ..builds import process
 from ..builds.build import Build
 from ..builds.devices import build_for
 from ..builds.interpreter import PYTHON_VERSION, mxnet_python
@@ -16,6 +20,8 @@ from ..errors import BuildError, UsageError
 from ..settings import settings_from_environment
 from ..store import asv_format
 from ..workspace import Workspace
+
+_fork_servers: list[subprocess.Popen[bytes]] = []
 
 
 class MxnetEnvironment(environment.Environment):
@@ -74,7 +80,20 @@ class MxnetEnvironment(environment.Environment):
             variables["MXBENCH_PRELOAD"] = "1"
         kwargs["env"] = variables
         kwargs["timeout"] = kwargs.get("timeout") or self._install_timeout
-        return util.check_output([str(mxnet_python()), *args], **kwargs)
+        python = mxnet_python()
+        command = args if args[0] == runner.BENCHMARK_RUN_SCRIPT else [str(python), *args]
+        outcome = util.check_output(process.tethered(command, python), **kwargs)
+        if kwargs.get("return_popen"):
+            _fork_servers.append(outcome)
+        return outcome
+
+
+def kill_fork_servers() -> None:
+    """After Ctrl-C while it starts or stops one, asv would wait for it for ever."""
+    for server in _fork_servers:
+        if server.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(server.pid, signal.SIGKILL)
 
 
 def install() -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 from asv.commands.find import Find
@@ -16,44 +15,58 @@ from ..builds.source import split_range
 from ..console import notice
 from ..errors import BuildError, UsageError
 from ..reports.formats import printable
-from ..selection import all_tasks, compile_patterns, matches, select
+from ..selection import all_tasks, compile_patterns, matches
 from ..store.findings import Finding
 from ..store.machine import current_machine
 from ..store.results import Series
-from ..suite.core.task import Task
+from ..suite.core.task import Task, in_tier, memory_name
 from ..workspace import Workspace
+from .selection import tier_from_environment
 
 
 def install() -> None:
     asv_run = Find.run
 
     def run(conf: Any, range_spec: str, bench: str, **options: Any) -> Any:
-        tasks = _tasks(conf.workspace, bench)
-        if not tasks:  # a plain asv benchmark of the user's
-            return asv_run(conf, range_spec, bench, **options)
-        return _find(conf, range_spec, tasks, options)
+        for memory in (False, True):
+            if tasks := _tasks(conf.workspace, bench, memory):
+                return _find(conf, range_spec, tasks, memory, options)
+        log.warning(
+            "No benchmark of the suite matches, so this is asv's own search. It names a commit "
+            "even where nothing changed: confirm it with `asv continuous`."
+        )
+        return asv_run(conf, range_spec, bench, **options)
 
     Find.run = run
 
 
-def _tasks(workspace: Workspace, bench: str) -> list[Task]:
+def _tasks(workspace: Workspace, bench: str, memory: bool) -> list[Task]:
+    """The cases of the one benchmark of time, or of memory, that `bench` matches, if any."""
     regexes = compile_patterns([bench])
-    suite = all_tasks(workspace.suite_dir)
-    if not any(matches(regexes, t.benchmark, repr(t.label), t.aliases) for t in suite):
-        return []
-    tasks = select(suite, [bench], os.environ.get("MXBENCH_TIER", "default").lower())
-    names = sorted({task.benchmark for task in tasks})
+    suite = [t for t in all_tasks(workspace.suite_dir) if t.pass_ == "forward" or not memory]
+    named = {task: memory_name(task.benchmark) if memory else task.benchmark for task in suite}
+    matching = [t for t in suite if matches(regexes, named[t], repr(t.label), t.aliases)]
+    tier = tier_from_environment()
+    tasks = [task for task in matching if in_tier(task.tier, tier)]
+    if matching and not tasks:
+        raise UsageError(
+            f"No case of the {tier} tier matches {bench!r}: set MXBENCH_TIER={matching[0].tier}"
+        )
+    names = sorted({named[task] for task in tasks})
     whole = [name for name in names if f".{name}".endswith(f".{bench}")]
     if len(whole or names) > 1:
         raise UsageError(
             f"{bench!r} matches more than one benchmark, such as {names[0]} and {names[1]}. "
             "`mxbench bisect` searches many at once."
         )
-    return [task for task in tasks if task.benchmark == (whole or names)[0]]
+    return [task for task in tasks if named[task] == (whole or names)[0]]
 
 
-def _find(conf: Any, range_spec: str, tasks: list[Task], options: dict[str, Any]) -> int:
+def _find(
+    conf: Any, range_spec: str, tasks: list[Task], memory: bool, options: dict[str, Any]
+) -> int:
     # SciPy comes with these, which no other asv command needs.
+    from ..bisection.memory import MemoryBisection
     from ..bisection.session import Bisection
     from ..measure.verdicts import DEFAULT_THRESHOLD
     from ..measure.worker import DEFAULT_TIMEOUT_SECONDS
@@ -69,8 +82,10 @@ def _find(conf: Any, range_spec: str, tasks: list[Task], options: dict[str, Any]
     if len(set(commits)) < 2:
         raise UsageError(f"The range {range_spec} holds fewer than two builds")
     route = _with_ends_that_build(series, commits[0], commits[-1])
-    bisection = Bisection(series, route, DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS)
-    return _tell(bisection.run(tasks, save=not options["skip_save"]), options["invert"], repo)
+    search = MemoryBisection if memory else Bisection
+    bisection = search(series, route, DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS)
+    findings = bisection.run(tasks, save=not (memory or options["skip_save"]))
+    return _tell(findings, options["invert"], repo)
 
 
 def _with_ends_that_build(series: Series, base: str, new: str) -> Route:

@@ -17,9 +17,7 @@ def install() -> None:
 
     def discover(*args: Any, regex: str | list[str] | None = None, **kwargs: Any) -> Benchmarks:
         regexes = compile_patterns([regex] if isinstance(regex, str) else regex or [])
-        tier = os.environ.get("MXBENCH_TIER", "default").lower()
-        if tier not in TIERS:
-            raise UsageError(f"MXBENCH_TIER is {tier!r}; the tiers are {', '.join(TIERS)}")
+        tier = tier_from_environment()
         benchmarks = asv_discover(*args, regex=regex, **kwargs)
         for name, benchmark in benchmarks._all_benchmarks.items():
             if "tiers" not in benchmark:
@@ -36,3 +34,25 @@ def install() -> None:
         return benchmarks
 
     Benchmarks.discover = discover
+    _refuse_to_show_nothing()
+
+
+def _refuse_to_show_nothing() -> None:
+    asv_load = Benchmarks.load
+
+    def load(conf: Any, regex: str | list[str] | None = None) -> Benchmarks:
+        patterns = [regex] if isinstance(regex, str) else regex or []
+        compile_patterns(patterns)
+        benchmarks = asv_load(conf, regex=regex)
+        if patterns and not benchmarks:
+            raise UsageError(f"No stored benchmark matches -b {' -b '.join(patterns)}")
+        return benchmarks
+
+    Benchmarks.load = load
+
+
+def tier_from_environment() -> str:
+    tier = os.environ.get("MXBENCH_TIER", "default").lower()
+    if tier not in TIERS:
+        raise UsageError(f"MXBENCH_TIER is {tier!r}; the tiers are {', '.join(TIERS)}")
+    return tier
