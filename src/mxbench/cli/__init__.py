@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 import typer
 
+from .. import disk
 from ..console import escape_what_the_locale_lacks, notice
 from ..errors import BuildError, MxbenchError
-from . import bisecting, exporting, measuring, merging, suite, workbench, workspaces
+from . import bisecting, exporting, measuring, merging, suite, upkeep, workbench, workspaces
 
 app = typer.Typer(
     help="The speed history of Apache MXNet's operators.",
@@ -28,6 +28,8 @@ app.command("export")(exporting.export)
 app.command("list")(suite.list_cases)
 app.command("coverage")(suite.show_coverage)
 app.command("check")(suite.check_cases)
+app.command("doctor")(upkeep.doctor)
+app.add_typer(upkeep.cache, name="cache")
 
 
 def main() -> None:
@@ -38,6 +40,5 @@ def main() -> None:
         notice(f"mxbench: {error}")
         sys.exit(error.exit_status)
     except OSError as error:
-        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        notice(f"mxbench: {place}{error.strerror or error}")
+        notice(f"mxbench: {disk.explain(error)}")
         sys.exit(BuildError.exit_status)
