@@ -42,6 +42,9 @@ MISTAKES = {
     ", mxbench.source: must be releases": changed(mxbench={"source": "Wheels"}),
     ", mxbench.Source: unknown key": changed(mxbench={"Source": "wheels", "folder": "w"}),
     ', mxbench.folder: goes with "source": "wheels"': changed(mxbench={"folder": "w"}),
+    ", mxbench.build_command: holds a no-break space": changed(
+        mxbench={"source": "commits", "url": ".", "build_command": "make\N{NO-BREAK SPACE}all"}
+    ),
     ", benchmark_dir: there is no folder": changed(benchmark_dir="Benchmarks"),
     ", html_dir: .* holds the workspace": changed(html_dir="."),
     ", html_dir: .* holds the results": changed(html_dir="out", results_dir="out/results"),
@@ -64,6 +67,19 @@ def test_every_key_of_asvs_is_known(tmp_path):
             opened(tmp_path, changed(**{key: []}))
         except UsageError as error:
             assert "unknown key" not in str(error)
+
+
+def test_a_folder_that_the_locale_cannot_spell_is_named(user):
+    (user.folder / "asv.conf.json").write_bytes(changed(results_dir="résultats"))
+    message = user.error("list", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert "results_dir: this locale can't spell it" in message
+
+
+def test_asvs_commands_refuse_a_mistake_too(user):
+    kept = user.write("results/kept", "a result")
+    (user.folder / "asv.conf.json").write_bytes(changed(html_dir="results"))
+    assert "html_dir: `asv publish` empties" in user.run("asv", "publish", status=1).stdout
+    assert kept.exists()
 
 
 def test_a_module_in_utf16_is_named(user):

@@ -112,7 +112,7 @@ def test_an_entry_as_people_type_it_is_the_clean_one():
         "name": " cafe\N{COMBINING ACUTE ACCENT} ",
         "operator": " mx.nd.take",
         "pass": "Forward",
-        "kwargs": {"axis": "0"},
+        "kwargs": {"axis": "0.0"},
         "inputs": {
             "a": ["2000", 512.0],
             "indices": {

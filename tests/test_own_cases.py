@@ -96,6 +96,13 @@ def test_a_selection_that_matches_nothing_is_an_error(user, command):
     assert "matches" in user.error(*command.split(), "-b", "nothing_like_it")
 
 
+def test_asv_show_refuses_a_selection_that_matches_nothing(user):
+    (user.folder / "results" / "other").mkdir()
+    user.write("results/other/machine.json", {"machine": "other", "version": 1})
+    user.write("results/benchmarks.json", {"version": 2})
+    assert "No stored benchmark matches" in user.asv("show", "-b", "nothing_like_it", status=1)
+
+
 def test_paths_with_spaces_and_accents_under_an_ascii_locale(user, patched_wheel):
     folder = user.folder / "mes données (2)"
     folder.mkdir()

@@ -6,6 +6,7 @@ asv reads the file on its own, so nothing is corrected here: both must see the s
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -80,7 +81,13 @@ def read_config(path: Path) -> dict[str, Any]:
     if not isinstance(config, dict):
         raise UsageError(f"{path} must hold a JSON object")
     # Each check relies on those before it.
-    for problems in (_of_keys(config), _of_source(config), _of_folders(config, path.parent)):
+    checks = (
+        _of_keys(config),
+        _of_source(config),
+        _of_text(config),
+        _of_folders(config, path.parent),
+    )
+    for problems in checks:
         for keys, cause in problems:
             raise UsageError(f"{place(str(path), keys)}: {cause}")
     return config
@@ -117,6 +124,20 @@ def _of_source(config: Mapping[str, Any]) -> Iterator[Problem]:
     for branch in config.get("branches", ()) if source != "commits" else ():
         if branch not in _LINES:
             yield ["branches"], f"{branch!r} is neither {' nor '.join(_LINES)}"
+
+
+def _of_text(config: Mapping[str, Any]) -> Iterator[Problem]:
+    """Of the text that goes to the file system or the shell."""
+    options = config.get("mxbench", {})
+    texts: dict[tuple[str, ...], Any] = {("mxbench", key): options[key] for key in options}
+    texts |= {(key,): config[key] for key in config if key.endswith("_dir")}
+    for keys, text in texts.items():
+        try:
+            os.fsencode(str(text))
+        except UnicodeError:
+            yield keys, "this locale can't spell it: set LC_ALL=C.UTF-8"
+    if "\N{NO-BREAK SPACE}" in str(options.get("build_command")):
+        yield ["mxbench", "build_command"], "holds a no-break space, not a plain one"
 
 
 def _of_folders(config: Mapping[str, Any], root: Path) -> Iterator[Problem]:

@@ -129,8 +129,8 @@ class _Entry(_Model):
     def _fits(self) -> Self:
         if sum(tensor.byte_count for tensor in self.inputs.values()) > MOST_TENSOR_BYTES:
             raise ValueError(f"the inputs together are {_OVER_THE_LIMIT}")
-        for name in _COUNTS:
-            value = self.kwargs.get(name)
+        for name in self.kwargs.keys() & _COUNTS:
+            value = self.kwargs[name] = _whole(self.kwargs[name])
             items = value if isinstance(value, list) else [value]
             if any(isinstance(item, bool) for item in items):
                 raise ValueError(f"{name} takes numbers, not true or false")
@@ -138,6 +138,13 @@ class _Entry(_Model):
             if dense and _holds_too_much(items):
                 raise ValueError(f"{name} asks for an array {_OVER_THE_LIMIT}")
         return self
+
+
+def _whole(value: Any) -> Any:
+    """Some writers of JSON spell 12 as 12.0, which MXNet refuses as a count."""
+    if isinstance(value, list):
+        return list(map(_whole, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _holds_too_much(sizes: list[Any]) -> bool:
