@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -63,7 +64,7 @@ def read_history(
     suite = {task.benchmark: task for task in all_tasks(workspace.suite_dir)}
     regexes = compile_patterns(patterns)
     found: list[tuple[int, Record]] = []
-    for path, results in _files(workspace.results_dir, machine, commits):
+    for path, results in result_files(workspace.results_dir, machine, commits):
         commit = results.commit_hash
         settings = Settings.from_environment(results.env_vars)
         notes = read_notes(path.with_suffix(NOTES_SUFFIX))["cases"]
@@ -86,7 +87,7 @@ def read_history(
     return [record for _, record in sorted(found, key=lambda pair: (pair[1].machine, pair[0]))]
 
 
-def _files(
+def result_files(
     results_dir: Path, machine: str | None, commits: Sequence[str] | None
 ) -> Iterator[tuple[Path, Results]]:
     for folder, filename, owner in sorted(iter_results_paths(str(results_dir))):
@@ -108,7 +109,7 @@ def _cases(results: Results, name: str, notes: dict[str, Any]) -> Iterator[dict[
     peaks = results.get_result_value(memory, params) if has_memory else [None] * len(params[0])
     values, stats = results.get_result_value(name, params), results.get_result_stats(name, params)
     for quoted, value, spread, peak in zip(params[0], values, stats, peaks, strict=True):
-        case = ast.literal_eval(quoted) if quoted[0] in "'\"" else quoted
+        case = unquoted(quoted)
         stored = stored_form(value)
         note = notes[case] if notes.get(case, {}).get("value") == stored else None
         yield (
@@ -126,3 +127,9 @@ def _cases(results: Results, name: str, notes: dict[str, Any]) -> Iterator[dict[
                 "detail": note and (note.get("why") or note.get("output_change")),
             }
         )
+
+
+@functools.cache
+def unquoted(case: str) -> str:
+    """A case's name, from asv's spelling of it."""
+    return str(ast.literal_eval(case)) if case[0] in "'\"" else case

@@ -1,0 +1,1 @@
+"""What the stored history says: where each case changed, and whether the change lasted."""
