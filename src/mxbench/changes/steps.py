@@ -39,7 +39,7 @@ class Step:
     ratio: float | None = None
     # At 95%, for time. Unpaired values give none: their samples know nothing of the drift.
     interval: tuple[float, float] | None = None
-    # How the output changed, why the case fails, or why bisection named no one build.
+    # Why the case fails, or why bisection named no one build.
     detail: str | None = None
 
     @property
@@ -79,15 +79,23 @@ def difference(before: Point, after: Point, typical: float) -> Estimate:
     )
 
 
+def reach(point: Point, typical: float) -> float:
+    """A stored time's share of the 95% interval of its log ratio to another like it."""
+    own = estimate(_log_samples(point), typical)
+    return Estimate(0, own.error, 2 * own.degrees_of_freedom).interval()[1]
+
+
+def runs_of(points: Timeline, commit: str) -> set[str]:
+    """The runs on whose scale a value is: its own, and that of its anchor."""
+    own = points[commit]
+    anchor = points.get(own.anchor or "", own)
+    return {run for run in (own.run, anchor.run) if run}
+
+
 def are_paired(points: Timeline, one: str, other: str) -> bool:
     """Whether two builds took turns: with each other, or with the anchor of the other's run."""
-
-    def runs(commit: str) -> set[str | None]:
-        anchor = points.get(points[commit].anchor or "")
-        return {points[commit].run, anchor and anchor.run} if points[commit].run else set()
-
     direct = points[one].anchor == other or points[other].anchor == one
-    return direct or bool(runs(one) & runs(other) - {None})
+    return direct or not runs_of(points, one).isdisjoint(runs_of(points, other))
 
 
 def _log_samples(point: Point) -> list[float]:
@@ -119,7 +127,7 @@ def _time_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator
                 continue
             found = difference(old, new, spreads[key])
             low, high = map(math.exp, found.interval())
-            step = Step(*key, "time", before, after, "paired", ratio, (low, high), new.detail)
+            step = Step(*key, "time", before, after, "paired", ratio, (low, high))
             # The null is a change that `mxbench compare` would not report.
             margin = math.copysign(math.log1p(DEFAULT_THRESHOLD), found.mean)
             suspects.append((min(1.0, 2 * found.p_value(margin)), step))

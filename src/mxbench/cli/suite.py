@@ -44,12 +44,22 @@ def list_cases(
     print(render(rows, format, ("benchmark", "case")))
 
 
-def show_coverage(ref: Ref, show_all: ShowAll = False, format: FormatOption = Format.table) -> None:
+def show_coverage(
+    ref: Ref,
+    show_all: ShowAll = False,
+    save: Annotated[bool, typer.Option("--save", help="Store the outcome, for the site.")] = False,
+    format: FormatOption = Format.table,
+) -> None:
     """Hold the suite against the operators that a build exports."""
     from ..coverage import coverage
 
-    workspace = Workspace.open_or_default(Path.cwd())
-    found = coverage(workspace, workspace.build(ref))
+    workspace = (Workspace.open if save else Workspace.open_or_default)(Path.cwd())
+    build = workspace.build(ref)
+    found = coverage(workspace, build)
+    if save:
+        from ..store.records import save_coverage
+
+        save_coverage(workspace, build.name, [asdict(row) for row in found])
     brief = format is Format.table and not show_all
     rows = [asdict(row) for row in found if not brief or row.status in ("missing", "excluded")]
     print(render(rows, format, ("operator", "status", "reason")))

@@ -1,35 +1,77 @@
-"""What asv's site gets after `asv publish`: upstream's commits, and the findings of bisections."""
+"""Has `asv publish` build our site, with asv's own beside it as `asv.html`."""
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import json
 import re
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
+from asv import util
+from asv.benchmarks import Benchmarks
 from asv.commands.publish import Publish
+from asv.plugins.git import Git
+from asv.repo import get_repo
 
 from ..builds.source import Source
 from ..files import write_text
 from ..store.findings import read_findings
+
+ASV_PAGE = "asv.html"
+_FIRST_TAB = '<li id="nav-li-" '
 
 
 def install() -> None:
     asv_publish = Publish.run
 
     # `asv gh-pages` calls this too.
-    def publish(conf: Any, *args: Any, **kwargs: Any) -> None:
-        html_dir = Path(conf.html_dir)
-        # asv empties the folder, with the file that keeps it in git.
-        kept = (html_dir / ".gitkeep").exists()
-        asv_publish(conf, *args, **kwargs)
-        if kept:
-            (html_dir / ".gitkeep").touch()
-        _show_upstream_commits(html_dir, conf.workspace.source)
-        findings = read_findings(conf.workspace.results_dir)
+    def publish(conf: Any, range_spec: Any = None, pull: bool = True) -> None:
+        from ..site.publish import write_site  # SciPy is slow to import
+
+        workspace, html_dir = conf.workspace, Path(conf.html_dir)
+        listed = Path(Benchmarks.get_benchmark_file_path(conf.results_dir)).exists()
+        if listed or any(workspace.results_dir.glob("*/*-*.json")):
+            with _shortcuts():
+                asv_publish(conf, range_spec, pull)
+            _show_upstream_commits(html_dir, workspace.source)
+            _move_asvs_page(html_dir)
+        else:
+            # Nothing was ever run, and asv would refuse. There may be findings all the same.
+            shutil.rmtree(html_dir, ignore_errors=True)
+        findings = read_findings(workspace.results_dir)
         write_text(html_dir / "bisections.json", json.dumps({"results": findings}))
+        if isinstance(range_spec, str):
+            range_spec = get_repo(conf).get_hashes_from_range(range_spec)
+        write_site(workspace, html_dir, range_spec)
 
     Publish.run = publish
+
+
+@contextlib.contextmanager
+def _shortcuts() -> Iterator[None]:
+    """asv would start git for each of thousands of regressions, and we would sync each graph."""
+
+    def write_json(path: str, data: Any, compact: bool = False) -> None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(json.dumps(data), encoding="utf-8")
+
+    with (
+        patch.object(util, "write_json", write_json),
+        patch.object(Git, "get_hashes_from_range", functools.cache(Git.get_hashes_from_range)),
+    ):
+        yield
+
+
+def _move_asvs_page(html_dir: Path) -> None:
+    page, feed = html_dir / "index.html", html_dir / "regressions.xml"
+    way_back = f'<li><a href="index.html">Overview</a></li>{_FIRST_TAB}'
+    write_text(html_dir / ASV_PAGE, page.read_text(encoding="utf-8").replace(_FIRST_TAB, way_back))
+    write_text(feed, feed.read_text(encoding="utf-8").replace("index.html#", f"{ASV_PAGE}#"))
 
 
 def _show_upstream_commits(html_dir: Path, source: Source) -> None:

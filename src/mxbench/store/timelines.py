@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import math
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -52,6 +54,13 @@ class Timelines:
     # How many values were left out for being of another version.
     outdated: int = 0
 
+    def keep_only(self, commits: Set[str]) -> None:
+        for commit in self.builds.keys() - commits:
+            del self.builds[commit]
+            for points in self.cases.values():
+                points.pop(commit, None)
+        self.cases = {key: points for key, points in self.cases.items() if points}
+
 
 def read_timelines(results_dir: Path, versions: Mapping[str, str]) -> list[Timelines]:
     """Each machine's series, by name. `versions` holds the suite's version of each benchmark.
@@ -79,6 +88,14 @@ def read_timelines(results_dir: Path, versions: Mapping[str, str]) -> list[Timel
             timelines.cases[key] = stored.pop(current if current in stored else latest)
             timelines.outdated += sum(map(len, stored.values()))
     return [found[owner] for owner in sorted(found)]
+
+
+def without_values(results_dir: Path, machine: str, series: str) -> Timelines:
+    """A series that has only findings. Its name tells its settings."""
+    variables = dict(re.findall(r"(MXBENCH_(?:THREADS|DTYPE|CTX|CUDA))([^-]+)", series))
+    described = results_dir / machine / "machine.json"
+    hardware = json.loads(described.read_text(encoding="utf-8")) if described.exists() else {}
+    return Timelines(machine, series, Settings.from_environment(variables), hardware)
 
 
 def _points(results: Results, name: str, notes: Mapping[str, Any]) -> Iterator[tuple[str, Point]]:

@@ -1,0 +1,1 @@
+"""The site that `asv publish` builds: static pages from `assets/`, and data for them."""

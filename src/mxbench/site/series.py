@@ -1,0 +1,209 @@
+"""The data files of one machine's series. Builds and cases are told by their place in a list."""
+
+from __future__ import annotations
+
+import math
+import statistics
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..changes.confirmation import with_findings
+from ..changes.fates import fates
+from ..changes.steps import Step, are_paired, find_steps, reach, runs_of, typical_spreads
+from ..store.timelines import CaseKey, Timelines
+from .catalogue import CaseInfo, Catalogue
+from .lineage import Lineage
+
+# An operator's page loads one of this many files.
+_SHELVES = 64
+_LARGEST_SHOWN = 10
+
+
+class StepRow(NamedTuple):
+    case: int
+    kind: str
+    worse: bool
+    before: int
+    after: int
+    # How many builds may have brought it.
+    candidates: int
+    basis: str
+    ratio: float | None
+    interval: list[float | None] | None
+    # For each branch that holds it: the branch, and a `Fate`'s state, build and ratio.
+    fates: list[tuple[str, str, int | None, float | None]]
+    output: str | None
+    detail: str | None
+
+    @property
+    def is_lasting_slowdown(self) -> bool:
+        return self.kind == "time" and self.worse and any(f[1] == "present" for f in self.fates)
+
+
+class SeriesData:
+    def __init__(
+        self,
+        timelines: Timelines,
+        findings: Sequence[Mapping[str, Any]],
+        lineage: Lineage,
+        catalogue: Catalogue,
+    ) -> None:
+        self._timelines, self._lineage, self._catalogue = timelines, lineage, catalogue
+        stored = find_steps(timelines.cases, lineage.parents)
+        by_case: dict[CaseKey, list[Step]] = defaultdict(list)
+        for step in with_findings(stored, findings, lineage.parents):
+            by_case[step.benchmark, step.case].append(step)
+        operators = {row["benchmark"]: row["operator"] for row in findings}
+        self._keys = sorted({*timelines.cases, *by_case})
+        self._cases = [catalogue.describe(key, operators.get(key[0])) for key in self._keys]
+        self._steps = [
+            [self._step_row(index, step, by_case[key]) for step in by_case.get(key, ())]
+            for index, key in enumerate(self._keys)
+        ]
+        spreads = typical_spreads(timelines.cases)
+        runs = {point.run for points in timelines.cases.values() for point in points.values()}
+        self._run_numbers = {run: number for number, run in enumerate(sorted(filter(None, runs)))}
+        self._points = [self._point_rows(key, spreads.get(key, 0)) for key in self._keys]
+
+    def files(
+        self, apis: Mapping[str, Any], selftests: Mapping[str, Any]
+    ) -> Iterator[tuple[str, Any]]:
+        """Each file's name and content."""
+        builds = self._lineage.describe(self._timelines.builds)
+        for index, build in enumerate(builds):
+            if build["measured"]:
+                column = [points[index] for points in self._points]
+                statuses = (row[0] if isinstance(row[0], str) else "ok" for row in column if row)
+                build["counts"] = dict(Counter(statuses))
+                yield f"build-{index}", column
+        steps = [step for own in self._steps for step in own]
+        largest = self._largest(steps)
+        yield (
+            "overview",
+            {
+                "builds": builds,
+                "cases": len(self._cases),
+                "operators": len({case.operator for case in self._cases}),
+                "outdated": self._timelines.outdated,
+                "lasting": sum(step.is_lasting_slowdown for step in steps),
+                "largest": [[self._cases[step.case], step] for step in largest],
+                "heat": self._heat_map(),
+                "selftests": selftests,
+            },
+        )
+        yield "cases", self._cases
+        yield "steps", steps
+        yield from self._operator_files(apis)
+
+    def _step_row(self, case: int, step: Step, own_steps: Sequence[Step]) -> StepRow:
+        index = self._lineage.index
+        points = self._timelines.cases.get((step.benchmark, step.case), {})
+        after = points.get(step.after)
+        return StepRow(
+            case,
+            step.kind,
+            step.is_regression,
+            index[step.before],
+            index[step.after],
+            self._lineage.candidates(step.before, step.after),
+            step.basis,
+            _rounded(step.ratio),
+            [_rounded(end) for end in step.interval] if step.interval else None,
+            [
+                (fate.branch, fate.state, index.get(fate.commit or ""), _rounded(fate.ratio))
+                for fate in fates(step, own_steps, points, self._lineage.lines)
+            ],
+            after.detail if after and after.status == "ok" else None,
+            step.detail,
+        )
+
+    def _point_rows(self, key: CaseKey, typical: float) -> list[tuple[Any, ...] | None]:
+        """For each build: None, or a status and its cause, or a value. `data.js` reads them."""
+        rows: list[tuple[Any, ...] | None] = [None] * len(self._lineage.index)
+        points = self._timelines.cases.get(key, {})
+        for commit, point in points.items():
+            row: tuple[Any, ...] = (point.status, point.detail)
+            if point.status == "ok":
+                row = (
+                    *map(_rounded, (point.seconds, point.q25, point.q75)),
+                    round(reach(point, typical), 4),
+                    point.peak_bytes,
+                    sorted(self._run_numbers[run] for run in runs_of(points, commit)),
+                )
+            rows[self._lineage.index[commit]] = row
+        return rows
+
+    def _largest(self, steps: Iterable[StepRow]) -> list[StepRow]:
+        """The worst of each operator, or one operator's cases would fill the list."""
+        lasting = [step for step in steps if step.is_lasting_slowdown]
+        worst: dict[str, StepRow] = {}
+        for step in sorted(lasting, key=lambda s: (s.basis == "unpaired", -(s.ratio or 0))):
+            worst.setdefault(self._cases[step.case].operator, step)
+        return list(worst.values())[:_LARGEST_SHOWN]
+
+    def _heat_map(self) -> list[tuple[str, list[tuple[Any, ...] | None]]]:
+        """For each category and build: its times over the build before's, as a geometric mean.
+
+        Then the number of cases behind that, and whether all of them were paired.
+        """
+        measured = self._timelines.builds
+        parents = {commit: self._lineage.nearest(commit, measured) for commit in measured}
+        changes: dict[str, dict[str, list[tuple[float, bool]]]] = {}
+        for key, case in zip(self._keys, self._cases, strict=True):
+            points = self._timelines.cases.get(key, {})
+            for commit, point in points.items():
+                own = changes.setdefault(case.category, {}).setdefault(commit, [])
+                parent = parents[commit] or ""
+                if point.seconds and parent in points and points[parent].seconds:
+                    change = math.log(point.seconds / points[parent].seconds)
+                    own.append((change, are_paired(points, parent, commit)))
+
+        def cell(own: Sequence[tuple[float, bool]]) -> tuple[Any, ...] | None:
+            if not own:
+                return None
+            mean = math.exp(statistics.fmean(change for change, _ in own))
+            return _rounded(mean), len(own), all(paired for _, paired in own)
+
+        return [
+            (category, [cell(changes[category].get(commit, ())) for commit in self._lineage.index])
+            for category in sorted(changes)
+        ]
+
+    def _operator_files(self, apis: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+        by_path: dict[str, list[int]] = defaultdict(list)
+        for index, case in enumerate(self._cases):
+            by_path[case.operator].append(index)
+        side_by_side = defaultdict(list)
+        for build, rows in apis.items():
+            for row in rows:
+                for path in row["seconds"]:
+                    side_by_side[path].append(row | {"build": build})
+        listing, shelves = [], defaultdict(list)
+        for path, own in sorted(by_path.items()):
+            shelf = zlib.crc32(path.encode(errors="replace")) % _SHELVES
+            own.sort(key=lambda index: self._catalogue.place(self._keys[index]))
+            cases = [(self._cases[i], self._points[i], self._steps[i]) for i in own]
+            shelves[shelf].append({"path": path, "cases": cases, "apis": side_by_side[path]})
+            lasting = [s.ratio or 0 for i in own for s in self._steps[i] if s.is_lasting_slowdown]
+            listing.append(
+                {
+                    "path": path,
+                    "shelf": shelf,
+                    "category": _main_category([self._cases[index] for index in own]),
+                    "aliases": sorted(self._catalogue.aliases.get(path, ())),
+                    "siblings": sorted(self._catalogue.siblings.get(path, set()) & by_path.keys()),
+                    "worst": max(lasting, default=None),
+                }
+            )
+        yield "operators", listing
+        yield from ((f"shelf-{shelf}", shelves[shelf]) for shelf in sorted(shelves))
+
+
+def _main_category(cases: Sequence[CaseInfo]) -> str:
+    return Counter(case.category for case in cases).most_common(1)[0][0]
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else float(f"{value:.4g}")

@@ -1,0 +1,98 @@
+"""Small records beside the results, for the site: coverage, self-tests, and APIs side by side.
+
+Each is JSON, under a name that does not end in `.json`: asv takes every such file for results.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..files import write_text
+from ..workspace import Workspace
+from .lock import locked
+from .machine import save_machine
+from .results import Series
+
+RECORDS_FORMAT = 1
+_COVERAGE_NAME = "operators.coverage"
+
+# What a file holds, by the name of the build that it was taken on.
+ByBuild = dict[str, Any]
+
+
+def save_coverage(workspace: Workspace, build: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    """`rows` are those of `mxbench coverage`. Only the operators without a case are kept."""
+    record = {
+        "counts": dict(Counter(row["status"] for row in rows)),
+        "uncovered": [row for row in rows if row["status"] in ("excluded", "missing")],
+    }
+    with locked(workspace):
+        path = workspace.results_dir / _COVERAGE_NAME
+        _write(path, _read(path) | {build: record})
+
+
+def read_coverage(results_dir: Path) -> ByBuild:
+    return _read(results_dir / _COVERAGE_NAME)
+
+
+def save_selftest(
+    series: Series,
+    build: str,
+    threshold: float,
+    null: Mapping[str, Any],
+    planted: Mapping[str, Any],
+) -> None:
+    """`null` and `planted` are the scores without and with the injected slowdown."""
+    date = datetime.now(UTC).date().isoformat()
+    record = {"date": date, "threshold": threshold, "null": null, "planted": planted}
+    with locked(series.workspace):
+        path = _prepared(series, "selftest")
+        _write(path, _read(path) | {build: record})
+
+
+def read_selftests(results_dir: Path, machine: str, series: str) -> ByBuild:
+    return _read(results_dir / machine / f"{series}.selftest")
+
+
+def save_apis(series: Series, build: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Each row has a `category`, a `case`, and `seconds` by operator. It replaces its like."""
+
+    def key(row: Mapping[str, Any]) -> tuple[str, ...]:
+        return row["category"], min(row["seconds"]), row["case"]
+
+    with locked(series.workspace):
+        path = _prepared(series, "apis")
+        stored = _read(path)
+        merged = {key(row): row for row in (*stored.get(build, ()), *rows)}
+        _write(path, stored | {build: [merged[name] for name in sorted(merged)]})
+
+
+def read_apis(results_dir: Path, machine: str, series: str) -> ByBuild:
+    return _read(results_dir / machine / f"{series}.apis")
+
+
+def _prepared(series: Series, suffix: str) -> Path:
+    save_machine(series.workspace.results_dir, series.machine)
+    return series.workspace.results_dir / series.machine["machine"] / f"{series.name}.{suffix}"
+
+
+def _write(path: Path, builds: ByBuild) -> None:
+    write_text(path, json.dumps({"format": RECORDS_FORMAT, "builds": builds}, sort_keys=True))
+
+
+def _read(path: Path) -> ByBuild:
+    if not path.exists():
+        return {}
+    try:
+        stored = json.loads(path.read_text(encoding="utf-8"))
+        if stored["format"] > RECORDS_FORMAT:
+            raise UsageError(f"{path} was written by a newer mxbench. Upgrade to read it.")
+        return dict(stored["builds"])
+    except (ValueError, TypeError, KeyError) as error:
+        raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
