@@ -12,10 +12,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from ..errors import UsageError
 from ..files import write_text
 from ..workspace import Workspace
-from .lock import locked
 from .machine import save_machine
 from .results import Series
 
@@ -32,7 +33,7 @@ def save_coverage(workspace: Workspace, build: str, rows: Sequence[Mapping[str, 
         "counts": dict(Counter(row["status"] for row in rows)),
         "uncovered": [row for row in rows if row["status"] in ("excluded", "missing")],
     }
-    with locked(workspace):
+    with _turn(workspace):
         path = workspace.results_dir / _COVERAGE_NAME
         _write(path, _read(path) | {build: record})
 
@@ -51,7 +52,7 @@ def save_selftest(
     """`null` and `planted` are the scores without and with the injected slowdown."""
     date = datetime.now(UTC).date().isoformat()
     record = {"date": date, "threshold": threshold, "null": null, "planted": planted}
-    with locked(series.workspace):
+    with _turn(series.workspace):
         path = _prepared(series, "selftest")
         _write(path, _read(path) | {build: record})
 
@@ -66,7 +67,7 @@ def save_apis(series: Series, build: str, rows: Sequence[Mapping[str, Any]]) -> 
     def key(row: Mapping[str, Any]) -> tuple[str, ...]:
         return row["category"], min(row["seconds"]), row["case"]
 
-    with locked(series.workspace):
+    with _turn(series.workspace):
         path = _prepared(series, "apis")
         stored = _read(path)
         merged = {key(row): row for row in (*stored.get(build, ()), *rows)}
@@ -75,6 +76,12 @@ def save_apis(series: Series, build: str, rows: Sequence[Mapping[str, Any]]) -> 
 
 def read_apis(results_dir: Path, machine: str, series: str) -> ByBuild:
     return _read(results_dir / machine / f"{series}.apis")
+
+
+def _turn(workspace: Workspace) -> FileLock:
+    """Not the workspace's lock, which would refuse, and lose what was just measured."""
+    workspace.state_dir.mkdir(exist_ok=True)
+    return FileLock(workspace.state_dir / "records.lock")
 
 
 def _prepared(series: Series, suffix: str) -> Path:

@@ -1,0 +1,59 @@
+// Categories by build.
+
+const HEAT_EDGES = [1.05, 1.15, 1.4, 2];
+
+function heatCell(category, build, cell) {
+  if (!cell) return h("td.void", { title: "No case ran on both builds" }, h("span", "–"));
+  const [ratio, count, paired] = cell;
+  const level = HEAT_EDGES.filter((edge) => factor(ratio) >= edge).length;
+  const text = level ? `${arrow(ratio > 1)}${digits(factor(ratio), factor(ratio) < 2 ? 3 : 2)}` : "≈";
+  const meaning =
+    `${category} in ${build.label}: ${ratioWords(ratio)} than in ${build.parent.label}, ` +
+    `over ${counted(count, "case")}${paired ? "" : ", unconfirmed"}`;
+  const address = href("compare", { base: build.parent.name, new: build.name, category, order: ratio < 1 && "up" });
+  const link = h("a", { href: address, title: meaning, "aria-label": meaning, tabindex: -1 }, text, !paired && "?");
+  return h(`td.${tone(ratio > 1)}${level}`, link);
+}
+
+/** The map is one stop for the tab key. Arrows move within it. */
+function moveInHeatMap(event) {
+  const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
+  const cell = event.target.closest("td");
+  if (!move || !cell) return;
+  event.preventDefault();
+  const { rows } = event.currentTarget;
+  let [row, column] = [cell.parentElement.sectionRowIndex, cell.cellIndex];
+  while (rows[(row += move[0])]?.cells[(column += move[1])]) {
+    const link = rows[row].cells[column].querySelector("a");
+    if (!link) continue;
+    [event.target.tabIndex, link.tabIndex] = [-1, 0];
+    link.focus();
+    return;
+  }
+}
+
+function heatMap(series) {
+  const builds = series.measured.filter((build) => build.parent);
+  const { heat } = series.overview;
+  const lanes = [...grouped(builds, branchWords)].map(([words, own]) =>
+    h(`th.lane.lane${lane(own[0])}`, { colspan: own.length, scope: "colgroup" }, words),
+  );
+  const labels = builds.map((build) => h("th", { scope: "col", title: `Against ${build.parent.label}` }, build.label));
+  const rows = heat.map(([category, cells]) =>
+    h("tr", h("th", { scope: "row" }, category), builds.map((build) => heatCell(category, build, cells[build.index]))),
+  );
+  const body = h("tbody", { onkeydown: moveInHeatMap }, rows);
+  body.querySelector("a")?.setAttribute("tabindex", 0);
+  const isUnpaired = heat.some(([, cells]) => cells.some((cell) => cell && !cell[2]));
+  return [
+    h("div.scroller.plain", h("table.heat", h("thead", h("tr", h("td"), lanes), h("tr", h("td"), labels)), body)),
+    h(
+      "ul.legend",
+      h("li", h("span.worse", "▲"), "times slower"),
+      h("li", h("span.better", "▼"), "times faster"),
+      h("li", `≈ within ${percent(HEAT_EDGES[0] - 1)}`),
+      h("li", "– nothing to compare"),
+      isUnpaired && h("li", "? unconfirmed"),
+    ),
+  ];
+}

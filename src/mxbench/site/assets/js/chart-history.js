@@ -1,0 +1,163 @@
+// One case over the builds.
+
+/** Branches differ in shape as well as colour. */
+function marker(laneNumber, x, y) {
+  const shapes = [
+    "m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0",
+    "m0-4.6l4.6 4.6-4.6 4.6-4.6-4.6z",
+    "m-3.2-3.2h6.4v6.4h-6.4z",
+    "m-4.4 0l2.2-3.8h4.4l2.2 3.8-2.2 3.8h-4.4z",
+  ];
+  return svg("path", { class: `point lane${laneNumber}`, d: `M${x} ${y}${shapes[laneNumber]}` });
+}
+
+function absenceMarker(status, x, y) {
+  const d = status === "failed" ? `M${x - 3.5} ${y - 3.5}l7 7m0-7l-7 7` : `M${x - 3.5} ${y}a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0`;
+  return svg("path", { class: status, d });
+}
+
+/** Logarithmic, and never so tight that noise looks like a step. */
+function timeAxis(points) {
+  let low = Math.min(...points.map((point) => point.q25));
+  let high = Math.max(...points.map((point) => point.q75));
+  const margin = Math.max((high / low) ** 0.14, Math.sqrt(2.2 / (high / low)));
+  [low, high] = [low / margin, high * margin];
+  const ticksOf = (multiples) => {
+    const ticks = [];
+    for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power++) {
+      ticks.push(...multiples.map((multiple) => multiple * 10 ** power));
+    }
+    return ticks.filter((tick) => tick >= low && tick <= high);
+  };
+  const ticks = [[1], [1, 3], [1, 2, 5]].map(ticksOf).find((found) => found.length >= 3) ?? ticksOf([1, 1.5, 2, 3, 4, 5, 7]);
+  return { ticks, words: duration, share: (value) => Math.log(value / low) / Math.log(high / low) };
+}
+
+/** Linear, since zero bytes is a real value. */
+function memoryAxis(points) {
+  const most = Math.max(2, ...points.map((point) => point.bytes));
+  const tick = 2 ** Math.ceil(Math.log2(most / 3));
+  const ticks = [0, 1, 2, 3].map((count) => count * tick).filter((value) => value <= most * 1.25);
+  return { ticks, words: byteSize, share: (value) => value / (most * 1.25) };
+}
+
+function pointWords(point, kind) {
+  if (!point) return "not measured";
+  if (point.status !== "ok") return point.why ? `${point.status}: ${point.why}` : point.status;
+  if (kind === "memory") return point.bytes === null ? "not measured" : byteSize(point.bytes);
+  return `${duration(point.seconds)} (${duration(point.q25)} to ${duration(point.q75)})`;
+}
+
+/** The measured build at which a step shows. Bisection may have named one in between. */
+function buildShowing(series, step) {
+  const isLater = (build) => build.index >= step.after.index && build.branches.some((b) => step.after.branches.includes(b));
+  return series.measured.find((build) => build === step.after || isLater(build));
+}
+
+/** `kind` is "time" or "memory". */
+function historyChart(series, item, kind, { width = 380, height = 220, stressed } = {}) {
+  const builds = series.measured;
+  const valueOf = (build) => item.points[build.index]?.[kind === "time" ? "seconds" : "bytes"] ?? null;
+  const valued = builds.filter((build) => valueOf(build) !== null);
+  const absent = builds.filter((build) => item.points[build.index] && item.points[build.index].status !== "ok");
+  if (!valued.length && !absent.length) return h("p.blank", "No stored values");
+
+  const longest = Math.min(16, Math.max(...builds.map((build) => build.label.length)));
+  const [left, right, top] = [56, width - 10, 10];
+  const slot = (right - left) / builds.length;
+  const slanted = slot < longest * 6.5 + 6;
+  const axisY = height - (slanted ? 14 + longest * 4.6 : 22);
+  const bottom = axisY - (absent.length ? 26 : 6);
+  const columns = new Map(builds.map((build, column) => [build, left + slot * (column + 0.5)]));
+  const x = (build) => columns.get(build);
+  const axis = valued.length && (kind === "time" ? timeAxis : memoryAxis)(valued.map((build) => item.points[build.index]));
+  const y = (value) => bottom - (bottom - top) * axis.share(value);
+  const tip = (build) => svg("title", {}, `${build.label}: ${pointWords(item.points[build.index], kind)}`);
+
+  const grid = (axis?.ticks ?? []).map((tick) => [
+    svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
+    svg("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, axis.words(tick)),
+  ]);
+  const every = Math.ceil(15 / slot);
+  const labels = builds.map((build, column) => {
+    if ((builds.length - 1 - column) % every) return null;
+    const transform = `translate(${x(build) + (slanted ? 4 : 0)} ${axisY + (slanted ? 11 : 15)}) rotate(${slanted ? -45 : 0})`;
+    return svg("text", { transform, "text-anchor": slanted ? "end" : "middle" }, build.label.slice(-16));
+  });
+  const absences = absent.length && [
+    svg("rect", { class: "strip", x: left, y: axisY - 18, width: right - left, height: 18 }),
+    svg("text", { x: left - 6, y: axisY - 5, "text-anchor": "end" }, "no value"),
+    absent.map((build) => svg("g", {}, tip(build), absenceMarker(item.points[build.index].status, x(build), axisY - 9))),
+  ];
+
+  const previous = (build) => {
+    let ancestor = build.parent;
+    while (ancestor && valueOf(ancestor) === null) ancestor = ancestor.parent;
+    return ancestor;
+  };
+  const lines = valued.filter(previous).map((build) => {
+    const from = previous(build);
+    // Across the other branch's columns, or builds with no value, the line holds its level.
+    const [bend, level] = [x(build) - slot, y(valueOf(from))];
+    return [
+      bend - x(from) > 1 && svg("path", { class: `line held lane${lane(build)}`, d: `M${x(from)} ${level}H${bend}` }),
+      svg("path", { class: `line lane${lane(build)}`, d: `M${bend} ${level}L${x(build)} ${y(valueOf(build))}` }),
+    ];
+  });
+  const points = valued.map((build) => {
+    const { q25, q75 } = item.points[build.index];
+    const spread = kind === "time" && `M${x(build) - 4} ${y(q25)}h8m-4 0V${y(q75)}m-4 0h8`;
+    return svg(
+      "g",
+      {},
+      tip(build),
+      spread && svg("path", { class: `spread lane${lane(build)}`, d: spread }),
+      marker(lane(build), x(build), y(valueOf(build))),
+    );
+  });
+
+  const [bands, marks, taken] = [[], [], []];
+  for (const step of item.steps.filter((one) => one.kind === kind).sort(largestFirst)) {
+    const build = buildShowing(series, step);
+    if (!build || valueOf(build) === null) continue;
+    const at = { x: Math.min(x(build), width - 26), y: y(valueOf(build)) + (step.worse || !valueOf(build) ? -10 : 19) };
+    const style = `${tone(step.worse)}${step === stressed ? " stressed" : ""}`;
+    bands.push(svg("rect", { class: `band ${style}`, x: Math.max(left, x(build) - slot), y: top, width: slot, height: bottom - top }));
+    // The larger of two labels that would overlap keeps its figure.
+    const crowded = taken.some((other) => Math.abs(other.x - at.x) < 48 && Math.abs(other.y - at.y) < 13);
+    if (crowded) continue;
+    taken.push(at);
+    const text = `${arrow(step.worse)}${step.ratio ? times(step.ratio) : ""}${step.basis === "unpaired" ? "?" : ""}`;
+    const meaning = `${stepWords(step)} in ${step.after.label}`;
+    const label = svg("text", { class: `mark ${style}`, ...at, "text-anchor": "middle" }, text);
+    marks.push(svg("a", { href: stepHref(step), "aria-label": meaning }, svg("title", {}, meaning), label));
+  }
+
+  const name = `${kind === "time" ? `${item.pass} time` : "Peak memory"} of ${item.operator}, ${item.label}, on each build`;
+  const floor = svg("line", { class: "axis", x1: left, x2: right, y1: axisY, y2: axisY });
+  const attributes = { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": name };
+  return svg("svg", attributes, bands, grid, absences, floor, labels, lines, points, marks);
+}
+
+function historyLegend(series) {
+  const key = (shape, text) => h("li", svg("svg", { viewBox: "-7 -7 14 14", "aria-hidden": "true" }, shape), text);
+  const lanes = [...grouped(series.measured, lane)];
+  return h(
+    "ul.legend",
+    lanes.map(([number, [build]]) => key(marker(number, 0, 0), branchWords(build))),
+    key(svg("path", { class: "spread lane0", d: "M-4-5h8m-4 0V5m-4 0h8" }), "quartiles of the samples"),
+    key(absenceMarker("skipped", 0, 0), "skipped"),
+    key(absenceMarker("failed", 0, 0), "failed"),
+    h("li", h("span.worse", "▲"), "regression"),
+    h("li", h("span.better", "▼"), "gain"),
+  );
+}
+
+/** The numbers behind the charts. `columns` are [title, case, kind]. */
+function historyTable(series, columns) {
+  const rows = series.measured.map((build) => [
+    build.label,
+    ...columns.map(([, item, kind]) => pointWords(item.points[build.index], kind)),
+  ]);
+  return table("Values on each build", ["Build", ...columns.map(([title]) => title)], rows);
+}

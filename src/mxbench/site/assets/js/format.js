@@ -1,0 +1,71 @@
+// Numbers as words.
+
+function digits(value, count = 3) {
+  return value >= 10 ** count ? whole(value) : String(Number(value.toPrecision(count)));
+}
+
+function whole(value) {
+  return Math.round(value).toLocaleString("en-US");
+}
+
+function counted(count, noun) {
+  return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function percent(share) {
+  return `${digits(share * 100)}%`;
+}
+
+function duration(seconds) {
+  const rounded = Number(seconds.toPrecision(3));
+  if (rounded >= 1) return `${digits(rounded)} s`;
+  return rounded >= 1e-3 ? `${digits(rounded * 1e3)} ms` : `${digits(rounded * 1e6)} µs`;
+}
+
+function byteSize(bytes) {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return `${digits(bytes / 1024 ** power)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+/** How many times, whichever the direction: 2 for both 2 and 0.5. */
+function factor(ratio) {
+  return ratio < 1 ? 1 / ratio : ratio;
+}
+
+function decimals(value) {
+  return value >= 99.95 ? whole(value) : value.toFixed(value >= 9.995 ? 1 : 2);
+}
+
+function times(ratio) {
+  return `${decimals(factor(ratio))}×`;
+}
+
+function arrow(worse) {
+  return worse ? "▲" : "▼";
+}
+
+function tone(worse) {
+  return worse ? "worse" : "better";
+}
+
+function ratioWords(ratio, kind = "time") {
+  const [more, less] = kind === "memory" ? ["more memory", "less memory"] : ["slower", "faster"];
+  return `${times(ratio)} ${ratio >= 1 ? more : less}`;
+}
+
+function stepWords(step) {
+  if (step.kind === "fails") return "Starts to fail";
+  if (step.kind === "recovers") return "Stops failing";
+  if (!step.ratio) return step.worse ? "Starts to allocate" : "Stops allocating";
+  return ratioWords(step.ratio, step.kind);
+}
+
+/** In the terms of `times`, so a gain's interval is one of speed-ups. */
+function intervalWords({ ratio, interval: [low, high] }) {
+  const ends = ratio < 1 ? [1 / high, 1 / low] : [low, high];
+  return `${ends.map(decimals).join("–")}×`;
+}
+
+function settingsWords({ threads, dtype, ctx, cuda }) {
+  return [counted(threads, "thread"), dtype, ctx, cuda && `CUDA ${cuda}`].filter(Boolean).join(", ");
+}

@@ -1,0 +1,81 @@
+// One step, with all that is known of it.
+
+async function changePage(series, params) {
+  const operator = await series.operator(params.name);
+  const item = operator?.cases.find((one) => one.benchmark === params.benchmark && one.label === params.case);
+  const step = item?.steps.find((one) => one.after.name === params.build && one.kind === params.kind);
+  if (!step) return notFound("These results have no such change.");
+  const kind = step.kind === "memory" ? "memory" : "time";
+  const measure = kind === "memory" ? "Peak memory of a call" : `Time of a ${item.pass} call`;
+  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 340 };
+  const others = item.steps.filter((other) => other !== step).sort((one, other) => one.after.index - other.after.index);
+  const list = href("changes", { build: step.after.name, show: !step.worse && "gains", measure: measureOf(step) });
+  return {
+    title: `${item.operator}: ${stepWords(step)} in ${step.after.label}`,
+    content: [
+      h("p.eyebrow", h("a", { href: list }, `← ${step.worse ? "Regressions" : "Gains"} from ${step.after.label}`)),
+      h(
+        "div.heading",
+        h("h1", h("a.operator", { href: operatorHref(item) }, item.operator), " ", stepSize(step), ` in ${step.after.label}`),
+        h("p.lead", h("span.case", item.label), ` · ${item.pass} · ${item.category}`),
+      ),
+      h(
+        "div.halves",
+        h(
+          "figure.card",
+          h("figcaption", measure),
+          historyChart(series, item, kind, { ...size, stressed: step }),
+          series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [[measure, item, kind]]))],
+        ),
+        h("div.card", stepFacts(step, kind)),
+      ),
+      reproduction(series, step),
+      others.length && section("Other changes of this case", null, h("div.card.flush", stepList(series, others))),
+      h("p.buttons", h("a.button", { href: operatorHref(item) }, `All cases of ${item.operator} →`)),
+    ],
+  };
+}
+
+function measureOf(step) {
+  return Object.keys(MEASURES).find((name) => MEASURES[name].includes(step.kind));
+}
+
+function stepFacts(step, kind) {
+  const { before, after } = step;
+  const build = (one) => {
+    const point = step.case.points[one.index];
+    const value = point && (point.seconds && kind === "time" ? duration(point.seconds) : point.seconds ? pointWords(point, kind) : point.status);
+    return [joined([h("b", one.label), one.date, value], " · "), one.subject && h("div.soft", one.subject)];
+  };
+  const fates = step.fates.map((fate) => {
+    const now = fate.state === "present" && fate.ratio && ` (${fate.build.label} is ${ratioWords(fate.ratio, kind)} than ${before.label})`;
+    return h("div", h("b", fate.branch), `: ${fateWords(step, fate)}`, now);
+  });
+  // Outputs are held against each other only when two builds are recorded side by side.
+  const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.runs?.length);
+  const knowsFeatures = before.features && after.features;
+  return facts([
+    step.ratio && ["Ratio", [h("b", ratioWords(step.ratio, kind)), step.interval && `, with a 95% interval of ${intervalWords(step)}`]],
+    ["Last unchanged", build(before)],
+    ["First changed", [build(after), step.candidates > 1 && h("div.soft", `Any of ${step.candidates} builds up to it may have brought the change.`)]],
+    ["Evidence", [basisBadge(step), " ", BASES[step.basis][1]]],
+    [step.ratio ? "Note" : "Cause", step.detail],
+    ["Today", fates.length && fates],
+    ["Output", step.output ? h("b", `Changed: ${step.output}`) : wasChecked ? "No change was noted" : "Not compared"],
+    ["Build features", buildChanges(before, after) ?? (knowsFeatures ? "No change" : "Not known for these builds")],
+    ["Source", upstreamLink(before, after, step.candidates)],
+  ]);
+}
+
+function reproduction(series, step) {
+  const command = (verb) => series.command(verb, step.before, step.after, step.case);
+  if (!command("compare")) return section("Reproduce it", "The suite does not have this case, so no command selects it.");
+  const note = "Run this in the workspace. It measures both builds side by side. The size of a change depends on the CPU.";
+  const narrowing = step.kind === "time" && step.candidates > 1 && step.basis !== "bisected";
+  return section(
+    "Reproduce it",
+    note,
+    commandBlock(command("compare")),
+    narrowing && [h("p.note", "To find the build that brought it:"), commandBlock(command("bisect"))],
+  );
+}

@@ -1,0 +1,69 @@
+// How the figures were taken, and how far to trust them.
+
+function methodPage(series) {
+  const { leastStep, leastUnpairedStep, threshold, falseDiscoveryRate } = site.rules;
+  const prose = h(
+    "div.prose",
+    h("h2", "Measuring"),
+    h("p", "A time is one call of the operator, or one backward pass, with the wait for MXNet's engine. It includes some tens of µs of call overhead. Peak memory is what one forward call allocates."),
+    h("p", "A machine's speed drifts by tens of percent within seconds. So the builds take turns on one core, in samples of about a millisecond, and the drift that they share is taken out. Each process has a bias of its own too, so a value is the median of three to five processes."),
+    h("h2", "What counts as a change"),
+    h("p", "Each build is held against the nearest earlier one that ran the case. A change of time is listed if:"),
+    h(
+      "ul",
+      h("li", `it is ${percent(leastStep)} or more;`),
+      h("li", `the two builds' samples lie over ${percent(threshold)} apart, but for the highest and lowest of five;`),
+      h("li", `it passes the Benjamini–Hochberg rule, which holds false discoveries among all pairs to ${percent(falseDiscoveryRate)}.`),
+    ),
+    h("p", `Smaller and noisier changes are left out, so the list is not complete. Memory must change by ${percent(leastStep)} and by a page. What bisection found takes the place of the stored figure, and what it could not confirm is dropped.`),
+    facts(Object.keys(BASES).map((basis) => [basisBadge({ basis }), BASES[basis][1]])),
+    h("p", `An unconfirmed change is listed from ${percent(leastUnpairedStep)} up, and has no interval. The overview's counts and the comparison of two builds use stored values alone: a case is slower or faster if it differs by ${percent(leastStep)}, and its whole 95% interval lies beyond ${percent(threshold)}.`),
+    h("p", "A figure holds for the machine that gave it. oneDNN and OpenBLAS choose their kernels by CPU, and many changes come from how a wheel was built, not from MXNet's code."),
+  );
+  return {
+    title: "Method",
+    content: [
+      heading("Method", "How the figures were taken, and how far to trust them."),
+      h("div.halves", prose, series && h("div", falseAlarms(series), machineFacts(series))),
+      series && section("Builds", null, buildTable(series)),
+    ],
+  };
+}
+
+function falseAlarms(series) {
+  const tests = Object.entries(series.overview.selftests).map(([name, { date, threshold, null: same, planted }]) => [
+    h("p.figure", h("b", `${same.slower + same.faster} of ${whole(same.cases)}`), " cases raised a false alarm"),
+    h("p.note", `${series.build(name)?.label ?? name} against itself, at a threshold of ${percent(threshold)}, on ${date}. Inconclusive: ${same.inconclusive}.`),
+    h("p.figure", h("b", `${whole(planted.slower)} of ${whole(planted.cases)}`), " injected slowdowns were found"),
+    h("p.note", `Every call was held back by ${percent(planted.injected)}. Inconclusive: ${planted.inconclusive}.`),
+  ]);
+  const absent = h("p", "No self-test is stored for this machine, so its false-alarm rate is not known. ", h("code", "mxbench selftest --save"), " measures it.");
+  return h("section.card", h("h2", "False alarms on this machine"), tests.length ? tests : absent);
+}
+
+function machineFacts({ machine, hardware, settings, overview }) {
+  return h(
+    "section.card",
+    h("h2", "This machine"),
+    facts([
+      ["Name", machine],
+      ["CPU", hardware.cpu],
+      ["Cores", hardware.num_cpu],
+      ["Memory", hardware.ram],
+      ["System", [hardware.os, hardware.arch].filter(Boolean).join(" ")],
+      ["Settings", settingsWords(settings)],
+      ["Left out", overview.outdated && `${counted(overview.outdated, "value")} from other versions of their benchmarks`],
+    ]),
+  );
+}
+
+function buildTable(series) {
+  const rows = series.builds.map((build) => [
+    [h("b", build.label), build.subject && h("div.soft", build.subject)],
+    h("span.tight", branchWords(build)),
+    h("span.tight", build.date),
+    commitLink(build),
+    build.parent && buildChanges(build.parent, build),
+  ]);
+  return table("Builds", ["Build", "Branch", "Date", "Upstream commit", "Built differently from the one before"], rows);
+}

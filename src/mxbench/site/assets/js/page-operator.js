@@ -1,0 +1,88 @@
+// One operator: each case over the builds, and the operator beside its counterparts.
+
+async function operatorPage(series, params) {
+  const operator = await series.operator(params.name);
+  if (!operator) return notFound(`These results have no operator ${params.name ?? ""}.`);
+  const { path, aliases, siblings, cases, category } = operator;
+  const steps = cases.flatMap((item) => item.steps).sort(largestFirst);
+  const lasting = steps.filter((step) => step.worse && isPresent(step));
+  const pairs = [...grouped(cases, (item) => JSON.stringify([item.category, item.label])).values()];
+  const family = [path, ...siblings].sort().map((one) => [one, href("operator", { name: one }), one === path]);
+  const about = [
+    h("a", { href: href("operators", { category }) }, category),
+    counted(pairs.length, "case"),
+    aliases.length && ["also called ", joined(aliases.map((alias) => h("code", alias)), ", ")],
+    h("a", { href: href("asv", { name: path }) }, "in asv"),
+  ];
+  const cards = pairs.map((own) => caseCard(series, own, own[0].category !== category));
+  const chosen = cards[pairs.findIndex(([item]) => item.label === params.case)];
+  chosen?.classList.add("chosen");
+  return {
+    title: path,
+    target: chosen !== cards[0] && chosen,
+    content: [
+      h("div.toolbar", heading(h("span.operator", path), joined(about, " · ")), siblings.length && tabs("API", family)),
+      lasting.length &&
+        section(
+          "Regressions still present",
+          null,
+          h(
+            "div.card.flush",
+            stepList(series, lasting.slice(0, 3)),
+            lasting.length > 3 && h("div.more", disclosure(`${lasting.length - 3} more`, () => stepList(series, lasting.slice(3)))),
+          ),
+        ),
+      section("History", null, series.measured.length && historyLegend(series), cards),
+      apiSection(series, operator),
+    ],
+  };
+}
+
+/** `items` are the forward and the backward pass of one case. */
+function caseCard(series, items, showCategory) {
+  const [forward, backward] = [false, true].map((pass) => items.find((item) => item.backward === pass));
+  const columns = [
+    forward && ["Forward", forward, "time"],
+    backward && ["Backward", backward, "time"],
+    forward && ["Peak memory, forward", forward, "memory"],
+  ].filter(Boolean);
+  const size = columns.length < 3 && innerWidth > 1000 ? { width: 580, height: 220 } : {};
+  const charts = columns.map(([title, item, kind]) => h("figure", h("figcaption", title), historyChart(series, item, kind, size)));
+  const steps = items.flatMap((item) => item.steps).sort((one, other) => one.after.index - other.after.index);
+  return h(
+    "article.card",
+    h("h3", h("span.case", items[0].label), showCategory && [" ", h("span.badge", items[0].category)]),
+    h("div.charts", charts),
+    disclosure(steps.length ? `Values, and ${counted(steps.length, "change")}` : "Values", () => [
+      historyTable(series, columns),
+      steps.length && stepList(series, steps),
+    ]),
+  );
+}
+
+function apiSection(series, { path, apis, cases, siblings }) {
+  const title = "Against the other APIs and NumPy";
+  const command = commandBlock(`mxbench op ${path} --apis ${series.options}`.trim());
+  if (!apis.length) {
+    if (!cases.some((item) => item.selector) || !(siblings.length || path.startsWith("np."))) return null;
+    const note = ["No such measurement is stored for this operator; ", h("code", "mxbench apis master"), " records it. To see it now:"];
+    return section(title, note, command);
+  }
+  const cards = apis.map((row) => {
+    const timed = Object.entries(row.seconds);
+    const values = timed.map(([, seconds]) => seconds).filter(Boolean);
+    const [least, most] = [Math.min(...values), Math.max(...values)];
+    const bars = timed.map(([name, seconds]) =>
+      h(
+        name === path ? "tr.own" : "tr",
+        h("th", { scope: "row" }, h("code", name)),
+        h("td.track", seconds ? h("span", { style: `width:${(100 * seconds) / most}%` }) : "does not run"),
+        h("td.number", seconds && duration(seconds)),
+        h("td.number.soft", seconds && (seconds === least ? "fastest" : times(seconds / least))),
+      ),
+    );
+    const build = series.build(row.build)?.label ?? row.build;
+    return h("div.card", h("h3", h("span.case", row.case), " ", h("span.badge", build)), h("table.bars", h("tbody", bars)));
+  });
+  return section(title, "The time of a forward call, with the APIs taking turns. Shorter is faster.", h("div.tiles", cards), command);
+}

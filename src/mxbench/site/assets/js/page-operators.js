@@ -1,0 +1,23 @@
+// All operators, by category.
+
+async function operatorsPage(series, params) {
+  const all = await series.operators();
+  const inCategory = all.filter((entry) => !params.category || entry.category === params.category);
+  const found = params.q ? searchOperators(inCategory, params.q) : inCategory.map((entry) => ({ entry }));
+  const list = (hits) => h("ul.names", hits.map((hit) => h("li", h("a", { href: href("operator", { name: hit.entry.path }) }, hitWords(hit)))));
+  const groups = params.q
+    ? [["Best match first", found]]
+    : [...grouped(found, (hit) => hit.entry.category)].sort(([one], [other]) => (one < other ? -1 : 1));
+  return {
+    title: "Operators",
+    content: [
+      heading("Operators", `${counted(found.length, "operator")}. `, h("span.worse", "▲"), " gives the largest slowdown that is still present."),
+      h(
+        "div.filters",
+        textFilter("Name or alias", params.q),
+        choice("category", "Category", [["", "All"], ...distinct(all.map((entry) => entry.category)).sort()], params.category),
+      ),
+      found.length ? groups.map(([title, hits]) => h("section.card", h("h2", title), list(hits))) : emptyState("No operator matches."),
+    ],
+  };
+}

@@ -1,0 +1,32 @@
+// Every view has an address: #/page?name=value.
+
+function currentRoute() {
+  const [, page, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
+  return { page, params: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+/** Keeps the chosen series, and leaves out what is empty. */
+function href(page, params = {}) {
+  const all = Object.entries({ series: currentRoute().params.series, ...params });
+  const query = new URLSearchParams(all.filter(([, value]) => value)).toString();
+  return `#/${page}${query && `?${query}`}`;
+}
+
+/** This view with other parameters, from its first page of rows. */
+function hrefWith(changes) {
+  const { page, params } = currentRoute();
+  return href(page, { ...params, page: null, ...changes });
+}
+
+/** For filters: the back button then leaves the page, and does not undo each keystroke. */
+function adjust(changes) {
+  location.replace(hrefWith(changes));
+}
+
+function operatorHref(item) {
+  return href("operator", { name: item.operator, case: item.label });
+}
+
+function stepHref({ case: item, after, kind }) {
+  return href("change", { name: item.operator, benchmark: item.benchmark, case: item.label, build: after.name, kind });
+}

@@ -1,0 +1,64 @@
+// A step as a row of a list.
+
+const BASES = {
+  bisected: ["✓ Bisected", "Bisection confirmed it in fresh processes."],
+  paired: ["Paired", "The two builds took turns on one core. Bisection has not checked it."],
+  unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
+};
+
+function isPresent(step, branch) {
+  return step.fates.some((fate) => fate.state === "present" && (!branch || fate.branch === branch));
+}
+
+function fateWords(step, fate) {
+  return {
+    present: "still present",
+    undone: `${step.worse ? "fixed" : "lost"} in ${fate.build?.label}`,
+    faded: `gone by ${fate.build?.label}`,
+    gone: `does not run on ${fate.build?.label}`,
+  }[fate.state];
+}
+
+function fateSummary(step) {
+  const outcomes = grouped(step.fates, (fate) => fateWords(step, fate));
+  if (outcomes.size === 1) return [...outcomes.keys()][0];
+  return step.fates.map((fate) => `${fate.branch}: ${fateWords(step, fate)}`).join("; ");
+}
+
+function basisBadge(step) {
+  const [text, meaning] = BASES[step.basis];
+  return h(`span.badge.${step.basis}`, { title: meaning }, text);
+}
+
+function caseName(item) {
+  return [h("span.operator", item.operator), item.backward && [" ", h("span.badge", "backward")]];
+}
+
+function stepSize(step) {
+  return h(`span.size.${tone(step.worse)}`, `${arrow(step.worse)} ${stepWords(step)}`);
+}
+
+function stepSpan(step) {
+  return `${step.before.label} → ${step.after.label}`;
+}
+
+/** A brief row leaves out what a narrow column has no room for. */
+function stepRow(series, step, brief) {
+  const command = series.command("compare", step.before, step.after, step.case);
+  const notes = [
+    stepSpan(step),
+    brief ? step.basis === "unpaired" && basisBadge(step) : fateSummary(step),
+    step.output && h("span.badge.notable", { title: step.output }, "output changed"),
+  ];
+  return h(
+    "li.step",
+    h("div.magnitude", stepSize(step), step.interval && h("small", { title: "95% interval" }, intervalWords(step))),
+    h("a.subject", { href: stepHref(step) }, h("span", caseName(step.case)), h("span.case", step.case.label)),
+    h("div.when", notes.filter(Boolean).map((note) => h("span", note))),
+    !brief && h("div.actions", basisBadge(step), command && copyButton(command, "Copy command")),
+  );
+}
+
+function stepList(series, steps, brief = false) {
+  return h(brief ? "ol.steps.brief" : "ol.steps", steps.map((step) => stepRow(series, step, brief)));
+}
