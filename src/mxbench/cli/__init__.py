@@ -9,7 +9,7 @@ import typer
 from .. import disk
 from ..console import escape_what_the_locale_lacks, notice
 from ..errors import BuildError, MxbenchError
-from . import bisecting, exporting, measuring, merging, suite, upkeep, workbench, workspaces
+from . import apis, bisecting, exporting, measuring, merging, suite, upkeep, workbench, workspaces
 
 app = typer.Typer(
     help="The speed history of Apache MXNet's operators.",
@@ -23,6 +23,7 @@ app.command("compare")(measuring.compare)
 app.command("bisect")(bisecting.bisect)
 app.command("selftest")(measuring.selftest)
 app.command("op")(workbench.op)
+app.command("apis")(apis.record_apis)
 app.command("merge")(merging.merge)
 app.command("export")(exporting.export)
 app.command("list")(suite.list_cases)

@@ -139,6 +139,10 @@ def selftest(
     ] = 10,
     threshold: Threshold = DEFAULT_THRESHOLD_PERCENT,
     threads: Threads = 1,
+    save: Annotated[bool, typer.Option("--save", help="Store the figures, for the site.")] = False,
+    machine: Annotated[
+        str | None, typer.Option("--machine", "-m", help="The name to store them under.")
+    ] = None,
     lanes: LanesOption = None,
     format: FormatOption = Format.table,
 ) -> None:
@@ -146,9 +150,13 @@ def selftest(
     from ..bench import Bench
     from ..measure import selftest as engine
     from ..progress import Progress
+    from ..store.machine import current_machine
+    from ..store.records import save_selftest
+    from ..store.results import Series
 
-    workspace = Workspace.open_or_default(Path.cwd())
+    workspace = (Workspace.open if save else Workspace.open_or_default)(Path.cwd())
     place = Bench(workspace, make_settings(threads))
+    series = Series(workspace, current_machine(machine), place.settings)
     tasks = chosen_tasks(workspace, bench, tier, None)
     with Progress() as progress:
         null, planted = engine.selftest(
@@ -162,6 +170,9 @@ def selftest(
         )
     if not planted.median_ratio:
         raise UsageError(f"None of the chosen cases runs on {ref}")
+    if save:
+        name = workspace.build(ref).name
+        save_selftest(series, name, threshold / 100, asdict(null), asdict(planted))
     if format is not Format.table:
         print(render([asdict(null), asdict(planted)], format, list(asdict(null))))
         return

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..measure import turns
+from ..measure.lanes import Lanes
 from ..measure.panel import Evidence, Panel
 from ..measure.statistics import without_drift
 from ..measure.worker import Worker
@@ -34,13 +35,15 @@ def time_apis(
     evidence = {task: Evidence() for task in groups}
     apis = sorted({api for group in groups.values() for api in group})
     progress.expect(_GENERATIONS * len(groups), f"{len(groups)} cases in each API")
-    with Panel({api: make_worker() for api in apis}) as panel:
-        for _ in range(_GENERATIONS):
-            for task in panel.generation(list(groups)):
-                levels: dict[str, float] = {}
-                panel.attempt(groups[task], evidence[task], functools.partial(_read, levels))
-                evidence[task].generations.append(levels)
-                progress.advance()
+
+    def measure(panel: Panel, task: Task) -> None:
+        levels: dict[str, float] = {}
+        panel.attempt(groups[task], evidence[task], functools.partial(_read, levels))
+        evidence[task].generations.append(levels)
+
+    lanes = Lanes({api: make_worker() for api in apis})
+    for _ in range(_GENERATIONS):
+        lanes.generation(list(groups), measure, lambda _: progress.advance())
     rows = [_row(task, groups[task], evidence[task]) for task in groups]
     return [row for row in rows if sum(map(bool, row["seconds"].values())) > 1]
 

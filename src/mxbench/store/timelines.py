@@ -87,6 +87,8 @@ def read_timelines(results_dir: Path, versions: Mapping[str, str]) -> list[Timel
             latest = max(stored, key=lambda version: [(len(n), n) for n in version.split(".")])
             timelines.cases[key] = stored.pop(current if current in stored else latest)
             timelines.outdated += sum(map(len, stored.values()))
+        valued = {commit for points in timelines.cases.values() for commit in points}
+        timelines.builds = {c: build for c, build in timelines.builds.items() if c in valued}
     return [found[owner] for owner in sorted(found)]
 
 

@@ -30,7 +30,8 @@ async function headline(series) {
 
   const comparison = { base: base.build.name, new: next.build.name };
   const count = (verdict, order) => {
-    const text = `${verdict} in ${whole(countOf(rows, verdict))}`;
+    const number = countOf(rows, verdict);
+    const text = `${verdict} in ${verdict === "slower" ? counted(number, "case") : whole(number)}`;
     return h(`a.${tone(verdict === "slower")}`, { href: href("compare", { ...comparison, verdict, order }) }, text);
   };
   const median = medianRatio(rows);
@@ -40,7 +41,7 @@ async function headline(series) {
     h(
       "div",
       h("p.eyebrow", `${scope} on ${counted(series.measured.length, "build")}`),
-      h("h1", name(next), " is ", count("slower"), " cases than ", name(base), ", and ", count("faster", "up"), "."),
+      h("h1", name(next), " is ", count("slower"), " than ", name(base), ", and ", count("faster", "up"), "."),
       h(
         "p.lead",
         `Of the ${counted(rows.length, "case")} that both run, the median is `,

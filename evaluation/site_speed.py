@@ -1,0 +1,80 @@
+"""Times `asv publish` and the overview: here, or on made-up results of the whole suite."""
+
+import argparse
+import math
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from mxbench.selection import all_tasks, select
+from mxbench.store.asv_format import save_benchmark_list
+from mxbench.workspace import Workspace
+from tests.browsing import chromium, visit
+from tests.made_up import series_of, store
+from tests.planted import Repository
+
+
+def make_up(folder, builds):
+    """Twelve builds are the releases. Any other number are commits, on two branches."""
+    source = []
+    if builds != 12:
+        clone = Repository(folder / "clone")
+        clone.commits([1] * (builds // 2))
+        clone.git("branch", "v1.x")
+        clone.commits([2] * (builds // 6))
+        clone.git("switch", "v1.x")
+        clone.commits([3] * (builds - builds // 2 - builds // 6))
+        source = ["--repo", clone.folder, "--build-command", "false"]
+    subprocess.run(["mxbench", "init", folder / "workspace", *source], check=True)
+    workspace = Workspace.open(folder / "workspace")
+    save_benchmark_list(workspace)
+    rng, tasks = random.Random(0), select(all_tasks(workspace.suite_dir))
+    parents, series = workspace.source.parents(), series_of(workspace)
+    levels = {None: [rng.uniform(-9.5, -5) for _ in tasks]}
+    for commit in workspace.source.commits("ALL"):
+        # About one value in six is a step.
+        moves = (rng.gauss(0, 0.7) * (rng.random() < 0.2) for _ in tasks)
+        levels[commit] = [sum(pair) for pair in zip(levels[parents[commit]], moves, strict=True)]
+        entries = {
+            task: {
+                "samples": [math.exp(rng.gauss(level, 0.02)) for _ in range(5)],
+                "bytes": 2 ** (18 + int(level) // 4),
+            }
+            for task, level in zip(tasks, levels[commit], strict=True)
+        }
+        store(series, commit, entries)
+    return workspace.root
+
+
+def measure(root, html_dir):
+    start = time.perf_counter()
+    subprocess.run(["asv", "publish", "-o", html_dir], cwd=root, check=True, capture_output=True)
+    seconds = time.perf_counter() - start
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    size = sum(path.stat().st_size for path in (html_dir / "site").rglob("*.*")) / 1e6
+    print(f"asv publish: {seconds:.1f} s, at most {peak:.0f} MiB. Our pages: {size:.1f} MB.")
+    with chromium() as browser:
+        loads = [
+            visit(browser.new_page(), html_dir).evaluate("performance.now()") for _ in range(5)
+        ]
+    print(f"The overview shows after {statistics.median(loads):.0f} ms; at worst {max(loads):.0f}.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--made-up", type=int, metavar="BUILDS")
+    builds = parser.parse_args().made_up
+    with tempfile.TemporaryDirectory() as scratch:
+        root = make_up(Path(scratch), builds) if builds else Path.cwd()
+        measure(root, Path(scratch, "html"))
+
+
+if __name__ == "__main__":
+    main()

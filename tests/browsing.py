@@ -1,0 +1,51 @@
+"""Headless Chromium on a published site."""
+
+import contextlib
+import functools
+import http.server
+import shutil
+import threading
+
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@contextlib.contextmanager
+def chromium():
+    """The system's, or else the one from `playwright install chromium`."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--no-proxy-server"])
+        yield browser
+        browser.close()
+
+
+@contextlib.contextmanager
+def serving(folder):
+    """Gives the folder's address, on loopback."""
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *arguments):
+            pass
+
+    handler = functools.partial(Handler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+def drawn(page):
+    """Waits until the page shows what its address names."""
+    page.wait_for_function("document.getElementById('main').dataset.view === location.hash")
+    return page
+
+
+def visit(page, html_dir, view=""):
+    page.goto((html_dir / "index.html").as_uri() + view)
+    return drawn(page)
+
+
+def commands(page):
+    """What the page's copy buttons copy."""
+    return page.eval_on_selector_all("[data-command]", "all => all.map(b => b.dataset.command)")
