@@ -45,7 +45,9 @@ def reproduces(row):
     results = json.loads(done.stdout)["results"]
     confirmed = [result["verdict"] for result in results] == ["slower"]
     found = ", ".join(f"{result['verdict']} {result['ratio'] or 0:.3g}" for result in results)
-    print(f"{'yes' if confirmed else 'NO':4} {row['name']}: {row['shown']}; now {found}", flush=True)
+    print(
+        f"{'yes' if confirmed else 'NO':4} {row['name']}: {row['shown']}; now {found}", flush=True
+    )
     if not confirmed:
         print(f"     {row['command']}")
     return confirmed

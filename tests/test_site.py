@@ -369,7 +369,9 @@ def test_a_git_workspace_with_no_results_and_then_only_a_finding(page, tmp_path)
     page.reload()
     for view in VIEWS:
         visit(page, html, f"#/{view}")
-    expect(visit(page, html, "#/changes").locator("h2")).to_have_text(f"{after[:8]} Slower {SCRIPT}")
+    expect(visit(page, html, "#/changes").locator("h2")).to_have_text(
+        f"{after[:8]} Slower {SCRIPT}"
+    )
     follow(page, "nd.transpose")
     assert commands(page)[0].startswith(f"mxbench compare {before} {after} -b ")
 
