@@ -139,8 +139,15 @@ def test_planted_steps_are_found_and_their_intervals_hold():
 
 def finding(verdict, before, after, kind="step", side="new"):
     return {
-        **{"benchmark": KEY[0], "case": KEY[1], "verdict": verdict, "kind": kind, "side": side},
-        **{"commits": [before, after], "ratio": 1.9, "interval": [1.8, 2.0], "detail": None},
+        "benchmark": KEY[0],
+        "case": KEY[1],
+        "verdict": verdict,
+        "kind": kind,
+        "side": side,
+        "commits": [before, after],
+        "ratio": 1.9,
+        "interval": [1.8, 2.0],
+        "detail": None,
     }
 
 

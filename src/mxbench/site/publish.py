@@ -115,7 +115,7 @@ def _index(workspace: Workspace) -> dict[str, Any]:
 
 
 def _script() -> str:
-    """One plain script, since modules don't load from `file://`. `main.js` starts it, so is last."""
+    """One plain script, since modules don't load from `file://`. `main.js` goes last."""
     parts = sorted((_ASSETS / "js").glob("*.js"), key=lambda path: (path.stem == "main", path.name))
     body = "\n".join(path.read_text(encoding="utf-8") for path in parts)
     return f'(() => {{\n"use strict";\n\n{body}}})();\n'
