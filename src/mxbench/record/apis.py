@@ -41,9 +41,16 @@ def time_apis(
         panel.attempt(groups[task], evidence[task], functools.partial(_read, levels))
         evidence[task].generations.append(levels)
 
+    def needed(task: Task) -> int:
+        return _GENERATIONS - len(evidence[task].generations)
+
+    def finish(task: Task) -> bool:
+        progress.advance()
+        return needed(task) > 0
+
     lanes = Lanes({api: make_worker() for api in apis})
-    for _ in range(_GENERATIONS):
-        lanes.generation(list(groups), measure, lambda _: progress.advance())
+    while needs := {task: needed(task) for task in groups if needed(task) > 0}:
+        lanes.sweep(needs, measure, finish)
     rows = [_row(task, groups[task], evidence[task]) for task in groups]
     return [row for row in rows if sum(map(bool, row["seconds"].values())) > 1]
 
