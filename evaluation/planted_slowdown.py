@@ -11,12 +11,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import zipfile
 from collections import Counter
 from pathlib import Path
 
-from mxbench.builds.cache import cache_dir
-from mxbench.workspace import Workspace
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from tests import planted
 
 RELEASE = "1.9.1"
 LEAST_SECONDS = 0.0002
@@ -48,19 +48,12 @@ for _name in {OPERATORS!r}:
 
 
 def compare_with_patched(folder: Path, arguments: list[str]) -> list[dict]:
-    original = Workspace.open(Path.cwd()).build(RELEASE).folder
-    wheel = folder / f"mxnet-{RELEASE}+slower-py3-none-linux_x86_64.whl"
-    with zipfile.ZipFile(wheel, "w") as archive:
-        for path in (original / "mxnet").rglob("*"):
-            if path.is_file() and path.suffix != ".pyc":
-                patch = PATCH.encode() if path == original / "mxnet" / "__init__.py" else b""
-                archive.writestr(str(path.relative_to(original)), path.read_bytes() + patch)
-    # A scratch cache, so that the patched wheel does not stay in the user's.
-    (folder / "wheels").mkdir()
-    (folder / "wheels" / original.name).symlink_to(original)
-    (folder / "environments").symlink_to(cache_dir() / "environments")
+    name = f"mxnet-{RELEASE}+slower-py3-none-linux_x86_64.whl"
+    wheel = planted.patched_wheel(folder / name, PATCH, RELEASE)
     command = [sys.executable, "-m", "mxbench", "compare", RELEASE, wheel, "--format=json"]
-    variables = os.environ | {"MXBENCH_CACHE": str(folder)}
+    # The patched wheel does not stay in the user's cache.
+    cache = planted.private_cache(folder / "cache", [RELEASE])
+    variables = os.environ | {"MXBENCH_CACHE": str(cache)}
     return json.loads(subprocess.check_output([*command, *arguments], env=variables))["results"]
 
 
@@ -69,13 +62,13 @@ def main() -> None:
         rows = [row for row in compare_with_patched(Path(folder), sys.argv[1:]) if row["ratio"]]
     paths = {f"nd.{name}" for name in OPERATORS}
     touched = [row for row in rows if row["operator"] in paths and row["pass"] == "forward"]
-    planted = [row for row in touched if row["base_seconds"] >= LEAST_SECONDS]
+    long_enough = [row for row in touched if row["base_seconds"] >= LEAST_SECONDS]
     others = [row for row in rows if row not in touched]
-    for title, group in (("Planted, 0.2 ms and up", planted), ("Untouched", others)):
+    for title, group in (("Planted, 0.2 ms and up", long_enough), ("Untouched", others)):
         verdicts = dict(Counter(row["verdict"] for row in group))
         median = statistics.median(row["ratio"] for row in group)
         print(f"{title}: {len(group)} cases, {verdicts}, median ratio {median:.3f}")
-    missed = [row for row in planted if row["verdict"] != "slower"]
+    missed = [row for row in long_enough if row["verdict"] != "slower"]
     for row in missed + [row for row in others if row["verdict"] in ("slower", "faster")]:
         print(f"  {row['verdict']} {row['ratio']:.3f} {row['benchmark']} {row['case']}")
 

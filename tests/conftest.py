@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -10,6 +9,8 @@ from hypothesis import settings
 
 from mxbench.builds.cache import cache_dir
 from mxbench.workspace import Workspace
+
+from . import planted
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -81,29 +82,16 @@ def repository():
 
 
 @pytest.fixture
-def patched_wheel(repository, tmp_path, user):
+def patched_wheel(tmp_path, user):
     """Makes a copy of the real 1.4.1 wheel with some Python added to its `__init__.py`."""
-    package = repository.build("1.4.1").folder / "mxnet"
     # A cache of its own keeps these wheels out of the user's.
     user.variables["MXBENCH_CACHE"] = str(scratch_cache(tmp_path))
 
     def make(patch, name="mxnet-1.4.1+patched-py3-none-any.whl"):
-        with zipfile.ZipFile(tmp_path / name, "w") as wheel:
-            for path in package.rglob("*"):
-                if path.is_file() and path.suffix != ".pyc":
-                    added = patch.encode() if path == package / "__init__.py" else b""
-                    wheel.writestr(str(path.relative_to(package.parent)), path.read_bytes() + added)
-        return tmp_path / name
+        return planted.patched_wheel(tmp_path / name, patch, "1.4.1")
 
     return make
 
 
 def scratch_cache(folder, releases=("1.4.1",)):
-    """A cache that starts with the shared environment and these releases."""
-    cache = folder / "cache"
-    (cache / "wheels").mkdir(parents=True)
-    for release in releases:
-        unpacked = Workspace.open(ROOT).build(release).folder
-        (cache / "wheels" / unpacked.name).symlink_to(unpacked)
-    (cache / "environments").symlink_to(cache_dir() / "environments")
-    return cache
+    return planted.private_cache(folder / "cache", releases)

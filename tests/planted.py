@@ -50,30 +50,40 @@ def cases(count=1):
     ]
 
 
-def package():
+def package(release=RELEASE):
     releases = Releases()
-    return releases.build(releases.commit(RELEASE)).folder / "mxnet"
+    return releases.build(releases.commit(release)).folder / "mxnet"
 
 
-def private_cache(folder):
-    """An empty cache but for MXNet's environment, which is slow to make."""
+def private_cache(folder, releases=()):
+    """A cache with only these releases and MXNet's environment, which is slow to make."""
     mxnet_python()
-    folder.mkdir()
+    folder.mkdir(parents=True)
     (folder / "environments").symlink_to(cache_dir() / "environments")
+    for release in releases:
+        unpacked = package(release).parent
+        (folder / "wheels").mkdir(exist_ok=True)
+        (folder / "wheels" / unpacked.name).symlink_to(unpacked)
     return folder
 
 
-def make_wheel(folder, version, factor):
-    folder.mkdir(exist_ok=True)
-    path, original = folder / f"mxnet-{version}-py3-none-linux_x86_64.whl", package()
+def patched_wheel(path, patch, release=RELEASE):
+    """A copy of a real wheel with some Python added to its `__init__.py`."""
+    original = package(release)
     with zipfile.ZipFile(path, "w") as wheel:
         for file in original.rglob("*"):
             name = file.relative_to(original.parent)
             if file == original / "__init__.py":
-                wheel.writestr(str(name), file.read_text() + _PATCH.format(factor=factor))
+                wheel.writestr(str(name), file.read_text() + patch)
             elif file.is_file() and not {"__pycache__", "include"} & set(name.parts):
                 wheel.write(file, name)
     return path
+
+
+def make_wheel(folder, version, factor):
+    folder.mkdir(exist_ok=True)
+    path = folder / f"mxnet-{version}-py3-none-linux_x86_64.whl"
+    return patched_wheel(path, _PATCH.format(factor=factor))
 
 
 class Repository:
