@@ -7,14 +7,22 @@ import re
 import time
 from pathlib import Path
 
-_WATCH_SECONDS = 0.05
+_WATCH_SECONDS, _MOST_WATCHES = 0.05, 5
 # The kernel counts in ticks of 10 ms. A core that idled for half the watch is as good as any.
 _IDLE_ENOUGH_TICKS = 3
 
 
 def for_lanes(most_lanes: int, threads: int) -> list[list[int]]:
     """The cores of each lane. The first gets the idlest, and there are more only on idle ones."""
-    idle = _idleness()
+    for _ in range(_MOST_WATCHES):
+        chosen = _share_out(_idleness(), most_lanes, threads)
+        # A moment's work on a core is no reason to leave it unused for minutes.
+        if len(chosen) >= min(most_lanes, _quota() // threads):
+            break
+    return chosen
+
+
+def _share_out(idle: dict[int, int], most_lanes: int, threads: int) -> list[list[int]]:
     # The last cores first: the first ones take most interrupts.
     ranked = sorted(idle, key=lambda core: (idle[core], core), reverse=True)
     free: list[int] = []
