@@ -130,10 +130,27 @@ def test_a_folder_of_wheels_from_init_to_the_site(newcomer, tmp_path):
     assert "No improvement found" in output
 
 
+def test_stored_steps_are_confirmed_or_refuted_once(newcomer, origin, tmp_path):
+    slow = tmp_path / "slow"
+    commits = origin.commits([1, f"5 if __import__('os').path.exists({str(slow)!r}) else 1", 25])
+    init(newcomer, origin)
+    command = ("bisect", "--stored", "-b", BENCHMARK, *COARSE)
+    assert "has no results" in newcomer.error(*command)
+    slow.touch()
+    newcomer.mxbench("run", "ALL", "-b", BENCHMARK)
+    slow.unlink()
+    assert newcomer.results(*command, "--at-least", "9000") == []
+    found = {row["commits"][1]: row["verdict"] for row in newcomer.results(*command)}
+    assert found == {commits[1]: "no_change", commits[2]: "found"}
+    assert "0 found" in newcomer.mxbench(*command).stdout
+
+
 @pytest.mark.parametrize(
     ("ends", "message"),
     [
         (("1.9.1", "v1.x"), "the same build"),
+        (("1.9.1",), "Give BASE and NEW, or --stored"),
+        (("1.9.1", "--stored"), "Give BASE and NEW, or --stored"),
         (("1.9.1", "3.0"), "Unknown ref '3.0'"),
         (("a.whl", "1.9.1"), "init DIR --wheels"),
     ],

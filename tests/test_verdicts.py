@@ -11,9 +11,9 @@ from mxbench.measure import statistics, turns
 from mxbench.measure.verdicts import Judge, Trial, judge_memory
 
 
-def judged(draws):
+def judged(draws, grounds=()):
     """The trials once decided. `draws` has, for each case, a function of the generation."""
-    trials = [Trial() for _ in draws]
+    trials = [Trial.suspected(grounds) for _ in draws]
     judge = Judge(trials)
     while pending := [(t, draw) for t, draw in zip(trials, draws, strict=True) if not t.verdict]:
         for trial, draw in pending:
@@ -37,6 +37,18 @@ def test_planted_slowdowns_are_found_among_thousands_and_nothing_else(seed):
     assert verdicts[:100].count("slower") >= 95
     assert set(verdicts[100:]) <= {"same", "inconclusive"}
     assert verdicts[100:].count("inconclusive") <= 100
+
+
+def test_a_change_suspected_earlier_needs_only_confirming():
+    real, gone = judged([lambda _: 0.3, lambda _: 0], grounds=(0.2, 0.4))
+    assert (real.verdict, len(real.log_ratios), gone.verdict) == ("slower", 4, "same")
+    (gross,) = judged([lambda _: -2], grounds=(-2.1, -1.9))
+    assert (gross.verdict, len(gross.log_ratios)) == ("faster", 2)
+
+
+def test_a_case_on_the_threshold_is_given_up_early():
+    (trial,) = judged([lambda generation: 0.045 - 0.02 * (-1) ** generation])
+    assert (trial.verdict, len(trial.log_ratios)) == ("inconclusive", 7)
 
 
 def test_a_change_that_fresh_processes_do_not_repeat_is_not_reported():

@@ -52,8 +52,14 @@ Span = tuple[int, int]
 
 
 class Search:
-    def __init__(self, last: int, threshold: float, forks: Sequence[int] = ()) -> None:
-        """The route has the positions 0 to `last`. `forks` are tried before any others."""
+    def __init__(
+        self, last: int, threshold: float, forks: Sequence[int] = (), suspected: bool = False
+    ) -> None:
+        """The route has the positions 0 to `last`. `forks` are tried before any others.
+
+        If earlier measurements `suspected` a step, the comparison of the ends is a fresh one.
+        """
+        self._ends_confirm = suspected and last == 1
         self._limit = math.log1p(threshold)
         self._forks = forks
         self.obstacles: dict[int, tuple[Obstacle, str]] = {}
@@ -78,6 +84,8 @@ class Search:
             self.overall = yield from self._judge(low, high)
         if self.overall.obstacles:
             return broken or [Step("unmeasured", *self.ends)]
+        if self.overall.verdict == "changed" and self._ends_confirm:
+            return [Step("step", low, high, self.overall)]
         if self.overall.verdict == "changed":
             return (yield from self._steps(low, high, self.overall.change)) + broken
         unclear = [Step("unclear", low, high, self.overall)] if self._counts(self.overall) else []

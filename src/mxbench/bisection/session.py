@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ..builds.build import Build
 from ..builds.devices import build_for
@@ -29,7 +30,17 @@ _ESTIMATE_ONLY = 1e9
 
 
 class Bisection:
-    def __init__(self, series: Series, route: Route, threshold: float, timeout: float) -> None:
+    def __init__(
+        self,
+        series: Series,
+        route: Route,
+        threshold: float,
+        timeout: float,
+        suspected: Mapping[Task, Sequence[float]] | None = None,
+    ) -> None:
+        """`suspected` has the log ratios between the ends that stored results gave."""
+        self._suspected = suspected or {}
+        self._unspent_grounds = dict(self._suspected)
         self._series = series
         self._workspace = series.workspace
         self._source = series.workspace.source
@@ -68,12 +79,15 @@ class Bisection:
             for end in (0, route.last):
                 self._builds[end] = self._build(end)
             journal = self._open_journal()
-            self._searches = {t: Search(route.last, self._threshold, route.forks) for t in tasks}
+            self._searches = {
+                task: Search(route.last, self._threshold, route.forks, task in self._suspected)
+                for task in tasks
+            }
             steps = search_together(
                 self._searches, lambda question, tasks: self._answer(question, tasks, journal)
             )
             findings = [
-                finding
+                self._refuting(finding) if task in self._suspected else finding
                 for task, search in self._searches.items()
                 for finding in describe(task, search, steps[task], route, self._source)
             ]
@@ -81,6 +95,12 @@ class Bisection:
                 save_findings(self._series, findings, route.commits, self._threshold)
             journal.discard()
         return findings
+
+    def _refuting(self, finding: Finding) -> Finding:
+        """With its commits, "no change" is stored, and takes the suspected step off the site."""
+        if finding.verdict != "no_change":
+            return finding
+        return replace(finding, commits=[self._route.commits[0], self._route.commits[-1]])
 
     def _fails_at_the_end(self, search: Search) -> bool:
         obstacle = search.obstacles.get(self._route.last)
@@ -143,8 +163,13 @@ class Bisection:
             for place in (question.low, question.high)
         )
         threshold = self._threshold if question.exact else _ESTIMATE_ONLY
+        # They hold for the first question, which is about the ends.
+        grounds, self._unspent_grounds = self._unspent_grounds, {}
+        at_ends = (question.low, question.high) == (0, self._route.last)
         with Progress() as progress:
-            results = compare(low, high, tasks, progress, threshold)
+            results = compare(
+                low, high, tasks, progress, threshold, suspected=grounds if at_ends else None
+            )
         return [_reading(result, question) for result in results]
 
     def _name(self, place: int) -> str:

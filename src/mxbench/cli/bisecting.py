@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -34,12 +34,20 @@ from .options import (
     emit,
 )
 
-End = Annotated[str, typer.Argument(help="A release, a wheel of the folder, or a git revision.")]
+End = Annotated[
+    str | None, typer.Argument(help="A release, a wheel of the folder, or a git revision.")
+]
 
 
 def bisect(
-    base: End,
-    new: End,
+    base: End = None,
+    new: End = None,
+    stored: Annotated[
+        bool, typer.Option("--stored", help="In place of BASE and NEW, the stored history's steps.")
+    ] = False,
+    at_least: Annotated[
+        float, typer.Option(min=0, metavar="PERCENT", help="With --stored, only steps this large.")
+    ] = 0,
     bench: Patterns = None,
     tier: TierOption = Tier.default,
     cases: CasesFile = None,
@@ -57,14 +65,19 @@ def bisect(
     format: FormatOption = Format.table,
     output_file: OutputFile = None,
 ) -> None:
-    """Find the builds between BASE and NEW at which cases got slower or faster."""
+    """Find the builds at which cases got slower or faster."""
     from ..bisection.route import Route
     from ..bisection.session import Bisection
+    from ..bisection.stored import stored_bisections
     from ..builds.commits import RETRY_VARIABLE
     from ..reports import bisection as report
     from ..store.machine import current_machine
     from ..store.results import Series
 
+    if (base or cases) if stored else (not new or at_least):
+        raise UsageError(
+            "Give BASE and NEW, or --stored. --cases needs the former, --at-least the latter"
+        )
     if retry_builds:
         os.environ[RETRY_VARIABLE] = "1"
     workspace = Workspace.open(Path.cwd())
@@ -72,12 +85,23 @@ def bisect(
     series = Series(workspace, current_machine(machine), settings)
     tasks = chosen_tasks(workspace, bench, tier, cases)
     source = workspace.source
-    ends = workspace.commit(base), workspace.commit(new)
-    if ends[0] == ends[1]:
-        raise UsageError(f"{base} and {new} are the same build, so there is nothing to search")
-    bisection = Bisection(series, Route.between(source, *ends), threshold / 100, timeout)
+    about: dict[str, Any] = {"base": None, "new": None}
+    if base and new:
+        ends = workspace.commit(base), workspace.commit(new)
+        if ends[0] == ends[1]:
+            raise UsageError(f"{base} and {new} are the same build, so there is nothing to search")
+        about = {"base": source.name(ends[0]), "new": source.name(ends[1])}
+        route = Route.between(source, *ends)
+        searches = iter([(Bisection(series, route, threshold / 100, timeout), tasks)])
+    else:
+        searches = stored_bisections(series, tasks, at_least / 100, threshold / 100, timeout)
+    findings, builds, unbuildable, regressed = [], [], [], False
     try:
-        findings = bisection.run(tasks)
+        for bisection, its_tasks in searches:
+            findings += bisection.run(its_tasks)
+            builds += bisection.builds
+            unbuildable += bisection.unbuildable
+            regressed |= bisection.regressed
     except KeyboardInterrupt:
         notice("Interrupted. The same command resumes the search.")
         raise
@@ -89,12 +113,8 @@ def bisect(
         *(["--dtype", settings.dtype] if settings.dtype != "float32" else []),
         *(["--ctx", settings.ctx] if settings.ctx != "cpu" else []),
     ]
-    about = {
-        "base": source.name(ends[0]),
-        "new": source.name(ends[1]),
-        "builds": bisection.builds,
-        "unbuildable": bisection.unbuildable,
-    }
+    about["builds"] = list(dict.fromkeys(builds))
+    about["unbuildable"] = list(dict.fromkeys(unbuildable))
     emit(report.render(findings, format, options, about), output_file)
-    if fail_on_regression and bisection.regressed:
+    if fail_on_regression and regressed:
         raise typer.Exit(1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..progress import Progress
@@ -74,10 +74,14 @@ def compare(
     memory: bool = False,
     lanes: int | None = None,
     share: float = 1.0,
+    suspected: Mapping[Task, Sequence[float]] | None = None,
 ) -> list[Comparison]:
-    """If the tasks are a `share` of a selection, they get that share of its false discoveries."""
+    """If the tasks are a `share` of a selection, they get that share of its false discoveries.
+
+    A task that is `suspected`, by log ratios measured earlier, needs only to be confirmed.
+    """
     evidence = {task: Evidence() for task in tasks}
-    trials = {task: Trial() for task in tasks}
+    trials = {task: Trial.suspected((suspected or {}).get(task, ())) for task in tasks}
     judge = Judge(list(trials.values()), threshold, FALSE_DISCOVERY_RATE * share)
 
     def measure(panel: Panel, task: Task) -> None:

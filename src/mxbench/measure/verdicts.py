@@ -38,7 +38,14 @@ class Trial:
     verdict: Verdict | None = None
     # How many generations had passed when it became a suspect.
     screenings: int | None = None
+    # The log ratios that made it one.
+    grounds: Sequence[float] = ()
     p_value: float = 1.0
+
+    @classmethod
+    def suspected(cls, grounds: Sequence[float]) -> Trial:
+        """A trial that earlier measurements have screened, if there are any."""
+        return cls(screenings=0, grounds=grounds) if grounds else cls()
 
 
 class Judge:
@@ -85,12 +92,12 @@ class Judge:
             return
         found = self.estimate(trial)
         if abs(found.mean) > self._limit and found.p_value(self._margin(found)) < 0.05:
-            trial.screenings = len(trial.log_ratios)
+            trial.screenings, trial.grounds = len(trial.log_ratios), tuple(trial.log_ratios)
 
     def _test(self, trial: Trial, screenings: int) -> None:
         confirming, looks = trial.log_ratios[screenings:], _looks(trial)
         if len(confirming) in looks:
-            margin = self._margin(estimate(trial.log_ratios[:screenings], self._typical))
+            margin = self._margin(estimate(trial.grounds, self._typical))
             p_value = estimate(confirming, self._typical).p_value(margin)
             trial.p_value = min(1.0, p_value * len(looks))  # each look is one more chance to err
 
@@ -137,7 +144,7 @@ def judge_memory(base: Sequence[int], new: Sequence[int], threshold: float) -> M
 
 
 def _looks(trial: Trial) -> tuple[int, ...]:
-    gross = _is_gross(trial.log_ratios[: trial.screenings])
+    gross = _is_gross(trial.grounds or trial.log_ratios)
     return (_GROSS_GENERATIONS, *_LOOKS) if gross else _LOOKS
 
 

@@ -110,7 +110,5 @@ def _summary(findings: Sequence[Finding], about: Mapping[str, Any]) -> str:
     verdicts = ("found", "ambiguous", "no_change", "failed")
     told = [f"{counts[v]} {v.replace('_', ' ')}" for v in verdicts if counts[v] or v == "found"]
     lost = f"; {len(about['unbuildable'])} could not be had" if about["unbuildable"] else ""
-    return (
-        f"From {about['base']} to {about['new']}: {', '.join(told)}. "
-        f"Measured {len(about['builds'])} builds{lost}."
-    )
+    scope = f"From {about['base']} to {about['new']}" if about["base"] else "In the stored history"
+    return f"{scope}: {', '.join(told)}. Measured {len(about['builds'])} builds{lost}."
