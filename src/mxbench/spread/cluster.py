@@ -135,10 +135,8 @@ class _Call:
 @contextlib.contextmanager
 def _without_dasks_log() -> Iterator[None]:
     """It holds a traceback for each lost connection, which we report in a line."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
-    try:
+    with contextlib.ExitStack() as restore:
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            restore.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
         yield
-    finally:
-        logger.setLevel(level)
