@@ -110,8 +110,11 @@ def test_cases_keep_their_figures_and_their_runs(make):
     assert contents(home) == before
     for path in home.results_dir.glob("ci/*.notes"):
         path.unlink()  # as if a kill had come between a file and its notes
+    damaged = next(home.results_dir.glob("ci/*-*.json"))
+    damaged.write_text("{")
     merge(home, thirds)
     assert records(home) == records(whole)
+    assert damaged.with_suffix(".json.damaged").read_text() == "{"
 
 
 def test_a_conflict_keeps_the_case_out_on_every_build(make):

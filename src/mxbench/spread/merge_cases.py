@@ -72,8 +72,8 @@ class CaseMerger:
         return not path.exists() or (ours.exists() and filecmp.cmp(path, ours, shallow=False))
 
     def _read(self, path: Path) -> tuple[ResultFile, ResultFile]:
-        theirs, own = ResultFile.read(path), self._target / path.name
-        ours = ResultFile.read(own) if own.exists() else theirs.empty_copy(own, self._target.name)
+        theirs = ResultFile.read(path)
+        ours = theirs.counterpart(self._target / path.name)
         for machine in (self._machine, ours.machine):
             if unlike := hardware.differences(theirs.machine, machine):
                 raise UsageError(f"its hardware is unlike {self._target.name}'s: {unlike}")

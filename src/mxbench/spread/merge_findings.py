@@ -8,7 +8,8 @@ from typing import Any
 
 from ..errors import UsageError
 from ..files import write_text
-from ..store.findings import FINDINGS_FORMAT, FINDINGS_SUFFIX
+from ..store import damage
+from ..store.findings import FINDINGS_FORMAT, FINDINGS_SUFFIX, load_findings
 from .merge_cases import Outcome
 
 
@@ -21,9 +22,9 @@ def merge_findings(outcome: Outcome, target: Path, newer: bool) -> None:
 
 
 def _merge_file(outcome: Outcome, path: Path, own: Path, newer: bool) -> None:
-    stored = _read(own)
+    stored = _keyed(damage.read_or_set_aside(own, load_findings) or [])
     merged = dict(stored)
-    for key, row in _read(path).items():
+    for key, row in _keyed(load_findings(path)).items():
         twin = stored.get(key)
         if twin == row:
             continue
@@ -43,20 +44,12 @@ def _merge_file(outcome: Outcome, path: Path, own: Path, newer: bool) -> None:
         write_text(own, json.dumps(content, indent=1))
 
 
-def _read(path: Path) -> dict[tuple[Any, ...], dict[str, Any]]:
-    """Findings by their case and builds. Changes nothing on disk, even if the file is damaged."""
-    if not path.exists():
-        return {}
+def _keyed(rows: list[dict[str, Any]]) -> dict[tuple[Any, ...], dict[str, Any]]:
+    """Findings by their case and builds."""
     found: dict[tuple[Any, ...], dict[str, Any]] = {}
-    try:
-        content = json.loads(path.read_bytes())
-        if content["format"] > FINDINGS_FORMAT:
-            raise UsageError(f"{path} was written by a newer mxbench")
-        for row in content["findings"]:
-            key = (row["benchmark"], row["case"], *row["commits"])
-            while key in found:  # one search may find several things between two builds
-                key = (*key, None)
-            found[key] = row
-    except (ValueError, TypeError, KeyError) as error:
-        raise UsageError(f"{path} is damaged ({error!r})") from None
+    for row in rows:
+        key = (row["benchmark"], row["case"], *row["commits"])
+        while key in found:  # one search may find several things between two builds
+            key = (*key, None)
+        found[key] = row
     return found

@@ -9,12 +9,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from asv.results import Results
-
-from ..errors import UsageError
 from ..files import write_text
 from ..suite.core.task import memory_name
-from .results import NOTES_FORMAT, NOTES_SUFFIX, stored_form
+from . import asv_format, damage
+from .results import NOTES_SUFFIX, load_notes, read_notes, stored_form
 
 # A benchmark, named as its memory series so that both go together, and a case as asv quotes it.
 # A benchmark with no parameter, or with several, is one case: None.
@@ -74,19 +72,21 @@ class ResultFile:
     @classmethod
     def read(cls, path: Path) -> ResultFile:
         """Changes nothing on disk, even if the file is damaged."""
+        asv_format.load_results(path)
         notes_path = path.with_suffix(NOTES_SUFFIX)
-        try:
-            content = json.loads(path.read_bytes())
-            notes = json.loads(notes_path.read_bytes()) if notes_path.exists() else _no_notes()
-            if content["version"] != Results.api_version or notes["format"] > NOTES_FORMAT:
-                raise UsageError(f"{path} is in a format that this mxbench does not write")
-            return cls(path, content, notes)
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
-            raise UsageError(f"{path} is damaged, or its notes are ({error!r})") from None
+        notes = load_notes(notes_path) if notes_path.exists() else read_notes(notes_path)
+        with damage.checking(path):
+            return cls(path, json.loads(path.read_bytes()), notes)
 
-    def empty_copy(self, path: Path, machine: str) -> ResultFile:
-        params = self.machine | {"machine": machine}
-        return ResultFile(path, self._content | {"params": params, "results": {}}, _no_notes())
+    def counterpart(self, path: Path) -> ResultFile:
+        """The same build's file in a machine's folder. Call it under that workspace's lock."""
+        notes_path = path.with_suffix(NOTES_SUFFIX)
+        notes = damage.read_or_set_aside(notes_path, load_notes) or read_notes(notes_path)
+        if damage.read_or_set_aside(path, asv_format.load_results):
+            with damage.checking(path):
+                return ResultFile(path, json.loads(path.read_bytes()), notes)
+        params = self.machine | {"machine": path.parent.name}
+        return ResultFile(path, self._content | {"params": params, "results": {}}, notes)
 
     def holds_other_version(self, cell: Cell) -> bool:
         return cell.benchmark in self._rows and self.version(cell.benchmark) != cell.version
@@ -165,7 +165,3 @@ def _is_per_case(column: str) -> bool:
 
 def _has_one_axis(row: dict[str, Any]) -> bool:
     return len(row.get("params") or ()) == 1
-
-
-def _no_notes() -> dict[str, Any]:
-    return {"format": NOTES_FORMAT, "build": {}, "runs": [], "cases": {}}
