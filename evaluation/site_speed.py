@@ -21,7 +21,7 @@ from tests.made_up import series_of, store
 from tests.planted import Repository
 
 
-def make_up(folder, builds):
+def make_up(folder, builds, tier="default"):
     """Twelve builds are the releases. Any other number are commits, on two branches."""
     source = []
     if builds != 12:
@@ -35,7 +35,7 @@ def make_up(folder, builds):
     subprocess.run(["mxbench", "init", folder / "workspace", *source], check=True)
     workspace = Workspace.open(folder / "workspace")
     save_benchmark_list(workspace)
-    rng, tasks = random.Random(0), select(all_tasks(workspace.suite_dir))
+    rng, tasks = random.Random(0), select(all_tasks(workspace.suite_dir), (), tier)
     parents, series = workspace.source.parents(), series_of(workspace)
     levels = {None: [rng.uniform(-9.5, -5) for _ in tasks]}
     for commit in workspace.source.commits("ALL"):
@@ -54,12 +54,14 @@ def make_up(folder, builds):
 
 
 def measure(root, html_dir):
-    start = time.perf_counter()
+    start, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run(["asv", "publish", "-o", html_dir], cwd=root, check=True, capture_output=True)
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    busy, peak = sum(after[:2]) - sum(before[:2]), after.ru_maxrss / 1024
     size = sum(path.stat().st_size for path in (html_dir / "site").rglob("*.*")) / 1e6
-    print(f"asv publish: {seconds:.1f} s, at most {peak:.0f} MiB. Our pages: {size:.1f} MB.")
+    print(f"asv publish: {seconds:.1f} s, {busy:.1f} s of CPU, at most {peak:.0f} MiB.")
+    print(f"Our pages take {size:.1f} MB.")
     with chromium() as browser:
         loads = [
             visit(browser.new_page(), html_dir).evaluate("performance.now()") for _ in range(5)
@@ -70,9 +72,11 @@ def measure(root, html_dir):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--made-up", type=int, metavar="BUILDS")
-    builds = parser.parse_args().made_up
+    parser.add_argument("--tier", default="default", help="Of the made-up results.")
+    arguments = parser.parse_args()
+    builds = arguments.made_up
     with tempfile.TemporaryDirectory() as scratch:
-        root = make_up(Path(scratch), builds) if builds else Path.cwd()
+        root = make_up(Path(scratch), builds, arguments.tier) if builds else Path.cwd()
         measure(root, Path(scratch, "html"))
 
 

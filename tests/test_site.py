@@ -138,7 +138,7 @@ def our_files(html):
 def test_from_the_overview_to_a_regression_to_its_operator(page, html):
     visit(page, html)
     expect(page.locator("h1")).to_have_text(
-        "master (2.0.0b1) is slower in 1 case than v1.x (1.9.1), and faster in 3."
+        "Against v1.x (1.9.1), master (2.0.0b1) is slower in 1 case and faster in 3."
     )
     assert listed(page) == ["nd.transpose", "nd.tile", "nd.relu"]
     expect(page.locator(".heat tr", has_text="Odd")).to_contain_text("▲2")
@@ -146,7 +146,7 @@ def test_from_the_overview_to_a_regression_to_its_operator(page, html):
     follow(page, "nd.transpose")
     expect(page.locator("h1")).to_have_text("nd.transpose ▲ 8.00× slower in 2.0.0b1")  # noqa: RUF001
     told = page.locator(".facts").inner_text()
-    for fact in ("95% interval of 7.", "2.0.0a0", "still present", "became int64", "MKLDNN on"):
+    for fact in ("95% interval: 7.", "2.0.0a0", "still present", "became int64", "MKLDNN on"):
         assert fact in told
     link = page.get_by_role("link", name="Upstream commits").get_attribute("href")
     assert re.fullmatch(r"https://github.com/apache/mxnet/compare/d82d19f\w+\.\.\.fc54fab\w+", link)
@@ -396,3 +396,11 @@ def test_a_folder_of_wheels_with_one_build_of_the_current_version(page, tmp_path
     expect(page.locator("main")).to_contain_text("1 value from other versions")
     expect(visit(page, html).locator("h1")).to_have_text("Only 1.9.3 is measured so far")
     assert listed(visit(page, html, "#/changes")) == []
+
+
+def test_the_two_tips_alone_give_differences_but_no_steps(page, history, tmp_path):
+    history.asv("publish", "-o", tmp_path / "html", "--", "--no-walk 1.9.1 2.0.0b1")
+    visit(page, tmp_path / "html")
+    assert listed(page) == ["nd.transpose", "np.transpose", "nd.tile", "nd.sort"]
+    assert listed(visit(page, tmp_path / "html", "#/changes")) == []
+    expect(page.locator("main")).to_contain_text("No stored build descends from another")

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from asv import util
+from asv import step_detect, util
 from asv.benchmarks import Benchmarks
 from asv.commands.publish import Publish
+from asv.graph import Graph
 from asv.plugins.git import Git
 from asv.repo import get_repo
 
@@ -54,8 +55,19 @@ def install() -> None:
 
 @contextlib.contextmanager
 def _shortcuts() -> Iterator[None]:
-    """asv would start git for each of thousands of regressions, and we would sync each graph."""
+    """Leaves asv's output as it is, but spares it work that it would repeat thousands of times."""
+    asv_detect_steps, asv_file_path = step_detect.detect_steps, Graph.get_file_path
 
+    # Most series of memory are one of a few constants.
+    @functools.lru_cache(maxsize=4096)
+    def steps_of(values: tuple[Any, ...], weights: tuple[Any, ...]) -> Any:
+        return asv_detect_steps(list(values), list(weights))
+
+    @functools.cache
+    def file_path(params: tuple[Any, ...], benchmark: str) -> Any:
+        return asv_file_path(dict(params), benchmark)
+
+    # The site is made anew each time, so its graphs need not be synced to the disk one by one.
     def write_json(path: str, data: Any, compact: bool = False) -> None:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_text(json.dumps(data), encoding="utf-8")
@@ -63,6 +75,12 @@ def _shortcuts() -> Iterator[None]:
     with (
         patch.object(util, "write_json", write_json),
         patch.object(Git, "get_hashes_from_range", functools.cache(Git.get_hashes_from_range)),
+        patch.object(step_detect, "detect_steps", lambda y, w: steps_of(tuple(y), tuple(w))),
+        patch.object(
+            Graph, "get_file_path", staticmethod(lambda p, b: file_path((*p.items(),), b))
+        ),
+        # It is first asked for when the graph has all its points.
+        patch.object(Graph, "get_data", functools.cache(Graph.get_data)),
     ):
         yield
 

@@ -6,7 +6,7 @@ function heatCell(category, build, cell) {
   if (!cell) return h("td.void", { title: "No case ran on both builds" }, h("span", "–"));
   const [ratio, count, paired] = cell;
   const level = HEAT_EDGES.filter((edge) => factor(ratio) >= edge).length;
-  const text = level ? `${arrow(ratio > 1)}${digits(factor(ratio), factor(ratio) < 2 ? 3 : 2)}` : "≈";
+  const text = level ? `${arrow(ratio > 1)}${decimals(factor(ratio))}` : "≈";
   const meaning =
     `${category} in ${build.label}: ${ratioWords(ratio)} than in ${build.parent.label}, ` +
     `over ${counted(count, "case")}${paired ? "" : ", unconfirmed"}`;

@@ -95,10 +95,12 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     while (ancestor && valueOf(ancestor) === null) ancestor = ancestor.parent;
     return ancestor;
   };
+  // Where a build's own segment starts. After a gap it must not seem to come from the column before.
+  const start = (build) => x(build) - (previous(build) && x(build) - x(previous(build)) < slot + 1 ? slot : slot / 2);
   const lines = valued.filter(previous).map((build) => {
     const from = previous(build);
     // Across the other branch's columns, or builds with no value, the line holds its level.
-    const [bend, level] = [x(build) - slot, y(valueOf(from))];
+    const [bend, level] = [start(build), y(valueOf(from))];
     return [
       bend - x(from) > 1 && svg("path", { class: `line held lane${lane(build)}`, d: `M${x(from)} ${level}H${bend}` }),
       svg("path", { class: `line lane${lane(build)}`, d: `M${bend} ${level}L${x(build)} ${y(valueOf(build))}` }),
@@ -122,7 +124,7 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     if (!build || valueOf(build) === null) continue;
     const at = { x: Math.min(x(build), width - 26), y: y(valueOf(build)) + (step.worse || !valueOf(build) ? -10 : 19) };
     const style = `${tone(step.worse)}${step === stressed ? " stressed" : ""}`;
-    bands.push(svg("rect", { class: `band ${style}`, x: Math.max(left, x(build) - slot), y: top, width: slot, height: bottom - top }));
+    bands.push(svg("rect", { class: `band ${style}`, x: start(build), y: top, width: x(build) - start(build), height: bottom - top }));
     // The larger of two labels that would overlap keeps its figure.
     const crowded = taken.some((other) => Math.abs(other.x - at.x) < 48 && Math.abs(other.y - at.y) < 13);
     if (crowded) continue;

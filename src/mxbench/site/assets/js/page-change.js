@@ -55,7 +55,7 @@ function stepFacts(step, kind) {
   const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.runs?.length);
   const knowsFeatures = before.features && after.features;
   return facts([
-    step.ratio && ["Ratio", [h("b", ratioWords(step.ratio, kind)), step.interval && `, with a 95% interval of ${intervalWords(step)}`]],
+    step.ratio && ["Ratio", [h("b", ratioWords(step.ratio, kind)), step.interval && h("div.soft", `95% interval: ${intervalWords(step)}`)]],
     ["Last unchanged", build(before)],
     ["First changed", [build(after), step.candidates > 1 && h("div.soft", `Any of ${step.candidates} builds up to it may have brought the change.`)]],
     ["Evidence", [basisBadge(step), " ", BASES[step.basis][1]]],

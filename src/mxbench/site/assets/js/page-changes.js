@@ -55,6 +55,9 @@ async function changesPage(series, params) {
 }
 
 function changeLists(series, steps, title, params) {
+  if (!steps.length && !series.builds.some((build) => build.parent)) {
+    return emptyState("No stored build descends from another, so there is no change to show. ", h("code", "mxbench run ALL"), " records them all.");
+  }
   if (!steps.length) {
     const reset = h("a", { href: href("changes", { show: params.show }) }, "Clear the filters");
     return emptyState(`No ${title.toLowerCase()} match. `, reset, ".");

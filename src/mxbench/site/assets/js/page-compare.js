@@ -34,11 +34,11 @@ async function comparePage(series, params) {
     content: [
       heading(`${next.label} against ${base.label}`, "From stored values: ", tally.map((v) => `${whole(countOf(matching, v))} ${v}`).join(", "), "."),
       h(
-        "div.filters",
+        "div.filters.pair",
         choice("base", "Base", builds, base.name),
         h("a.button", { id: "swap", href: hrefWith({ base: next.name, new: base.name }) }, "⇄ Swap"),
         choice("new", "New", builds, next.name),
-        h("button.button.last", { type: "button", onclick: () => downloadComparison(rows, base, next) }, `Download CSV (${counted(rows.length, "row")})`),
+        h("button.button.last", { type: "button", onclick: () => downloadComparison(rows, base, next) }, "Download CSV"),
       ),
       chips && h("p", chips),
       h("div.filters", choice("verdict", "Verdict", [["", "All"], ...VERDICTS], params.verdict), caseFilters(cases, params)),

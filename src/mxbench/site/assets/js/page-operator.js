@@ -14,14 +14,14 @@ async function operatorPage(series, params) {
     aliases.length && ["also called ", joined(aliases.map((alias) => h("code", alias)), ", ")],
     h("a", { href: href("asv", { name: path }) }, "in asv"),
   ];
-  const cards = pairs.map((own) => caseCard(series, own, own[0].category !== category));
+  const cards = pairs.map((own) => caseCard(series, operator, own));
   const chosen = cards[pairs.findIndex(([item]) => item.label === params.case)];
   chosen?.classList.add("chosen");
   return {
     title: path,
     target: chosen !== cards[0] && chosen,
     content: [
-      h("div.toolbar", heading(h("span.operator", path), joined(about, " · ")), siblings.length && tabs("API", family)),
+      h("div.toolbar", heading(operatorName(path), joined(about, " · ")), siblings.length && tabs("API", family)),
       lasting.length &&
         section(
           "Regressions still present",
@@ -39,7 +39,7 @@ async function operatorPage(series, params) {
 }
 
 /** `items` are the forward and the backward pass of one case. */
-function caseCard(series, items, showCategory) {
+function caseCard(series, operator, items) {
   const [forward, backward] = [false, true].map((pass) => items.find((item) => item.backward === pass));
   const columns = [
     forward && ["Forward", forward, "time"],
@@ -51,8 +51,9 @@ function caseCard(series, items, showCategory) {
   const steps = items.flatMap((item) => item.steps).sort((one, other) => one.after.index - other.after.index);
   return h(
     "article.card",
-    h("h3", h("span.case", items[0].label), showCategory && [" ", h("span.badge", items[0].category)]),
+    h("h3", h("span.case", items[0].label), items[0].category !== operator.category && [" ", h("span.badge", items[0].category)]),
     h("div.charts", charts),
+    operator.apis.filter((row) => row.case === forward?.label && forward.benchmark.startsWith(`${row.category}.`)).map((row) => apiBars(series, operator, row)),
     disclosure(steps.length ? `Values, and ${counted(steps.length, "change")}` : "Values", () => [
       historyTable(series, columns),
       steps.length && stepList(series, steps),
@@ -60,29 +61,26 @@ function caseCard(series, items, showCategory) {
   );
 }
 
+function apiBars(series, { path }, row) {
+  const timed = Object.entries(row.seconds);
+  const values = timed.map(([, seconds]) => seconds).filter(Boolean);
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const bars = timed.map(([name, seconds]) =>
+    h(
+      name === path ? "tr.own" : "tr",
+      h("th", { scope: "row" }, operatorName(name)),
+      h("td.track", seconds ? h("span", { style: `width:${(100 * seconds) / most}%` }) : "does not run"),
+      h("td.number", seconds && duration(seconds)),
+      h("td.number.soft", seconds && (seconds === least ? "fastest" : times(seconds / least))),
+    ),
+  );
+  const build = series.build(row.build)?.label ?? row.build;
+  return h("figure", h("figcaption", `Forward in each API, side by side on ${build}`), h("table.bars", h("tbody", bars)));
+}
+
 function apiSection(series, { path, apis, cases, siblings }) {
-  const title = "Against the other APIs and NumPy";
+  if (!cases.some((item) => item.selector) || !(apis.length || siblings.length || path.startsWith("np."))) return null;
+  const absent = ["No such measurement is stored for this operator; ", h("code", "mxbench apis master"), " records it. "];
   const command = commandBlock(`mxbench op ${path} --apis ${series.options}`.trim());
-  if (!apis.length) {
-    if (!cases.some((item) => item.selector) || !(siblings.length || path.startsWith("np."))) return null;
-    const note = ["No such measurement is stored for this operator; ", h("code", "mxbench apis master"), " records it. To see it now:"];
-    return section(title, note, command);
-  }
-  const cards = apis.map((row) => {
-    const timed = Object.entries(row.seconds);
-    const values = timed.map(([, seconds]) => seconds).filter(Boolean);
-    const [least, most] = [Math.min(...values), Math.max(...values)];
-    const bars = timed.map(([name, seconds]) =>
-      h(
-        name === path ? "tr.own" : "tr",
-        h("th", { scope: "row" }, h("code", name)),
-        h("td.track", seconds ? h("span", { style: `width:${(100 * seconds) / most}%` }) : "does not run"),
-        h("td.number", seconds && duration(seconds)),
-        h("td.number.soft", seconds && (seconds === least ? "fastest" : times(seconds / least))),
-      ),
-    );
-    const build = series.build(row.build)?.label ?? row.build;
-    return h("div.card", h("h3", h("span.case", row.case), " ", h("span.badge", build)), h("table.bars", h("tbody", bars)));
-  });
-  return section(title, "The time of a forward call, with the APIs taking turns. Shorter is faster.", h("div.tiles", cards), command);
+  return section("Against the other APIs and NumPy", [!apis.length && absent, "This times them side by side on your machine:"], command);
 }

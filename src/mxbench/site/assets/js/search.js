@@ -24,7 +24,7 @@ function searchOperators(operators, query) {
 
 function hitWords({ entry, alias }) {
   return [
-    h("span.operator", entry.path),
+    operatorName(entry.path),
     alias && h("span.soft", ` as ${alias}`),
     entry.worst && [" ", h("small.worse", `▲${times(entry.worst)}`)],
   ];

@@ -19,10 +19,9 @@ function fateWords(step, fate) {
   }[fate.state];
 }
 
-function fateSummary(step) {
-  const outcomes = grouped(step.fates, (fate) => fateWords(step, fate));
-  if (outcomes.size === 1) return [...outcomes.keys()][0];
-  return step.fates.map((fate) => `${fate.branch}: ${fateWords(step, fate)}`).join("; ");
+function fateLines(step) {
+  const outcomes = distinct(step.fates.map((fate) => fateWords(step, fate)));
+  return outcomes.length === 1 ? outcomes : step.fates.map((fate) => `${fate.branch}: ${fateWords(step, fate)}`);
 }
 
 function basisBadge(step) {
@@ -30,8 +29,13 @@ function basisBadge(step) {
   return h(`span.badge.${step.basis}`, { title: meaning }, text);
 }
 
+/** A long name breaks after a dot or an underscore. */
+function operatorName(path) {
+  return h("span.operator", path.split(/(?<=[._])/).flatMap((part, index) => [index && h("wbr"), part]));
+}
+
 function caseName(item) {
-  return [h("span.operator", item.operator), item.backward && [" ", h("span.badge", "backward")]];
+  return [operatorName(item.operator), item.backward && [" ", h("span.badge", "backward")]];
 }
 
 function stepSize(step) {
@@ -47,13 +51,13 @@ function stepRow(series, step, brief) {
   const command = series.command("compare", step.before, step.after, step.case);
   const notes = [
     stepSpan(step),
-    brief ? step.basis === "unpaired" && basisBadge(step) : fateSummary(step),
+    ...(brief ? [step.basis === "unpaired" && basisBadge(step)] : fateLines(step)),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
   ];
   return h(
     "li.step",
     h("div.magnitude", stepSize(step), step.interval && h("small", { title: "95% interval" }, intervalWords(step))),
-    h("a.subject", { href: stepHref(step) }, h("span", caseName(step.case)), h("span.case", step.case.label)),
+    h(`a.subject.${step.kind}`, { href: step.href ?? stepHref(step) }, h("span", caseName(step.case)), h("span.case", { title: brief && step.case.label }, step.case.label)),
     h("div.when", notes.filter(Boolean).map((note) => h("span", note))),
     !brief && h("div.actions", basisBadge(step), command && copyButton(command, "Copy command")),
   );
