@@ -6,14 +6,17 @@ import re
 import shlex
 import shutil
 import subprocess
+from dataclasses import asdict
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+from mxbench.measure.selftest import Score
 from mxbench.selection import all_tasks, compile_patterns, matches
 from mxbench.site.catalogue import selector
 from mxbench.store.asv_format import save_benchmark_list
+from mxbench.store.records import save_selftest
 from mxbench.workspace import Workspace
 
 from . import browsing, planted
@@ -329,16 +332,16 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
     user.mxbench("run", "1.6.0", "1.7.0", *case)
     user.mxbench("apis", "1.6.0", *selector(task_of(workspace, "nd.transpose")))
     covered = sum(r["status"] == "covered" for r in user.results("coverage", "1.6.0", "--save"))
-    coarse = ("--count", "1", "--slowdown", "900", "--threshold", "50")
-    user.mxbench("selftest", "1.3.1", "-b", "time_nd_argmax", *coarse, "--save")
     # The operator needs a stored value to have a page.
     series = series_of(workspace, user.variables["MXBENCH_MACHINE"])
     store(series, workspace.commit("1.5.1"), {task_of(workspace, "nd.transpose"): steady(1)})
+    scores = (Score(0, 7, 1, 1, 5, 0, 1), Score(0.1, 7, 6, 0, 0, 1, 1.1))
+    save_selftest(series, "1.6.0", 0.05, *map(asdict, scores))
     user.asv("publish")
     html = user.folder / "html"
 
     expect(visit(page, html, "#/coverage").locator("main")).to_contain_text(f"{covered} have cases")
-    expect(visit(page, html, "#/method").locator("main")).to_contain_text("0 of 1 cases raised")
+    expect(visit(page, html, "#/method").locator("main")).to_contain_text("2 of 7 cases raised")
     visit(page, html, "#/operator?name=nd.transpose")
     apis = ["nd.transpose", "np.transpose", "numpy.transpose"]
     assert page.locator(".bars th").all_inner_texts() == apis

@@ -34,7 +34,7 @@ function moveInHeatMap(event) {
 
 function heatMap(series) {
   const builds = series.measured.filter((build) => build.parent);
-  const { heat } = series.overview;
+  const heat = series.overview.heat.filter(([, cells]) => cells.some(Boolean));
   const lanes = [...grouped(builds, branchWords)].map(([words, own]) =>
     h(`th.lane.lane${lane(own[0])}`, { colspan: own.length, scope: "colgroup" }, words),
   );

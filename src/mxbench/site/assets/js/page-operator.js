@@ -82,5 +82,5 @@ function apiSection(series, { path, apis, cases, siblings }) {
   if (!cases.some((item) => item.selector) || !(apis.length || siblings.length || path.startsWith("np."))) return null;
   const absent = ["No such measurement is stored for this operator; ", h("code", "mxbench apis master"), " records it. "];
   const command = commandBlock(`mxbench op ${path} --apis ${series.options}`.trim());
-  return section("Against the other APIs and NumPy", [!apis.length && absent, "This times them side by side on your machine:"], command);
+  return section("Against the other APIs and NumPy", [apis.length ? "NumPy may return a view where MXNet copies. " : absent, "This times them side by side on your machine:"], command);
 }

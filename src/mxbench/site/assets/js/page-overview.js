@@ -45,7 +45,7 @@ async function headline(series) {
       ),
       h(
         "p.buttons",
-        series.builds.some((build) => build.parent) && h("a.button.primary", { href: href("changes") }, "Which builds did it"),
+        series.builds.some((build) => build.parent) && h("a.button.primary", { href: href("changes") }, "See the regressions"),
         h("a.button", { href: href("compare", comparison) }, "Compare case by case"),
       ),
     ),
@@ -73,10 +73,10 @@ async function largestDifferences(series) {
     const differences = judged.flatMap((row, index) => {
       if (row?.verdict !== verdict) return [];
       const [item, basis] = [cases[index], row.paired ? "paired" : "unpaired"];
-      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, href: operatorHref(item) };
+      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, fates: [], href: operatorHref(item) };
     });
     const worst = [...grouped(differences.sort(largestFirst), (one) => one.case.operator).values()].map(([first]) => first);
-    const content = worst.length ? h("div.card.flush", stepList(series, worst.slice(0, 10), true)) : emptyState("None.");
+    const content = worst.length ? h("div.card.flush", stepList(series, worst.slice(0, 10))) : emptyState("None.");
     return section(`Largest ${verdict === "slower" ? "slowdowns" : "gains"} on ${after.label}`, "One case of each operator, with its 95% interval.", content);
   };
   const note = "No stored build descends from another, so these results can't tell which build brought a difference. This records them all:";
