@@ -62,7 +62,7 @@ class Workspace:
         for name in ("benchmarks", "results"):
             (root / name).mkdir(parents=True, exist_ok=True)
         if not (root / ".gitignore").exists():
-            write_text(root / ".gitignore", "/.asv/\n__pycache__/\n")
+            write_text(root / ".gitignore", "/.asv/\n__pycache__/\n*.shard\n")
         write_text(root / CONFIG_NAME, json.dumps(config, indent=4) + "\n")
         return cls(root, config)
 
