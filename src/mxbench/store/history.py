@@ -10,14 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asv import util
 from asv.results import Results, iter_results_paths
 
-from ..console import notice
 from ..selection import all_tasks, compile_patterns, matches
 from ..suite.core.settings import Settings
 from ..suite.core.task import memory_name
 from ..workspace import Workspace
+from . import asv_format, damage
 from .results import NOTES_SUFFIX, read_notes, stored_form
 
 
@@ -94,10 +93,9 @@ def result_files(
         prefix = filename.partition("-")[0]
         wanted = commits is None or any(commit.startswith(prefix) for commit in commits)
         if wanted and machine in (None, owner):
-            try:
-                yield Path(folder, filename), Results.load(str(Path(folder, filename)))
-            except util.UserError as error:
-                notice(f"Leaving out a damaged file. {error}")
+            path = Path(folder, filename)
+            if results := damage.read_or_leave_out(path, asv_format.load_results):
+                yield path, results
 
 
 def _cases(results: Results, name: str, notes: dict[str, Any]) -> Iterator[dict[str, Any]]:
