@@ -37,7 +37,7 @@ def track_probe(case):
     fault, _, when = os.environ.get("FAULT", "").partition(" in call ")
     if when == str(number):
         if fault == "hang":
-            time.sleep(600)
+            time.sleep(60)
         if fault == "full disk":
             os.write(os.open("/dev/full", os.O_WRONLY), b"scratch")
         raise ValueError
@@ -189,7 +189,7 @@ def test_a_write_that_stops_midway_leaves_the_old_file(tmp_path):
 
 def test_a_helper_program_ends_with_a_killed_command(tmp_path):
     started = tmp_path / "started"
-    sleeper = [sys.executable, "-c", f"open({str(started)!r}, 'w'); import time; time.sleep(600)"]
+    sleeper = [sys.executable, "-c", f"open({str(started)!r}, 'w'); import time; time.sleep(60)"]
     script = f"from {process.__name__} import run, tethered; run(tethered({sleeper!r}), '')"
     with subprocess.Popen(["env", f"MARK={tmp_path}", sys.executable, "-c", script]) as command:
         assert wait_for(started.exists)
