@@ -10,7 +10,7 @@ from asv.results import Results
 from mxbench import api, doctor
 from mxbench.errors import UsageError
 from mxbench.selection import all_tasks
-from mxbench.store import findings
+from mxbench.store import findings, records
 from mxbench.store.machine import current_machine
 from mxbench.store.results import Entry, Series
 from mxbench.suite.core.settings import Settings
@@ -75,6 +75,15 @@ def test_a_file_in_a_newer_format_stays_where_it_is(stored):
             stored.save()
         assert json.loads(path.read_text())[key] == 99
         path.write_text(original)
+
+
+def test_a_damaged_record_is_set_aside_too(stored):
+    workspace = stored.series.workspace
+    (workspace.results_dir / "operators.coverage").write_text("{")
+    assert records.read_coverage(workspace.results_dir) == {}
+    records.save_coverage(workspace, "1.9.1", [{"status": "covered"}])
+    assert list(records.read_coverage(workspace.results_dir)) == ["1.9.1"]
+    assert (workspace.results_dir / "operators.coverage.damaged").read_text() == "{"
 
 
 def test_a_copy_under_the_name_of_another_build_gives_it_no_values(stored, capsys):

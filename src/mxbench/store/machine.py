@@ -19,13 +19,18 @@ from ..files import write_text
 def current_machine(name: str | None = None) -> dict[str, str]:
     """What `asv machine` stored, if the user ran it, or else a description of the hardware."""
     name = name or os.environ.get("MXBENCH_MACHINE")
-    if name and not re.fullmatch(r"\w[\w.+ -]*", name):
-        raise UsageError(f"The machine name {name!r} must be letters, digits, spaces and . _ + -")
+    if name:
+        require_valid_name(name)
     try:
         return dict(MachineCollection.load(name or platform.node()))
     except util.UserError:
         hardware = _hardware()
         return {"machine": name or _name_for(hardware), **hardware}
+
+
+def require_valid_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w.+ -]*", name):
+        raise UsageError(f"The machine name {name!r} must be letters, digits, spaces and . _ + -")
 
 
 def save_machine(results_dir: Path, machine: dict[str, str]) -> None:

@@ -14,9 +14,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from ..errors import UsageError
 from ..files import write_text
 from ..workspace import Workspace
+from . import damage
 from .machine import save_machine
 from .results import Series
 
@@ -35,7 +35,7 @@ def save_coverage(workspace: Workspace, build: str, rows: Sequence[Mapping[str, 
     }
     with _turn(workspace):
         path = workspace.results_dir / _COVERAGE_NAME
-        _write(path, _read(path) | {build: record})
+        _write(path, _read_to_replace(path) | {build: record})
 
 
 def read_coverage(results_dir: Path) -> ByBuild:
@@ -54,7 +54,7 @@ def save_selftest(
     record = {"date": date, "threshold": threshold, "null": null, "planted": planted}
     with _turn(series.workspace):
         path = _prepared(series, "selftest")
-        _write(path, _read(path) | {build: record})
+        _write(path, _read_to_replace(path) | {build: record})
 
 
 def read_selftests(results_dir: Path, machine: str, series: str) -> ByBuild:
@@ -69,7 +69,7 @@ def save_apis(series: Series, build: str, rows: Sequence[Mapping[str, Any]]) -> 
 
     with _turn(series.workspace):
         path = _prepared(series, "apis")
-        stored = _read(path)
+        stored = _read_to_replace(path)
         merged = {key(row): row for row in (*stored.get(build, ()), *rows)}
         _write(path, stored | {build: [merged[name] for name in sorted(merged)]})
 
@@ -94,12 +94,14 @@ def _write(path: Path, builds: ByBuild) -> None:
 
 
 def _read(path: Path) -> ByBuild:
-    if not path.exists():
-        return {}
-    try:
-        stored = json.loads(path.read_text(encoding="utf-8"))
-        if stored["format"] > RECORDS_FORMAT:
-            raise UsageError(f"{path} was written by a newer mxbench. Upgrade to read it.")
+    return damage.read_or_leave_out(path, _load) or {}
+
+
+def _read_to_replace(path: Path) -> ByBuild:
+    return damage.read_or_set_aside(path, _load) or {}
+
+
+def _load(path: Path) -> ByBuild:
+    stored = damage.load_versioned(path, "format", RECORDS_FORMAT)
+    with damage.checking(path):
         return dict(stored["builds"])
-    except (ValueError, TypeError, KeyError) as error:
-        raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
