@@ -2,7 +2,7 @@
 
     python evaluation/scaling.py [--builds 12 120] [--cases 600]
 
-Exits with 1 if CPU time or peak memory grows faster than the stored bytes.
+Exits with 1 if CPU time or peak memory grows faster than the builds, or than the stored bytes.
 """
 
 import argparse
@@ -100,7 +100,7 @@ def main():
         clock, cpu, memory = (last / first for first, last in zip(rows[0], rows[-1], strict=True))
         print(f"  {name:8} time {clock:.1f}, CPU {cpu:.1f}, memory {memory:.1f} times")
         worst = max(worst, cpu, memory)
-    sys.exit(int(worst > data))
+    sys.exit(int(worst > min(data, options.builds[-1] / options.builds[0])))
 
 
 if __name__ == "__main__":
