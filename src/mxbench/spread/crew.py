@@ -19,6 +19,7 @@ from ..console import notice
 from ..errors import BuildError, UsageError
 from ..files import replacing
 from ..progress import Progress
+from ..store.machine import require_valid_name
 from ..suite.core.task import Task
 from . import hardware, luggage, remote
 from .cluster import Cluster, SchedulerLost, WorkerLost, connect
@@ -69,7 +70,7 @@ class Crew:
         suffix = hashlib.sha256(repr(sorted(described.items())).encode()).hexdigest()[:4]
         del described["processor"]
         name = name or f"pool-{described.get('num_cpu')}cpu-{suffix}"
-        hardware.require_folder_name(name)
+        require_valid_name(name)
         return {"machine": name, **described}
 
     def builds_that_fit(self) -> int:

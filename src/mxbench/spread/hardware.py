@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import UsageError
+from ..store import damage
+from ..store.machine import require_valid_name
 
 MACHINE_FILE = "machine.json"
 _FIELDS = ("os", "arch", "cpu", "num_cpu", "ram", "processor")
@@ -32,18 +34,11 @@ def differences(one: Mapping[str, str], other: Mapping[str, str]) -> str:
 
 def read_machine(folder: Path) -> dict[str, str]:
     path = folder / MACHINE_FILE
-    try:
+    with damage.checking(path):
         machine: dict[str, str] = json.loads(path.read_bytes())
-        require_folder_name(machine["machine"])
-    except (ValueError, TypeError, KeyError) as error:
-        raise UsageError(f"{path} is damaged ({error}). Restore it.") from None
+        require_valid_name(machine["machine"])
     machine.pop("version", None)
     return machine
-
-
-def require_folder_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w.+ -]*", name):
-        raise UsageError(f"The machine name {name!r} must be letters, digits, spaces and . _ + -")
 
 
 def unlike_stored(results_dir: Path, machine: Mapping[str, str]) -> str:

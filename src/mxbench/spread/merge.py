@@ -13,7 +13,7 @@ from ..console import notice
 from ..errors import UsageError
 from ..selection import all_tasks
 from ..store.lock import locked
-from ..store.machine import save_machine
+from ..store.machine import require_valid_name, save_machine
 from ..store.result_file import ResultFile
 from ..suite.core.task import memory_name
 from ..workspace import CONFIG_NAME, Workspace
@@ -48,7 +48,7 @@ def merge(
 ) -> Report:
     """With `name`, the results go under that machine. `newer` settles conflicts by date."""
     if name is not None:
-        hardware.require_folder_name(name)
+        require_valid_name(name)
     deliveries = [delivery for folder in folders for delivery in _deliveries(folder, name)]
     versions = {
         benchmark: task.version
