@@ -13,7 +13,7 @@ from typing import Any
 
 from .code_cache import remembering_compiled_code
 from .settings import Settings
-from .slim_import import spare_needless_packages
+from .slim_import import put_off_needless_work
 
 # glibc's mallopt parameters.
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
@@ -34,7 +34,7 @@ def mxnet() -> Any:
     build = os.environ.get("MXBENCH_BUILD")
     if not build:
         return importlib.import_module("mxnet")
-    spare_needless_packages()
+    put_off_needless_work()
     gc.disable()
     with remembering_compiled_code(Path(build, "mxbench-code.marshal")):
         module = importlib.import_module("mxnet")

@@ -1,18 +1,24 @@
-"""Keeps MXNet from importing large packages that no operator uses: a third of a worker's start."""
+"""Puts off what MXNet's import does for no operator call: about half of a worker's start."""
 
 from __future__ import annotations
 
+import functools
 import importlib
 import sys
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+Function = Callable[..., Any]
 
-def spare_needless_packages() -> None:
+
+def put_off_needless_work() -> None:
+    """Call it before MXNet is imported."""
     _prefer_standard_distutils()
     _defer("requests")
+    sys.meta_path.insert(0, _SymbolsOnFirstUse())
 
 
 def _prefer_standard_distutils() -> None:
@@ -35,3 +41,33 @@ def _defer(name: str) -> None:
 
     vars(stand_in)["__getattr__"] = load
     sys.modules.setdefault(name, stand_in)
+
+
+class _SymbolsOnFirstUse:
+    """MXNet writes a Python function for each operator of `mx.sym` too, which few cases call."""
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
+        if name == "mxnet.symbol":
+            base = vars(sys.modules["mxnet.base"])
+            for filler in base.keys() & {"_init_op_module", "_init_np_op_module"}:
+                base[filler] = functools.partial(_fill_module, base[filler])
+
+
+def _fill_module(fill: Function, *args: Any, **kwargs: Any) -> None:
+    def swapped(value: Any) -> Any:
+        makes_symbols = getattr(value, "__name__", None) == "_make_symbol_function"
+        return functools.partial(_made_on_first_call, value) if makes_symbols else value
+
+    fill(*map(swapped, args), **{key: swapped(value) for key, value in kwargs.items()})
+
+
+def _made_on_first_call(make: Function, handle: Any, name: str, function_name: str) -> Function:
+    made: list[Function] = []
+
+    def function(*args: Any, **kwargs: Any) -> Any:
+        if not made:
+            made.append(make(handle, name, function_name))
+        return made[0](*args, **kwargs)
+
+    function.__name__, function.__doc__ = function_name, ""
+    return function
