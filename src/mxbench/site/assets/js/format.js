@@ -1,11 +1,14 @@
 // Numbers as words.
 
+// Made once: `toLocaleString` would make one for each of thousands of numbers.
+const WHOLE_NUMBERS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
 function digits(value, count = 3) {
   return value >= 10 ** count ? whole(value) : String(Number(value.toPrecision(count)));
 }
 
 function whole(value) {
-  return Math.round(value).toLocaleString("en-US");
+  return WHOLE_NUMBERS.format(value);
 }
 
 function counted(count, noun) {
