@@ -345,6 +345,8 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
     visit(page, html, "#/operator?name=nd.transpose")
     apis = ["nd.transpose", "np.transpose", "numpy.transpose"]
     assert page.locator(".bars th").all_inner_texts() == apis
+    expect(page.locator(".bars tr", has_text="a view")).to_contain_text("numpy.transpose")
+    expect(page.locator(".bars tr", has_text="fastest")).not_to_contain_text("numpy.")
     (command,) = commands(visit(page, html, "#/changes?show=gains"))
     assert shlex.split(command) == ["mxbench", "compare", "1.6.0", "1.7.0", *case]
     (result,) = json.loads(user.run("sh", "-c", f"{command} --format json").stdout)["results"]
@@ -407,3 +409,10 @@ def test_the_two_tips_alone_give_differences_but_no_steps(page, history, tmp_pat
     assert listed(page) == ["nd.transpose", "np.transpose", "nd.tile", "nd.sort"]
     assert listed(visit(page, tmp_path / "html", "#/changes")) == []
     expect(page.locator("main")).to_contain_text("No stored build descends from another")
+
+
+def test_publishing_never_empties_the_results(user):
+    kept = user.write("results/kept", "")
+    done = user.run("asv", "publish", "-o", "results", status=1)
+    assert "would empty" in done.stdout + done.stderr
+    assert kept.exists()

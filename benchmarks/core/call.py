@@ -51,6 +51,18 @@ class Call:
         if self.task.spec or self.task.operator.output == "random":
             self._mx.random.seed(_SEED)
 
+    def returns_a_view(self) -> bool:
+        """Whether NumPy answered with its inputs' own memory, and so moved no data."""
+        import numpy
+
+        in_place = self.outputs is self.arrays or "out" in self._kwargs
+        if self.task.api != "numpy" or in_place:
+            return False
+        return all(
+            any(numpy.may_share_memory(output, array) for array in self.arrays)
+            for output in self.outputs
+        )
+
     def _make_array(self, tensor: Tensor, values: Any) -> Any:
         array = inputs.to_array(self.task.api, tensor, values)
         self.arrays.append(array)

@@ -63,6 +63,9 @@ class Commands:
     def verify(self) -> str | None:
         return verify.problem_with(self._call)
 
+    def returns_a_view(self) -> bool:
+        return self._call.returns_a_view()
+
     def fingerprint(self) -> list[dict[str, Any]]:
         """The shape, type and checksum of each output of the first call."""
         self._outputs = self._outputs or [to_numpy(output) for output in self._call.outputs]

@@ -44,7 +44,13 @@ def record_apis(
         raise UsageError(f"None of the chosen cases runs forward in two APIs on {ref}")
     save_apis(series, workspace.build(ref).name, found)
     rows = [
-        {"operator": path, "case": row["case"], "seconds": seconds, "time": duration(seconds)}
+        {
+            "operator": path,
+            "case": row["case"],
+            "seconds": seconds,
+            "view": path in row["views"],
+            "time": duration(seconds) + (" (a view)" if path in row["views"] else ""),
+        }
         for row in found
         for path, seconds in row["seconds"].items()
     ]

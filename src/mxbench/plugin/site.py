@@ -20,6 +20,7 @@ from asv.plugins.git import Git
 from asv.repo import get_repo
 
 from ..builds.source import Source
+from ..errors import UsageError
 from ..files import write_text
 from ..store.findings import read_findings
 
@@ -35,6 +36,12 @@ def install() -> None:
         from ..site.publish import write_site  # SciPy is slow to import
 
         workspace, html_dir = conf.workspace, Path(conf.html_dir)
+        kept = (workspace.root, workspace.results_dir, workspace.root / "benchmarks")
+        if any(folder.resolve().is_relative_to(html_dir.resolve()) for folder in kept):
+            raise UsageError(
+                f"Publishing would empty {html_dir}, which holds the workspace, its results or "
+                "its benchmarks. Name another folder."
+            )
         listed = Path(Benchmarks.get_benchmark_file_path(conf.results_dir)).exists()
         if listed or any(workspace.results_dir.glob("*/*-*.json")):
             with _shortcuts():

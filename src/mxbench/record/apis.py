@@ -5,7 +5,6 @@ The history pairs builds, not APIs: its `nd` and `np` times come from different 
 
 from __future__ import annotations
 
-import functools
 import math
 import statistics
 from collections.abc import Callable, Mapping, Sequence
@@ -36,9 +35,16 @@ def time_apis(
     apis = sorted({api for group in groups.values() for api in group})
     progress.expect(_GENERATIONS * len(groups), f"{len(groups)} cases in each API")
 
+    views: set[tuple[Task, str]] = set()
+
     def measure(panel: Panel, task: Task) -> None:
+        def read(loaded: Mapping[str, Worker]) -> None:
+            views.update((task, api) for api in loaded if loaded[api].request("returns_a_view"))
+            pace = turns.paces({api: worker.request("warm_up") for api, worker in loaded.items()})
+            levels.update(turns.take_turns(loaded, pace, 1))
+
         levels: dict[str, float] = {}
-        panel.attempt(groups[task], evidence[task], functools.partial(_read, levels))
+        panel.attempt(groups[task], evidence[task], read)
         evidence[task].generations.append(levels)
 
     def needed(task: Task) -> int:
@@ -51,16 +57,11 @@ def time_apis(
     lanes = Lanes({api: make_worker() for api in apis})
     while needs := {task: needed(task) for task in groups if needed(task) > 0}:
         lanes.sweep(needs, measure, finish)
-    rows = [_row(task, groups[task], evidence[task]) for task in groups]
+    rows = [_row(task, groups[task], evidence[task], views) for task in groups]
     return [row for row in rows if sum(map(bool, row["seconds"].values())) > 1]
 
 
-def _read(levels: dict[str, float], loaded: Mapping[str, Worker]) -> None:
-    pace = turns.paces({api: worker.request("warm_up") for api, worker in loaded.items()})
-    levels.update(turns.take_turns(loaded, pace, 1))
-
-
-def _row(task: Task, group: Mapping[str, Task], evidence: Evidence) -> dict[str, Any]:
+def _row(task: Task, group: Mapping[str, Task], evidence: Evidence, views: set[tuple[Task, str]]) -> dict[str, Any]:
     """An API that skips or fails the case gets None."""
     running = [api for api in group if evidence.runs_on(api)]
     logs = without_drift([[levels[api] for api in running] for levels in evidence.generations])
@@ -72,4 +73,5 @@ def _row(task: Task, group: Mapping[str, Task], evidence: Evidence) -> dict[str,
         "category": task.category,
         "case": task.label,
         "seconds": {variant.path: seconds.get(api) for api, variant in group.items()},
+        "views": [variant.path for api, variant in group.items() if (task, api) in views],
     }

@@ -27,6 +27,7 @@ _TURN_SECONDS = 0.005
 _ASSUMED_SECONDS = 0.001
 _PROFILED_CALLS = 10
 NUMPY = "NumPy"
+_VIEW = "a view: no data is moved"
 
 
 class Misspelt(UsageError):
@@ -76,6 +77,7 @@ class _Readings:
     peak_bytes: list[int] = field(default_factory=list)
     kernel_seconds: list[float] = field(default_factory=list)
     kernels: tuple[str, ...] = ()
+    is_view: bool = False
 
 
 def time_groups(
@@ -145,7 +147,8 @@ def _take_turns(
         profile = worker.request("kernel_time", calls=min(runs, _PROFILED_CALLS))
         readings[key].kernel_seconds += [profile["seconds"]] if profile["kernels"] else []
         readings[key].kernels = tuple(profile["kernels"])
-    for key in loaded:
+    for key, worker in loaded.items():
+        readings[key].is_view = worker.request("returns_a_view")
         readings[key].calls += calls[key]
         readings[key].peak_bytes.append(peaks[key])
 
@@ -177,6 +180,7 @@ def _timing(
     median, p90, p99 = map(float, numpy.percentile(readings.calls, (50, 90, 99)))
     kernel = statistics.median(readings.kernel_seconds) if readings.kernel_seconds else None
     unseen = method.kernel_time and kernel is None and task.api != "numpy"
+    view = _VIEW if readings.is_view else None
     return Timing(
         *names,
         "ok",
@@ -187,5 +191,5 @@ def _timing(
         min(readings.peak_bytes),
         kernel,
         readings.kernels,
-        "this build's profiler shows no kernel for the call" if unseen else None,
+        "this build's profiler shows no kernel for the call" if unseen else view,
     )

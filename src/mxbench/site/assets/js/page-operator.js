@@ -63,15 +63,18 @@ function caseCard(series, operator, items) {
 
 function apiBars(series, { path }, row) {
   const timed = Object.entries(row.seconds);
-  const values = timed.map(([, seconds]) => seconds).filter(Boolean);
+  // A view moves no data, so no ratio against it means anything.
+  const isView = (name) => row.views?.includes(name);
+  const values = timed.filter(([name, seconds]) => seconds && !isView(name)).map(([, seconds]) => seconds);
+  const rank = (seconds) => values.length > 1 && (seconds === least ? "fastest" : times(seconds / least));
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const bars = timed.map(([name, seconds]) =>
     h(
       name === path ? "tr.own" : "tr",
       h("th", { scope: "row" }, operatorName(name)),
-      h("td.track", seconds ? h("span", { style: `width:${(100 * seconds) / most}%` }) : "does not run"),
+      h("td.track", !seconds ? "does not run" : isView(name) ? "a view: no data is moved" : h("span", { style: `width:${(100 * seconds) / most}%` })),
       h("td.number", seconds && duration(seconds)),
-      h("td.number.soft", seconds && (seconds === least ? "fastest" : times(seconds / least))),
+      h("td.number.soft", seconds && !isView(name) && rank(seconds)),
     ),
   );
   const build = series.build(row.build)?.label ?? row.build;
@@ -82,5 +85,5 @@ function apiSection(series, { path, apis, cases, siblings }) {
   if (!cases.some((item) => item.selector) || !(apis.length || siblings.length || path.startsWith("np."))) return null;
   const absent = ["No such measurement is stored for this operator; ", h("code", "mxbench apis master"), " records it. "];
   const command = commandBlock(`mxbench op ${path} --apis ${series.options}`.trim());
-  return section("Against the other APIs and NumPy", [apis.length ? "NumPy may return a view where MXNet copies. " : absent, "This times them side by side on your machine:"], command);
+  return section("Against the other APIs and NumPy", [!apis.length && absent, "This times them side by side on your machine:"], command);
 }
