@@ -72,6 +72,12 @@ def test_apis_stand_side_by_side_each_in_its_own_words(user):
     assert [row["peak_bytes"] for row in rows] == pytest.approx([2 * 64 * 64 * 4] * 3, rel=0.1)
 
 
+def test_only_a_numpy_view_is_noted_as_one(user):
+    rows = user.results("op", "transpose,sum", "64x64", "--apis", "--on", "1.6.0", "--runs", "1")
+    assert [row["operator"] for row in rows if "view" in (row["detail"] or "")] == ["numpy.transpose"]
+    assert "numpy.sum" in [row["operator"] for row in rows]
+
+
 def test_a_sweep_prints_its_grid(user):
     sweeps = ("--sweep", "inputs=8x8,16x16", "--sweep", "axis=0,1")
     grid = user.mxbench("op", "argmax", *sweeps, "--on", "1.4.1", "--runs", "1").stdout.split(

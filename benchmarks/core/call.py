@@ -52,7 +52,10 @@ class Call:
             self._mx.random.seed(_SEED)
 
     def returns_a_view(self) -> bool:
-        """Whether NumPy answered with its inputs' own memory, and so moved no data."""
+        """Whether NumPy answered with its inputs' own memory, and so moved no data.
+
+        Ask before the warm-up, which drops the outputs.
+        """
         import numpy
 
         in_place = self.outputs is self.arrays or "out" in self._kwargs

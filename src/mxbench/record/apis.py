@@ -61,7 +61,9 @@ def time_apis(
     return [row for row in rows if sum(map(bool, row["seconds"].values())) > 1]
 
 
-def _row(task: Task, group: Mapping[str, Task], evidence: Evidence, views: set[tuple[Task, str]]) -> dict[str, Any]:
+def _row(
+    task: Task, group: Mapping[str, Task], evidence: Evidence, views: set[tuple[Task, str]]
+) -> dict[str, Any]:
     """An API that skips or fails the case gets None."""
     running = [api for api in group if evidence.runs_on(api)]
     logs = without_drift([[levels[api] for api in running] for levels in evidence.generations])

@@ -17,7 +17,6 @@ from filelock import FileLock
 from ..files import write_text
 from ..workspace import Workspace
 from . import damage
-from . import damage
 from .machine import save_machine
 from .results import Series
 
@@ -94,14 +93,15 @@ def _write(path: Path, builds: ByBuild) -> None:
     write_text(path, json.dumps({"format": RECORDS_FORMAT, "builds": builds}, sort_keys=True))
 
 
-def _load(path: Path) -> ByBuild:
-    with damage.checking(path):
-        return dict(damage.load_versioned(path, "format", RECORDS_FORMAT)["builds"])
-
-
 def _read(path: Path) -> ByBuild:
     return damage.read_or_leave_out(path, _load) or {}
 
 
-def _read_to_update(path: Path) -> ByBuild:
+def _read_to_replace(path: Path) -> ByBuild:
     return damage.read_or_set_aside(path, _load) or {}
+
+
+def _load(path: Path) -> ByBuild:
+    stored = damage.load_versioned(path, "format", RECORDS_FORMAT)
+    with damage.checking(path):
+        return dict(stored["builds"])

@@ -130,6 +130,8 @@ def _shares(runs: int | None) -> Sequence[int | None]:
 def _take_turns(
     method: Method, runs: int | None, readings: dict[str, _Readings], loaded: Mapping[str, Worker]
 ) -> None:
+    for key, worker in loaded.items():
+        readings[key].is_view = worker.request("returns_a_view")
     rough = {
         key: worker.request("warm_up", calls=method.warmup) or _ASSUMED_SECONDS
         for key, worker in loaded.items()
@@ -147,8 +149,7 @@ def _take_turns(
         profile = worker.request("kernel_time", calls=min(runs, _PROFILED_CALLS))
         readings[key].kernel_seconds += [profile["seconds"]] if profile["kernels"] else []
         readings[key].kernels = tuple(profile["kernels"])
-    for key, worker in loaded.items():
-        readings[key].is_view = worker.request("returns_a_view")
+    for key in loaded:
         readings[key].calls += calls[key]
         readings[key].peak_bytes.append(peaks[key])
 
