@@ -74,7 +74,9 @@ def test_apis_stand_side_by_side_each_in_its_own_words(user):
 
 def test_only_a_numpy_view_is_noted_as_one(user):
     rows = user.results("op", "transpose,sum", "64x64", "--apis", "--on", "1.6.0", "--runs", "1")
-    assert [row["operator"] for row in rows if "view" in (row["detail"] or "")] == ["numpy.transpose"]
+    assert [row["operator"] for row in rows if "view" in (row["detail"] or "")] == [
+        "numpy.transpose"
+    ]
     assert "numpy.sum" in [row["operator"] for row in rows]
 
 
