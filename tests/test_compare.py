@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from mxbench.casefile import tasks_from_entries
+from mxbench.measure import cores
 from mxbench.measure.compare import Comparison
 from mxbench.measure.panel import Evidence, Panel
 from mxbench.measure.worker import Worker
@@ -139,7 +140,7 @@ def test_a_worker_computes_on_the_threads_and_cores_asked_for(repository, thread
     (task,) = tasks_from_entries([{"operator": "nd.sin", "inputs": {"data": [2048, 2048]}}], [], "")
     worker = Worker(repository.build("1.9.1"), BUILT_IN_SUITE, Settings(threads))
     with Panel({"only": worker}) as panel:
-        panel.generation([task])
+        panel.start(cores.for_lanes(1, threads)[0])
         worker.load(task)
         worker.request("warm_up", calls=1)
         folders = list(Path(f"/proc/{worker._process.pid}/task").iterdir())
