@@ -1,0 +1,1 @@
+mxbenchData("7c35ca40-shelf-12",[{"path":"nd.elemwise_mul","cases":[[["binary.Elementwise.time_nd_elemwise_mul","512x512 512x512","nd.elemwise_mul","Binary",false,"-b '^binary.Elementwise.time_nd_elemwise_mul\\(.512x512 512x512.\\)$'"],[[0.0003213,0.0003158,0.0003486,0.0782,1048576,[0]],[0.0001658,0.0001528,0.0001687,0.0782,1048576,[0]]],[]]],"apis":[]}]);
