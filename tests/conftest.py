@@ -85,13 +85,9 @@ def repository():
 def patched_wheel(tmp_path, user):
     """Makes a copy of the real 1.4.1 wheel with some Python added to its `__init__.py`."""
     # A cache of its own keeps these wheels out of the user's.
-    user.variables["MXBENCH_CACHE"] = str(scratch_cache(tmp_path))
+    user.variables["MXBENCH_CACHE"] = str(planted.private_cache(tmp_path / "cache", ["1.4.1"]))
 
     def make(patch, name="mxnet-1.4.1+patched-py3-none-any.whl"):
         return planted.patched_wheel(tmp_path / name, patch, "1.4.1")
 
     return make
-
-
-def scratch_cache(folder, releases=("1.4.1",)):
-    return planted.private_cache(folder / "cache", releases)

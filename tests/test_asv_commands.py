@@ -10,7 +10,8 @@ import urllib.request
 
 import pytest
 
-from .conftest import MACHINE, new_user, scratch_cache
+from . import planted
+from .conftest import MACHINE, new_user
 
 # MXNet's PR 18773 made this 10 to 30 times faster in 1.8.0. Tests ask only for the direction.
 TWO_AXES = r"time_nd_broadcast_axis\(.1x128x1 "
@@ -124,7 +125,7 @@ def test_quick_run_stores_nothing(copy):
 
 
 def test_a_build_that_cannot_be_had_leaves_results_alone(copy, tmp_path):
-    cache = scratch_cache(tmp_path, ["master"])
+    cache = planted.private_cache(tmp_path / "cache", ["master"])
     before = result_files(copy)
     offline = {"MXBENCH_CACHE": str(cache), "PIP_NO_INDEX": "1"}
     output = copy.asv("run", "1.9.1^!", "-b", TWO_AXES, status=2, **offline)

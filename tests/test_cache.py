@@ -19,7 +19,7 @@ from mxbench.builds.mirror import Mirror
 from mxbench.errors import BuildError
 
 from . import planted
-from .conftest import User, scratch_cache
+from .conftest import User
 from .faults import keep_only, wait_for
 
 NAME = "mxnet-9.0-py3-none-any.whl"
@@ -138,7 +138,9 @@ def test_a_warm_cache_needs_no_network(index, user, tmp_path):
     (tmp_path / "déjà vu").mkdir()
     keep_only(user.folder, planted.MODULE)
     user.variables |= dict.fromkeys(("http_proxy", "https_proxy"), index.url)
-    user.variables["MXBENCH_CACHE"] = str(scratch_cache(tmp_path / "déjà vu", [planted.RELEASE]))
+    user.variables["MXBENCH_CACHE"] = str(
+        planted.private_cache(tmp_path / "déjà vu" / "cache", [planted.RELEASE])
+    )
     user.mxbench("run", planted.RELEASE)
     user.asv("run", f"{planted.RELEASE}^!")
     assert index.requests == []

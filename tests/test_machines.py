@@ -18,7 +18,7 @@ from mxbench.record import run as recording
 from mxbench.spread import cluster as connection
 
 from . import planted
-from .conftest import MACHINE, User, new_user, scratch_cache
+from .conftest import MACHINE, User, new_user
 
 BUILDS = (planted.RELEASE, "1.4.1")
 # A case of the workspace's own, two of one benchmark, and one that these builds skip.
@@ -92,7 +92,7 @@ class Cluster:
 
     def __init__(self, folder, stack):
         self._user, self._stack = User(folder), stack
-        self.cache = scratch_cache(folder, BUILDS)
+        self.cache = planted.private_cache(folder / "cache", BUILDS)
         self._user.variables["MXBENCH_CACHE"] = str(self.cache)
         self._file = folder / "scheduler.json"
         self._start("scheduler", "--port", "0")
@@ -137,7 +137,7 @@ def measuring_on(worker):
 
 def test_compare_sends_the_workers_a_wheel_and_the_cases(cluster, tmp_path):
     user = User(tmp_path)
-    user.variables["MXBENCH_CACHE"] = str(scratch_cache(tmp_path, BUILDS))
+    user.variables["MXBENCH_CACHE"] = str(planted.private_cache(tmp_path / "cache", BUILDS))
     wheel = planted.make_wheel(tmp_path / "dist", "1.3.1", factor=8)
     user.write("cases.json", [*planted.cases(), {"operator": "np.sum", "inputs": {"a": [4]}}])
     command = ("compare", planted.RELEASE, wheel, "--cases", "cases.json", "--fail-on-regression")

@@ -28,11 +28,7 @@ class MemoryBisection(Bisection):
         return Journal(self._workspace.state_dir / "journals" / f"memory-{digest(what)}.jsonl")
 
     def _measure(self, question: Question, tasks: Sequence[Task]) -> list[Reading]:
-        suite, settings = self._workspace.suite_dir, self._series.settings
-        workers = {
-            str(place): Worker(self._builds[place], suite, settings, self._timeout)
-            for place in (question.low, question.high)
-        }
+        workers = {str(place): self._worker(place) for place in (question.low, question.high)}
         evidence = {task: Evidence() for task in tasks}
         readings: dict[Task, Reading] = {}
         pending = list(tasks)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +11,7 @@ from ..builds.devices import build_for
 from ..builds.interpreter import mxnet_python
 from ..console import notice
 from ..errors import BuildError
+from ..journal_file import digest
 from ..measure.compare import Comparison, compare
 from ..measure.worker import Worker
 from ..progress import Progress
@@ -109,8 +109,7 @@ class Bisection:
     def _open_journal(self) -> Journal:
         series = self._series
         what = (series.machine["machine"], series.name, self._threshold, self._timeout, self._route)
-        key = hashlib.sha256(repr(what).encode()).hexdigest()[:16]
-        journal = Journal(self._workspace.state_dir / "journals" / f"bisect-{key}.jsonl")
+        journal = Journal(self._workspace.state_dir / "journals" / f"bisect-{digest(what)}.jsonl")
         if journal.resumed:
             notice("Resuming the bisection that was interrupted")
         return journal
@@ -156,12 +155,12 @@ class Bisection:
     def _build(self, place: int) -> Build:
         return build_for(self._source, self._route.commits[place], self._series.settings)
 
-    def _measure(self, question: Question, tasks: Sequence[Task]) -> list[Reading]:
+    def _worker(self, place: int) -> Worker:
         suite, settings = self._workspace.suite_dir, self._series.settings
-        low, high = (
-            Worker(self._builds[place], suite, settings, self._timeout)
-            for place in (question.low, question.high)
-        )
+        return Worker(self._builds[place], suite, settings, self._timeout)
+
+    def _measure(self, question: Question, tasks: Sequence[Task]) -> list[Reading]:
+        low, high = self._worker(question.low), self._worker(question.high)
         threshold = self._threshold if question.exact else _ESTIMATE_ONLY
         # They hold for the first question, which is about the ends.
         grounds, self._unspent_grounds = self._unspent_grounds, {}
