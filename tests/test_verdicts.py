@@ -115,5 +115,10 @@ def test_memory_verdicts(base, new, verdict):
 
 def test_builds_of_like_speed_share_a_pace_and_short_calls_get_a_lead_in():
     pace = turns.paces({"fast": 0.0002, "alike": 0.00039, "slow": 0.02})
-    assert pace["fast"] == pace["alike"] == turns.Pace(lead_in=3, calls=5)
+    assert pace["fast"] == pace["alike"] == turns.Pace(lead_in=12, calls=5)
     assert pace["slow"] == turns.Pace(lead_in=0, calls=1)
+
+
+@pytest.mark.parametrize(("slow", "lead_in"), [(0.0003, 3), (0.0006, 3), (0.00125, 6), (1.0, 12)])
+def test_a_much_faster_build_leads_in_for_as_long_as_the_other_one_calls(slow, lead_in):
+    assert turns.paces({"fast": 0.0002, "slow": slow})["fast"].lead_in == lead_in

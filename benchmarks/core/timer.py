@@ -23,6 +23,7 @@ class Timer:
         # Only on the CPU is a process that does not run one that was pushed aside.
         self._most_tries = _MOST_TRIES if runtime.settings().ctx == "cpu" else 1
         self.calls_made = 1
+        self._heap_settled = False
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
 
@@ -40,6 +41,7 @@ class Timer:
             quiet_calls = quiet_calls + 1 if _page_faults() - faults <= _STRAY_FAULTS else 0
             if sum(times) > _MOST_WARM_UP_SECONDS:
                 break
+        self._heap_settled = quiet_calls >= 2
         return min(times)
 
     def warm_up_exactly(self, calls: int) -> float | None:
@@ -51,14 +53,20 @@ class Timer:
             self.time(calls)
 
     def sample(self, calls: int) -> float:
-        """Seconds per call. A sample during which something else had the core is taken again."""
+        """Seconds per call. A sample is taken again if it lost the core, or if the heap grew."""
         tries = []
         for _ in range(self._most_tries):
-            started = time.process_time()
+            faults, started = _page_faults(), time.process_time()
             tries.append(self.time(calls))
-            if time.process_time() - started >= _UNDISTURBED_SHARE * tries[-1] * calls:
+            seconds = tries[-1] * calls
+            had_the_core = time.process_time() - started >= _UNDISTURBED_SHARE * seconds
+            if had_the_core and not self._heap_grew(_page_faults() - faults, seconds):
                 return tries[-1]
         return min(tries)
+
+    def _heap_grew(self, faults: int, seconds: float) -> bool:
+        """The engine frees outputs late, so a heap that had settled can need one more buffer."""
+        return self._heap_settled and faults > _STRAY_FAULTS * max(1, seconds / _SAMPLE_SECONDS)
 
     def time(self, number: int) -> float:
         run = self._run

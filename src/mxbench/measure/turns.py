@@ -13,6 +13,9 @@ from .worker import Worker
 # After another build's turn, caches are cold: a call of 0.2 ms then takes 0.7 ms, and needs three
 # calls to recover. So a turn opens with untimed calls, unless one call dwarfs that cost.
 _MOST_LEAD_IN_CALLS, _LEAD_IN_SECONDS, _NO_LEAD_IN_FROM_SECONDS = 3, 0.002, 0.005
+# The last of that cost takes a dozen calls to go. It cancels between builds of like speed, but
+# shrinks a large ratio. So a much faster build leads in for as long as the slowest one's call.
+_MOST_LONG_LEAD_IN_CALLS, _LONG_LEAD_IN_SECONDS = 12, 0.006
 _LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_LATE, _MOST_ROUNDS = 4, 2, 32
 # Sampling stops at this precision, or after this long for each build, whichever comes first.
 _PRECISION = 0.01
@@ -33,10 +36,13 @@ def paces(rough_seconds: Mapping[str, float]) -> dict[str, Pace]:
     """Builds within a factor of 2 share a pace, or the pace itself would set them apart."""
     found: dict[str, Pace] = {}
     reference = 0.0
+    long_lead_in_seconds = min(max(rough_seconds.values()), _LONG_LEAD_IN_SECONDS)
     for key in sorted(rough_seconds, key=rough_seconds.__getitem__):
         if rough_seconds[key] > 2 * reference:
             reference = rough_seconds[key]
         lead_in = max(1, min(_MOST_LEAD_IN_CALLS, round(_LEAD_IN_SECONDS / reference)))
+        if long_lead_in_seconds > _MOST_LEAD_IN_CALLS * reference:
+            lead_in = min(_MOST_LONG_LEAD_IN_CALLS, int(long_lead_in_seconds / reference))
         needless = reference >= _NO_LEAD_IN_FROM_SECONDS or len(rough_seconds) == 1
         lead_in = 0 if needless else lead_in
         # Once the lead-in is paid for, a second timed call is the cheapest precision there is.

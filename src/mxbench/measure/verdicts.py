@@ -21,7 +21,7 @@ MemoryVerdict = Literal["larger", "smaller", "same"]
 
 FALSE_DISCOVERY_RATE = 0.01
 LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 12
-# An estimate this near the threshold, as a share of it, won't be placed on one side by a few more.
+# A change this near the threshold, as a share of it, won't be placed on one side by a few more.
 _ON_THE_THRESHOLD, _MOST_SCREENINGS_ON_THE_THRESHOLD = 0.35, 7
 # The numbers of confirming generations at which a suspect is tested.
 _LOOKS = (4, 8)
@@ -119,11 +119,12 @@ class Judge:
         if count < LEAST_SCREENINGS:
             return None
         found = self.estimate(trial)
-        if max(map(abs, found.interval())) <= self._limit:
+        low, high = found.interval()
+        if max(-low, high) <= self._limit:
             return "same"
         if trial.screenings is not None:
             most = trial.screenings + _LOOKS[-1]
-        elif abs(abs(found.mean) / self._limit - 1) < _ON_THE_THRESHOLD:
+        elif abs(abs(found.mean) / self._limit - 1) < _ON_THE_THRESHOLD and not low <= 0 <= high:
             most = _MOST_SCREENINGS_ON_THE_THRESHOLD
         else:
             most = _MOST_SCREENINGS
