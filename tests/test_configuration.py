@@ -4,6 +4,7 @@ import json
 
 import pytest
 from asv.config import Config
+from asv.util import UserError
 
 from mxbench.errors import UsageError
 from mxbench.workspace import DEFAULT_CONFIG, Workspace
@@ -24,12 +25,14 @@ def changed(**keys):
 def test_comments_and_windows_files_read_as_the_clean_one(tmp_path, encoding):
     typed = f"// naïve\n{CLEAN[:-2]},\n}}".replace("\n", "\r\n")
     assert opened(tmp_path, typed.encode(encoding)) == DEFAULT_CONFIG
+    assert DEFAULT_CONFIG.items() <= vars(Config.load(tmp_path / "asv.conf.json")).items()
 
 
 MISTAKES = {
     " is not valid JSON: line 3": CLEAN.replace('"project"', "!", 1).encode(),
     " is larger than the limit of 256 KiB": b" " * (1 << 18) + CLEAN.encode(),
     " is nested deeper": b"// mine\n" + b"[" * 5000,
+    " is empty": b"",
     ": the key 'repo' appears twice": CLEAN.replace('"project"', '"repo"', 1).encode(),
     ", version: must be 1": changed(version="1"),
     ", version: must be 1, with": changed(version=True),
@@ -55,6 +58,18 @@ MISTAKES = {
 def test_a_mistake_is_named(tmp_path, message):
     with pytest.raises(UsageError, match=rf"asv\.conf\.json{message}"):
         opened(tmp_path, MISTAKES[message])
+
+
+@pytest.mark.parametrize("message", [m for m in MISTAKES if not m.startswith((" is la", " is ne"))])
+def test_asv_names_the_mistake_too(tmp_path, message):
+    (tmp_path / "asv.conf.json").write_bytes(MISTAKES[message])
+    with pytest.raises(UserError, match=rf"asv\.conf\.json{message}"):
+        Config.load(tmp_path / "asv.conf.json")
+
+
+def test_another_projects_configuration_is_left_to_asv(tmp_path):
+    (tmp_path / "asv.conf.json").write_text('{"version": 1, "repo": ".", "build_command": "make"}')
+    assert Config.load(tmp_path / "asv.conf.json").build_command == "make"
 
 
 def test_another_plugin_may_have_keys(tmp_path):

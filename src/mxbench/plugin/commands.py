@@ -23,7 +23,7 @@ from ..builds.source import split_range
 from ..errors import MxbenchError, UsageError
 from ..store.lock import locked
 from ..store.machine import current_machine
-from ..workspace import CONFIG_NAME, Workspace
+from ..workspace import Workspace
 from . import environment, running
 
 _WRITERS = {"Run", "Continuous", "Find", "Rm", "Update"}
@@ -57,9 +57,6 @@ def _prepared(name: str, run: Callable[..., Any]) -> Callable[..., Any]:
 def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
     for variable in FOREIGN_VARIABLES:
         os.environ.pop(variable, None)
-    if Path(args.config or CONFIG_NAME).name == CONFIG_NAME:
-        # asv passes over a repeated or misspelt key.
-        Workspace.open_or_default(Path.cwd())
     workspace = conf.workspace = Workspace(Path.cwd(), dict(vars(conf)))
     conf.repo = str(workspace.source.repository)
     # A folder of wheels may have none for one of the lines.

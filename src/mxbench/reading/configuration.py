@@ -1,7 +1,4 @@
-"""Checks `asv.conf.json`, of which asv itself checks next to nothing.
-
-asv reads the file on its own, so nothing is corrected here: both must see the same values.
-"""
+"""Checks `asv.conf.json`, of which asv itself checks next to nothing."""
 
 from __future__ import annotations
 
@@ -74,6 +71,16 @@ _KINDS: Mapping[str, Kind] = {
     **dict.fromkeys(("$schema", "repo_subdir", "install_command", "uninstall_command"), _UNUSED),
     **dict.fromkeys(("build_cache_size", "conda_channels", "conda_environment_file"), _UNUSED),
 }
+
+
+def is_ours(path: Path) -> bool:
+    """Whether the file names our plugin, however it is damaged or encoded, or holds nothing."""
+    try:
+        with path.open("rb") as file:
+            text = file.read(MOST_BYTES).replace(b"\0", b"").lower()
+    except OSError:
+        return False
+    return PLUGIN.lstrip(".").encode() in text or not text.strip()
 
 
 def read_config(path: Path) -> dict[str, Any]:
