@@ -107,6 +107,8 @@ def test_asv_run_sets_a_damaged_file_aside_and_doctor_tells_of_it(stored):
     assert path.with_suffix(".json.damaged").read_bytes() == cut
     assert len(stored_values(stored.folder)) == 1
     assert warnings() == [f"{path}.damaged was set aside"]
+    path.with_suffix(".selftest").write_text("{")
+    assert warnings()[0].startswith(f"{path.with_suffix('.selftest')} is damaged")
 
 
 def test_an_update_of_the_kernel_splits_no_series(monkeypatch, tmp_path):

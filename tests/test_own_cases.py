@@ -59,8 +59,7 @@ def test_inputs_out_of_order_are_refused(load):
 def test_inputs_beyond_the_free_memory_are_not_made(monkeypatch):
     (task,) = tasks_from_entries([RELU | {"inputs": {"data": [1 << 28]}}], [], "cases")
     monkeypatch.setattr(runtime, "resolve", lambda path: numpy.tanh)
-    meminfo = io.StringIO("MemAvailable: 1048576 kB\n")
-    monkeypatch.setattr(spelling, "open", lambda path: meminfo, raising=False)
+    monkeypatch.setattr(spelling, "free_bytes", lambda: 1 << 30)
     with pytest.raises(
         runtime.Unsupported, match=r"needs 2\.0 GiB of memory, and 1\.0 GiB is free"
     ):

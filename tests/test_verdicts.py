@@ -51,6 +51,11 @@ def test_a_case_on_the_threshold_is_given_up_early():
     assert (trial.verdict, len(trial.log_ratios)) == ("inconclusive", 7)
 
 
+def test_noise_that_only_seems_to_lie_on_the_threshold_is_measured_further():
+    (trial,) = judged([lambda generation: (0.1, -0.03)[generation % 2] if generation < 7 else 0])
+    assert len(trial.log_ratios) > 7
+
+
 def test_a_change_that_fresh_processes_do_not_repeat_is_not_reported():
     (trial,) = judged([lambda generation: 0.3 if generation < 3 else 0])
     assert trial.screenings == 3

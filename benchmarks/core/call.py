@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import inputs, registry, runtime, versions
+from .free_memory import free_bytes
 from .runtime import Unsupported
 from .task import Task
 from .tensor import Tensor
@@ -151,7 +152,6 @@ def _check_room_for_large(task: Task) -> None:
     sizes = (t.size * numpy.dtype(t.dtype or "float32").itemsize for t in task.case.tensors())
     # An operator with small inputs, such as a broadcast, still makes a large output.
     needed = _LARGE_COPIES * max(sum(sizes), 1 << 31)
-    with open("/proc/meminfo") as meminfo:
-        free = next(int(line.split()[1]) << 10 for line in meminfo if "MemAvailable" in line)
+    free = free_bytes()
     if needed > free:
         raise Unsupported(f"needs {needed >> 30} GiB of memory, and {free >> 30} GiB is free")

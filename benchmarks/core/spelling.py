@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import registry, runtime
+from .free_memory import free_bytes
 from .task import Task
 
 
@@ -77,8 +78,7 @@ def _check_room(task: Task) -> None:
         for tensor in task.case.tensors()
     )
     needed = _COPIES * sum(sizes)
-    with open("/proc/meminfo") as meminfo:
-        free = next(int(line.split()[1]) << 10 for line in meminfo if "MemAvailable" in line)
+    free = free_bytes()
     if needed > free:
         raise runtime.Unsupported(
             f"needs {needed / 2**30:.1f} GiB of memory, and {free / 2**30:.1f} GiB is free"

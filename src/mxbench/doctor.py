@@ -19,10 +19,12 @@ from .builds.build import SYSTEM_PACKAGES
 from .builds.cache import cache_dir
 from .errors import MxbenchError
 from .files import is_complete
+from .measure.cores import ticks
 from .measure.worker import workers_that_fit
 from .reports.formats import size
 from .store import asv_format, damage, lock
 from .store.findings import FINDINGS_SUFFIX, load_findings
+from .store.records import RECORD_PATTERNS, load_record
 from .store.results import NOTES_SUFFIX, load_notes
 from .workspace import CONFIG_NAME, Workspace
 
@@ -33,9 +35,10 @@ _WATCH_SECONDS = 0.5
 # Shares of a core's time.
 _BUSY, _STOLEN = 0.5, 0.05
 _LOADERS: dict[str, Callable[[Path], object]] = {
-    "*-*.json": asv_format.load_results,
-    f"*{NOTES_SUFFIX}": load_notes,
-    f"*{FINDINGS_SUFFIX}": load_findings,
+    "*/*-*.json": asv_format.load_results,
+    f"*/*{NOTES_SUFFIX}": load_notes,
+    f"*/*{FINDINGS_SUFFIX}": load_findings,
+    **dict.fromkeys(RECORD_PATTERNS, load_record),
 }
 
 Status = Literal["ok", "warning", "problem"]
@@ -72,9 +75,9 @@ def examine(folder: Path) -> Iterator[Check]:
 
 
 def _load() -> Iterator[Outcome]:
-    before = _ticks()
+    before = ticks()
     time.sleep(_WATCH_SECONDS)
-    yield from judge_load(before, _ticks())
+    yield from judge_load(before, ticks())
 
 
 def judge_load(before: dict[int, list[int]], after: dict[int, list[int]]) -> Iterator[Outcome]:
@@ -92,12 +95,6 @@ def judge_load(before: dict[int, list[int]], after: dict[int, list[int]]) -> Ite
     if stolen > _STOLEN:
         found = f"other virtual machines take {stolen:.0%} of the time"
         yield "warning", found, "Prefer `mxbench run` to `asv run`, and try `mxbench selftest`."
-
-
-def _ticks() -> dict[int, list[int]]:
-    rows = map(str.split, Path("/proc/stat").read_text().splitlines())
-    names = {f"cpu{core}": core for core in os.sched_getaffinity(0)}
-    return {names[row[0]]: list(map(int, row[1:9])) for row in rows if row[0] in names}
 
 
 def _memory() -> Iterator[Outcome]:
@@ -195,12 +192,12 @@ def _workspace(folder: Path) -> Iterator[Outcome]:
         yield "warning", "a run was interrupted", advice
     sound = 0
     for pattern, load in _LOADERS.items():
-        for path in sorted(workspace.results_dir.glob(f"*/{pattern}")):
+        for path in sorted(workspace.results_dir.glob(pattern)):
             try:
                 load(path)
                 sound += 1
             except damage.Damaged as error:
                 yield "warning", str(error), "Restore it, or a run that needs it sets it aside."
     yield "ok", f"{sound} stored files are readable", ""
-    for path in sorted(workspace.results_dir.glob(f"*/*{damage.SET_ASIDE_SUFFIX}")):
+    for path in sorted(workspace.results_dir.rglob(f"*{damage.SET_ASIDE_SUFFIX}")):
         yield "warning", f"{path} was set aside", "Take from it what you need, and delete it."

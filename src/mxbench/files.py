@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -14,6 +15,11 @@ from . import disk
 from .console import notice
 
 _COMPLETE = ".complete"
+
+
+def digest(what: object) -> str:
+    """A name for a file or a folder, from all that its content depends on."""
+    return hashlib.sha256(repr(what).encode()).hexdigest()[:16]
 
 
 @contextlib.contextmanager

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,11 +11,6 @@ from typing import Any, TypeVar
 from . import disk
 
 Record = TypeVar("Record")
-
-
-def digest(what: object) -> str:
-    """A name for a journal, from all that its records depend on."""
-    return hashlib.sha256(repr(what).encode()).hexdigest()[:16]
 
 
 class JournalFile:

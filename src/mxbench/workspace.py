@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from .builds.cache import cache_dir
 from .errors import UsageError
-from .files import ensure_folder, write_text
+from .files import digest, ensure_folder, write_text
 from .reading.configuration import PLUGIN, read_config
 
 if TYPE_CHECKING:
@@ -144,5 +143,5 @@ class Workspace:
             for name, target in links.items():
                 (folder / "benchmarks" / name).symlink_to(target)
 
-        key = hashlib.sha256(repr(sorted(links.items())).encode()).hexdigest()[:16]
+        key = digest(sorted(links.items()))
         return ensure_folder(cache_dir() / "suites" / key, link_all) / "benchmarks"

@@ -6,7 +6,7 @@ import functools
 import math
 from collections.abc import Mapping, Sequence
 
-from ..journal_file import digest
+from ..files import digest
 from ..measure.panel import Evidence, Panel
 from ..measure.verdicts import judge_memory
 from ..measure.worker import Worker

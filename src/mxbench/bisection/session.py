@@ -11,7 +11,7 @@ from ..builds.devices import build_for
 from ..builds.interpreter import mxnet_python
 from ..console import notice
 from ..errors import BuildError
-from ..journal_file import digest
+from ..files import digest
 from ..measure.compare import Comparison, compare
 from ..measure.worker import Worker
 from ..progress import Progress

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 from pathlib import Path
 
 _WATCH_SECONDS, _MOST_WATCHES = 0.05, 5
 # The kernel counts in ticks of 10 ms. A core that idled for half the watch is as good as any.
 _IDLE_ENOUGH_TICKS = 3
+# The place of idle time among a core's counters.
+_IDLE = 3
 
 
 def for_lanes(most_lanes: int, threads: int) -> list[list[int]]:
@@ -36,18 +37,18 @@ def _share_out(idle: dict[int, int], most_lanes: int, threads: int) -> list[list
 
 
 def _idleness() -> dict[int, int]:
-    before = _idle_ticks()
+    before = ticks()
     time.sleep(_WATCH_SECONDS)
-    after = _idle_ticks()
-    return {
-        core: min(after.get(core, 0) - before.get(core, 0), _IDLE_ENOUGH_TICKS)
-        for core in os.sched_getaffinity(0)
-    }
+    after = ticks()
+    idle = {core: after[core][_IDLE] - before[core][_IDLE] for core in after.keys() & before}
+    return {core: min(idle.get(core, 0), _IDLE_ENOUGH_TICKS) for core in os.sched_getaffinity(0)}
 
 
-def _idle_ticks() -> dict[int, int]:
-    rows = re.findall(r"^cpu(\d+) \d+ \d+ \d+ (\d+)", Path("/proc/stat").read_text(), re.M)
-    return {int(core): int(ticks) for core, ticks in rows}
+def ticks() -> dict[int, list[int]]:
+    """The first eight counters in /proc/stat, of each core that this process may use."""
+    rows = map(str.split, Path("/proc/stat").read_text().splitlines())
+    names = {f"cpu{core}": core for core in os.sched_getaffinity(0)}
+    return {names[row[0]]: list(map(int, row[1:9])) for row in rows if row[0] in names}
 
 
 def physical(core: int) -> str:

@@ -17,6 +17,7 @@ from ..builds import process
 from ..builds.build import Build, worker_command
 from ..defaults import DEFAULT_TIMEOUT_SECONDS as DEFAULT_TIMEOUT_SECONDS
 from ..errors import BuildError
+from ..suite.core.free_memory import free_bytes
 from ..suite.core.settings import Settings
 from ..suite.core.task import Task
 
@@ -185,13 +186,7 @@ class Worker:
 
 
 def workers_that_fit() -> int:
-    """How many workers the free memory holds, within a container's limit if there is one."""
-    lines = Path("/proc/meminfo").read_text().splitlines()
-    free = next(int(line.split()[1]) << 10 for line in lines if line.startswith("MemAvailable"))
-    limit = Path("/sys/fs/cgroup/memory.max")
-    if limit.is_file() and limit.read_text().strip().isdigit():
-        free = min(free, int(limit.read_text()))
-    return int(free * _SHARE_OF_FREE_MEMORY / _MOST_WORKER_BYTES)
+    return int(free_bytes() * _SHARE_OF_FREE_MEMORY / _MOST_WORKER_BYTES)
 
 
 def _summary(error: str) -> str:

@@ -17,7 +17,8 @@ from asv.benchmarks import Benchmarks
 from asv.results import Results
 from asv.runner import BenchmarkResult
 
-from ..journal_file import JournalFile, digest
+from ..files import digest
+from ..journal_file import JournalFile
 
 
 class Journal:

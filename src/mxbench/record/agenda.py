@@ -11,8 +11,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..console import notice
-from ..files import write_text
-from ..journal_file import digest
+from ..files import digest, write_text
 from ..store.results import Series
 from ..suite.core.task import Task
 from .journal import Journal

@@ -22,6 +22,8 @@ from .results import Series
 
 RECORDS_FORMAT = 1
 _COVERAGE_NAME = "operators.coverage"
+# Where the files lie in the results' folder.
+RECORD_PATTERNS = (_COVERAGE_NAME, "*/*.selftest", "*/*.apis")
 
 # What a file holds, by the name of the build that it was taken on.
 ByBuild = dict[str, Any]
@@ -94,14 +96,14 @@ def _write(path: Path, builds: ByBuild) -> None:
 
 
 def _read(path: Path) -> ByBuild:
-    return damage.read_or_leave_out(path, _load) or {}
+    return damage.read_or_leave_out(path, load_record) or {}
 
 
 def _read_to_replace(path: Path) -> ByBuild:
-    return damage.read_or_set_aside(path, _load) or {}
+    return damage.read_or_set_aside(path, load_record) or {}
 
 
-def _load(path: Path) -> ByBuild:
+def load_record(path: Path) -> ByBuild:
     stored = damage.load_versioned(path, "format", RECORDS_FORMAT)
     with damage.checking(path):
         return dict(stored["builds"])

@@ -1,0 +1,40 @@
+"""The timer, on a made-up call whose page faults come to order."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from mxbench.suite.core import timer as timing
+
+
+@pytest.fixture
+def timer_with_faults(monkeypatch):
+    """Makes a warmed-up timer. `faults` gives the page faults of each call, by its number."""
+    clock = SimpleNamespace(calls=0, faults=0, seconds=0.0)
+    now = SimpleNamespace(perf_counter=lambda: clock.seconds, process_time=lambda: clock.seconds)
+    monkeypatch.setattr(timing, "time", now)
+    monkeypatch.setattr(timing, "_page_faults", lambda: clock.faults)
+
+    def make(faults):
+        def run():
+            clock.calls += 1
+            clock.faults += faults(clock.calls)
+            clock.seconds += 0.003 if faults(clock.calls) else 0.001
+
+        timer = timing.Timer(SimpleNamespace(run=run))
+        timer.warm_up()
+        return timer
+
+    return make
+
+
+def test_a_sample_in_which_a_settled_heap_grew_is_taken_again(timer_with_faults):
+    timer = timer_with_faults(lambda call: 512 * (call in (1, 4)))
+    assert timer.sample(1) == pytest.approx(0.001)
+
+
+def test_page_faults_that_never_stop_are_part_of_the_time(timer_with_faults):
+    timer = timer_with_faults(lambda call: 512)
+    before = timer.calls_made
+    assert timer.sample(1) == pytest.approx(0.003)
+    assert timer.calls_made == before + 1
