@@ -13,8 +13,10 @@ import pytest
 
 from mxbench import api
 from mxbench.cli import app
+from mxbench.journal_file import JournalFile
 from mxbench.measure.cores import physical
 from mxbench.record import run as recording
+from mxbench.record.agenda import Agenda
 from mxbench.spread import cluster as connection
 
 from . import planted
@@ -135,6 +137,12 @@ def measuring_on(worker):
     return set()
 
 
+def journalled(user):
+    """Each case's generations so far."""
+    paths = user.folder.glob(".asv/journals/*")
+    return dict(row for p in paths for row in JournalFile(p).read(lambda f: f["generations"]))
+
+
 def test_compare_sends_the_workers_a_wheel_and_the_cases(cluster, tmp_path):
     user = User(tmp_path)
     user.variables["MXBENCH_CACHE"] = str(planted.private_cache(tmp_path / "cache", BUILDS))
@@ -172,13 +180,20 @@ def test_a_run_that_loses_a_worker_and_then_its_client_ends_as_a_plain_run(
             (survivor,) = set(cluster.workers) - {lost}
             wait_until(lambda: len(list(user.folder.glob("results/*/*.notes"))) == len(BUILDS))
             wait_until(lambda: measuring_on(survivor))
+            wait_until(lambda: len(journalled(user)) > len(stored(user)) / len(BUILDS))
         finally:
             client.kill()
     assert "Its share is run again" in log.read_text()
     early = stored(user)
     assert 0 < len(early) < len(stored(plain))
+    kept = journalled(user)
 
-    run_in_process(user, *command[1:])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(JournalFile, "discard", lambda self: None)
+        patch.setattr(Agenda, "discard", lambda self: None)
+        run_in_process(user, *command[1:])
+    whole = journalled(user)
+    assert all(whole[key][: len(readings)] == readings for key, readings in kept.items())
     assert cases(user) == cases(plain)
     assert early.items() <= stored(user).items()
 

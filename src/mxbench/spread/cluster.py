@@ -7,6 +7,7 @@ import functools
 import logging
 import pickle
 import threading
+import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, ParamSpec, TypeVar
@@ -95,6 +96,12 @@ class Cluster:
         finally:
             future.release()
         return result
+
+    def listen(self, hear: Callable[[str], None]) -> str:
+        """A new topic. What workers log under it goes to `hear`, in a thread of Dask's."""
+        topic = f"mxbench-{uuid.uuid4().hex}"
+        self._client.subscribe_topic(topic, lambda event: hear(event[1]))
+        return topic
 
     def give_up(self) -> None:
         """End the calls of all threads."""

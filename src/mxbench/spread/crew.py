@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import math
 import tempfile
 import threading
@@ -17,7 +16,7 @@ from typing import TypeVar
 from ..builds.build import Build
 from ..console import notice
 from ..errors import BuildError, UsageError
-from ..files import replacing
+from ..files import digest, replacing
 from ..progress import Progress
 from ..store.machine import require_valid_name
 from ..suite.core.task import Task
@@ -31,7 +30,7 @@ Share = tuple[Task, ...]
 
 # How long to wait for a first worker, or for a new one once all are lost.
 PATIENCE_SECONDS = 30.0
-# Each share starts its own processes, and a lost worker takes one share's work with it.
+# Each share starts its own processes, and a comparison loses a share's work with its worker.
 _CASES_PER_SHARE = 120
 _MOST_LOSSES = 3
 _MOST_WORKERS = 1024
@@ -67,7 +66,7 @@ class Crew:
     def machine(self, name: str | None) -> dict[str, str]:
         """The workers' hardware. Its own name does not depend on which of them are there."""
         described = dict(next(iter(self._hosts.values())).hardware)
-        suffix = hashlib.sha256(repr(sorted(described.items())).encode()).hexdigest()[:4]
+        suffix = digest(sorted(described.items()))[:4]
         del described["processor"]
         name = name or f"pool-{described.get('num_cpu')}cpu-{suffix}"
         require_valid_name(name)
@@ -76,6 +75,9 @@ class Crew:
     def builds_that_fit(self) -> int:
         sharing = Counter(host.name for host in self._hosts.values())
         return min(host.builds_that_fit // sharing[host.name] for host in self._hosts.values())
+
+    def listen(self, hear: Callable[[str], None]) -> str:
+        return self._cluster.listen(hear)
 
     def carry_out(
         self,

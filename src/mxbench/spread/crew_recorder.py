@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import functools
+import json
+import threading
 from collections.abc import Callable, Mapping
 
 from ..measure.panel import Evidence
@@ -30,24 +33,57 @@ class CrewRecorder(Recorder):
     def _measure_and_store(
         self, lineups: Mapping[Task, plan.Lineup], journal: Journal, storing: Storing
     ) -> None:
-        evidence = {task: journal.evidence(task, lineups[task].commits) for task in lineups}
         builds = self._builds_of(lineups)
         kit = make_kit(self._workspace.suite_dir, builds, self._series.settings, self._timeout)
+        arrivals = _Arrivals(lineups, journal)
+        topic = self._crew.listen(arrivals.hear)
 
         def job(share: Share) -> Callable[[], list[Evidence]]:
             names = [TaskName.of(task) for task in share]
-            commits = [lineups[task].commits for task in share]
-            return functools.partial(remote.record_share, kit, names, commits, self._parents)
+            commits, begun = [lineups[task].commits for task in share], arrivals.so_far(share)
+            return functools.partial(
+                remote.record_share, kit, names, commits, begun, self._parents, topic
+            )
 
         def finish(share: Share, found: list[Evidence]) -> None:
-            for task, whole in zip(share, found, strict=True):
-                # Readings that another host began are dropped, not continued.
-                vars(evidence[task]).update(vars(whole))
-                journal.write(task, lineups[task].commits)
+            arrivals.finish(share, found)
             self._store({task: lineups[task] for task in share}, journal)
 
         with storing:
-            earlier = {t: lineups[t] for t in lineups if not values.needs_more(evidence[t])}
-            self._store(earlier, journal)
-            if pending := [task for task in lineups if task not in earlier]:
+            self._store({t: lineups[t] for t in lineups if not arrivals.awaits(t)}, journal)
+            if pending := list(filter(arrivals.awaits, lineups)):
                 self._crew.carry_out(kit, builds, pending, job, finish, self._progress)
+
+
+class _Arrivals:
+    """Journals the workers' readings as they are taken, so that a lost share is continued."""
+
+    def __init__(self, lineups: Mapping[Task, plan.Lineup], journal: Journal) -> None:
+        self._lineups, self._journal = lineups, journal
+        self._evidence = {t: journal.evidence(t, lineup.commits) for t, lineup in lineups.items()}
+        self._pending = {t.name: t for t in lineups if values.needs_more(self._evidence[t])}
+        self._lock = threading.Lock()
+
+    def awaits(self, task: Task) -> bool:
+        return task.name in self._pending
+
+    def so_far(self, share: Share) -> list[Evidence]:
+        with self._lock:
+            return copy.deepcopy([self._evidence[task] for task in share])
+
+    def hear(self, message: str) -> None:
+        name, fields = json.loads(message)
+        with self._lock:
+            # A message can arrive after its share's result.
+            if task := self._pending.get(name):
+                self._write(task, Evidence(**fields))
+
+    def finish(self, share: Share, found: list[Evidence]) -> None:
+        with self._lock:
+            for task, evidence in zip(share, found, strict=True):
+                del self._pending[task.name]
+                self._write(task, evidence)
+
+    def _write(self, task: Task, evidence: Evidence) -> None:
+        vars(self._evidence[task]).update(vars(evidence))
+        self._journal.write(task, self._lineups[task].commits)

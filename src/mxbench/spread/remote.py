@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
+import json
 import os
 import platform
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..builds.build import Build
 from ..builds.build_cache import BuildCache
 from ..builds.cache import cache_dir
 from ..errors import BuildError
-from ..files import ensure_folder
+from ..files import digest, ensure_folder
 from ..measure.compare import BASE, NEW, compare
 from ..measure.panel import Evidence
 from ..measure.worker import Worker, workers_that_fit
@@ -81,17 +81,27 @@ def unpack(parcel: Parcel) -> None:
 
 
 def record_share(
-    kit: Kit, names: Sequence[TaskName], lineups: Sequence[tuple[str, ...]], parents: Parents
+    kit: Kit,
+    names: Sequence[TaskName],
+    lineups: Sequence[tuple[str, ...]],
+    begun: Sequence[Evidence],
+    parents: Parents,
+    topic: str,
 ) -> list[Evidence]:
+    """Completes the evidence. `topic` is told of each reading: the task's name and evidence."""
+    from distributed import get_worker
+
+    dask_worker = get_worker()
     with _set_up(kit, names) as (workers, tasks, watch):
-        evidence = {task: Evidence() for task in tasks}
+        evidence = dict(zip(tasks, begun, strict=True))
         by_task = dict(zip(tasks, lineups, strict=True))
 
-        def check(task: Task) -> None:
+        def report(task: Task) -> None:
             for failure in evidence[task].failed.values():
                 disk.rule_out_as_cause(failure)
+            dask_worker.log_event(topic, json.dumps([task.name, asdict(evidence[task])]))
 
-        take_readings(workers, by_task, parents, evidence, check, watch, lanes=1)
+        take_readings(workers, by_task, parents, evidence, report, watch, lanes=1)
     return list(evidence.values())
 
 
@@ -147,7 +157,7 @@ def _lay_out(suite: Mapping[str, bytes]) -> Path:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
 
-    key = hashlib.sha256(repr(sorted(suite.items())).encode()).hexdigest()[:16]
+    key = digest(sorted(suite.items()))
     return ensure_folder(cache_dir() / "suites" / key, fill) / "benchmarks"
 
 
