@@ -9,6 +9,8 @@ import threading
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+SCRIPT = "<script>alert('$HOME')</script>"
+VIEWS = ("", "changes", "operators", "operator?name=nd.transpose", "compare", "coverage", "method")
 
 
 @contextlib.contextmanager
@@ -49,3 +51,17 @@ def visit(page, html_dir, view=""):
 def commands(page):
     """What the page's copy buttons copy."""
     return page.eval_on_selector_all("[data-command]", "all => all.map(b => b.dataset.command)")
+
+
+def follow(page, text):
+    page.locator("main a", has_text=text).first.click()
+    return drawn(page)
+
+
+def choose(page, label, value):
+    page.get_by_label(label, exact=True).select_option(value)
+    return drawn(page)
+
+
+def listed(page):
+    return page.locator(".step .operator").all_inner_texts()

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from hypothesis import settings
 from mxbench.builds.cache import cache_dir
 from mxbench.workspace import Workspace
 
-from . import planted
+from . import browsing, planted
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -91,3 +92,28 @@ def patched_wheel(tmp_path, user):
         return planted.patched_wheel(tmp_path / name, patch, "1.4.1")
 
     return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not browsing.CHROMIUM:
+        pytest.skip("needs Chromium: apt install chromium")
+    with browsing.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    page, troubles = context.new_page(), []
+    page.set_default_timeout(15_000)
+    page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+    context.route(
+        re.compile(r"^https?://(?!127\.0\.0\.1:)"),
+        lambda route: (troubles.append(route.request.url), route.abort()),
+    )
+    yield page
+    context.close()
+    assert troubles == []

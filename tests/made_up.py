@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy
 
+from mxbench.selection import all_tasks
 from mxbench.store.findings import Finding, save_findings
 from mxbench.store.machine import save_machine
 from mxbench.store.results import Series
@@ -86,3 +87,9 @@ def _statistics(entry):
 
     ends = quantile(0) * 0.95, quantile(0.999) * 1.05
     return [quantile(0.5), *ends, quantile(0.25), quantile(0.75), 1, len(ordered)]
+
+
+def task_of(workspace, path, pass_="forward", place=0):
+    tasks = all_tasks(workspace.suite_dir)
+    own = [t for t in tasks if (t.path, t.pass_) == (path, pass_) and t.tier != "large"]
+    return own[place]

@@ -123,8 +123,8 @@ def test_a_folder_of_wheels_from_init_to_the_site(newcomer, tmp_path):
     assert [point[0] for point in json.loads(graph.read_text())] == [
         tags[wheel.name] for wheel in (old, middle, new)
     ]
-    (shown,) = json.loads((html / "bisections.json").read_text())["results"]
-    assert (shown["first_changed"], shown["machine"]) == (middle.name, MACHINE)
+    (steps,) = html.glob("site/data/*-steps.js")
+    assert steps.read_text().count('"bisected"') == 1
     # The only step is a loss.
     output = newcomer.asv("find", "-i", "--skip-save", "1.9.2..1.9.3", BENCHMARK)
     assert "No improvement found" in output

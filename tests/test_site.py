@@ -3,28 +3,22 @@
 import csv
 import json
 import re
-import shlex
 import shutil
 import subprocess
-from dataclasses import asdict
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from mxbench.measure.selftest import Score
-from mxbench.selection import all_tasks, compile_patterns, matches
-from mxbench.site.catalogue import selector
+from mxbench.selection import all_tasks
 from mxbench.store.asv_format import save_benchmark_list
-from mxbench.store.records import save_selftest
 from mxbench.workspace import Workspace
 
-from . import browsing, planted
-from .browsing import commands, drawn, visit
-from .conftest import ROOT, User, new_user
-from .made_up import series_of, steady, store, store_finding
+from . import browsing
+from .browsing import SCRIPT, VIEWS, choose, commands, drawn, follow, listed, visit
+from .conftest import ROOT, new_user
+from .made_up import series_of, steady, store, store_finding, task_of
 
-SCRIPT = "<script>alert('$HOME')</script>"
 MODULE = f"""
 from .core import Case, Category, Operator, Tensor
 
@@ -33,7 +27,6 @@ class Odd(Category):
     relu = Operator(nd="relu", cases=[Case(Tensor(2), name={SCRIPT!r})])
 """
 RELEASES = ("1.5.1", "1.6.0", "1.7.0", "1.9.1", "2.0.0a0", "2.0.0b1")
-VIEWS = ("", "changes", "operators", "operator?name=nd.transpose", "compare", "coverage", "method")
 # For each file that asv takes from a CDN: the npm package that holds it, and where.
 CDN_COPIES = {
     "jquery-3.3.1.min.js": ("jquery@3.3.1", "dist/jquery.min.js"),
@@ -47,37 +40,6 @@ CDN_COPIES = {
     "bootstrap.min.js": ("bootstrap@3.1.1", "dist/js/bootstrap.min.js"),
     "bootstrap.min.css": ("bootstrap@3.1.1", "dist/css/bootstrap.min.css"),
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not browsing.CHROMIUM:
-        pytest.skip("needs Chromium: apt install chromium")
-    with browsing.chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    page, troubles = context.new_page(), []
-    page.set_default_timeout(15_000)
-    page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-    context.route(
-        re.compile(r"^https?://(?!127\.0\.0\.1:)"),
-        lambda route: (troubles.append(route.request.url), route.abort()),
-    )
-    yield page
-    context.close()
-    assert troubles == []
-
-
-def task_of(workspace, path, pass_="forward", place=0):
-    tasks = all_tasks(workspace.suite_dir)
-    own = [t for t in tasks if (t.path, t.pass_) == (path, pass_) and t.tier != "large"]
-    return own[place]
 
 
 @pytest.fixture(scope="module")
@@ -117,20 +79,6 @@ def history(tmp_path_factory):
 @pytest.fixture(scope="module")
 def html(history):
     return history.folder / "html"
-
-
-def follow(page, text):
-    page.locator("main a", has_text=text).first.click()
-    return drawn(page)
-
-
-def choose(page, label, value):
-    page.get_by_label(label, exact=True).select_option(value)
-    return drawn(page)
-
-
-def listed(page):
-    return page.locator(".step .operator").all_inner_texts()
 
 
 def our_files(html):
@@ -243,18 +191,6 @@ def test_a_case_name_is_text_on_the_page_and_in_the_shell(page, html, history):
     expect(page.locator("main")).to_contain_text(f"no operator {SCRIPT}")
 
 
-def test_every_selector_selects_its_case_alone():
-    tasks = all_tasks(Workspace.open(ROOT).suite_dir)
-    by_label = {}
-    for task in tasks:
-        by_label.setdefault((task.category, len(task.label)), []).append(task)
-    for task in tasks:
-        regexes = compile_patterns(selector(task)[1:2])
-        rivals = by_label[task.category, len(task.label)]
-        chosen = [t for t in rivals if matches(regexes, t.benchmark, repr(t.label), t.aliases)]
-        assert chosen == [task]
-
-
 def test_the_committed_files_alone_make_a_site_for_a_phone_under_a_sub_path(page, html, tmp_path):
     shutil.copytree(html, tmp_path / "html")
     shutil.copy(ROOT / ".gitignore", tmp_path)
@@ -326,93 +262,9 @@ def test_gh_pages_holds_everything_with_the_same_bytes_and_no_generated_hash(his
     assert not any(c[:8].encode() in content for c in generated for content in before.values())
 
 
-def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, user):
-    workspace = Workspace.open(user.folder)
-    case = selector(task_of(workspace, "nd.broadcast_axis"))
-    user.mxbench("run", "1.6.0", "1.7.0", *case)
-    user.mxbench("apis", "1.6.0", *selector(task_of(workspace, "nd.transpose")))
-    covered = sum(r["status"] == "covered" for r in user.results("coverage", "1.6.0", "--save"))
-    # The operator needs a stored value to have a page.
-    series = series_of(workspace, user.variables["MXBENCH_MACHINE"])
-    store(series, workspace.commit("1.5.1"), {task_of(workspace, "nd.transpose"): steady(1)})
-    scores = (Score(0, 7, 1, 1, 5, 0, 1), Score(0.1, 7, 6, 0, 0, 1, 1.1))
-    save_selftest(series, "1.6.0", 0.05, *map(asdict, scores))
-    user.asv("publish")
-    html = user.folder / "html"
-
-    expect(visit(page, html, "#/coverage").locator("main")).to_contain_text(f"{covered} have cases")
-    expect(visit(page, html, "#/method").locator("main")).to_contain_text("2 of 7 cases raised")
-    visit(page, html, "#/operator?name=nd.transpose")
-    apis = ["nd.transpose", "np.transpose", "numpy.transpose"]
-    assert page.locator(".bars th").all_inner_texts() == apis
-    expect(page.locator(".bars tr", has_text="a view")).to_contain_text("numpy.transpose")
-    expect(page.locator(".bars tr", has_text="fastest")).not_to_contain_text("numpy.")
-    (command,) = commands(visit(page, html, "#/changes?show=gains"))
-    assert shlex.split(command) == ["mxbench", "compare", "1.6.0", "1.7.0", *case]
-    (result,) = json.loads(user.run("sh", "-c", f"{command} --format json").stdout)["results"]
-    assert result["verdict"] == "faster"
-
-
-def test_a_git_workspace_with_no_results_and_then_only_a_finding(page, tmp_path):
-    repository = planted.Repository(tmp_path / "clone")
-    before, after = repository.commit(), repository.commit(2, subject=f"Slower {SCRIPT}")
-    (tmp_path / "commits").mkdir()
-    user = User(tmp_path / "commits")
-    user.variables["MXBENCH_CACHE"] = str(tmp_path / "cache")
-    user.mxbench("init", ".", "--repo", repository.folder, "--build-command", "false")
-    user.asv("publish")
-    html = user.folder / "html"
-    for view in VIEWS:
-        visit(page, html, f"#/{view}")
-    expect(visit(page, html).locator("h1")).to_have_text("No results yet")
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MXBENCH_CACHE", user.variables["MXBENCH_CACHE"])
-        workspace = Workspace.open(user.folder)
-        store_finding(series_of(workspace), task_of(workspace, "nd.transpose"), before, after, 2)
-    user.asv("publish")
-    page.reload()
-    for view in VIEWS:
-        visit(page, html, f"#/{view}")
-    expect(visit(page, html, "#/changes").locator("h2")).to_have_text(
-        f"{after[:8]} Slower {SCRIPT}"
-    )
-    follow(page, "nd.transpose")
-    assert commands(page)[0].startswith(f"mxbench compare {before} {after} -b ")
-
-
-def test_a_folder_of_wheels_with_one_build_of_the_current_version(page, tmp_path, monkeypatch):
-    monkeypatch.setenv("MXBENCH_CACHE", str(planted.private_cache(tmp_path / "cache")))
-    names = [f"mxnet-{version}-py3-none-any.whl" for version in ("1.9.2", "1.9.3")]
-    for name in names:
-        (tmp_path / name).write_text(name)  # publishing opens no wheel
-    (tmp_path / "nightly").mkdir()
-    user = User(tmp_path / "nightly")
-    user.mxbench("init", ".", "--wheels", tmp_path)
-    workspace = Workspace.open(user.folder)
-    save_benchmark_list(workspace)
-    series, task = series_of(workspace), task_of(workspace, "nd.transpose")
-    store(series, workspace.commit(names[0]), {task: steady(1)}, version="0.1")
-    store(series, workspace.commit(names[1]), {task: steady(9)})
-    user.asv("publish")
-    html = user.folder / "html"
-    for view in VIEWS:
-        visit(page, html, f"#/{view}")
-    expect(page.locator("main")).to_contain_text("1 value from other versions")
-    expect(visit(page, html).locator("h1")).to_have_text("Only 1.9.3 is measured so far")
-    assert listed(visit(page, html, "#/changes")) == []
-
-
 def test_the_two_tips_alone_give_differences_but_no_steps(page, history, tmp_path):
     history.asv("publish", "-o", tmp_path / "html", "--", "--no-walk 1.9.1 2.0.0b1")
     visit(page, tmp_path / "html")
     assert listed(page) == ["nd.transpose", "np.transpose", "nd.tile", "nd.sort"]
     assert listed(visit(page, tmp_path / "html", "#/changes")) == []
     expect(page.locator("main")).to_contain_text("No stored build descends from another")
-
-
-def test_publishing_never_empties_the_results(user):
-    kept = user.write("results/kept", "")
-    done = user.run("asv", "publish", "-o", "results", status=1)
-    assert "would empty" in done.stdout + done.stderr
-    assert kept.exists()

@@ -22,7 +22,6 @@ from asv.repo import get_repo
 from ..builds.source import Source
 from ..errors import UsageError
 from ..files import write_text
-from ..store.findings import read_findings
 
 ASV_PAGE = "asv.html"
 _FIRST_TAB = '<li id="nav-li-" '
@@ -51,8 +50,6 @@ def install() -> None:
         else:
             # Nothing was ever run, and asv would refuse. There may be findings all the same.
             shutil.rmtree(html_dir, ignore_errors=True)
-        findings = read_findings(workspace.results_dir)
-        write_text(html_dir / "bisections.json", json.dumps({"results": findings}))
         if isinstance(range_spec, str):
             range_spec = get_repo(conf).get_hashes_from_range(range_spec)
         write_site(workspace, html_dir, range_spec)
