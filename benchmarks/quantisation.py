@@ -119,7 +119,8 @@ def _concatenate(*arrays: Any, dim: int) -> Any:
 def _convolution(data: Tensor, weight: Tensor, **options: Any) -> Case:
     filters, _, *kernel = weight.shape
     layout = {"kernel": tuple(kernel), "num_filter": filters, "no_bias": True}
-    return _with_bounds(data, weight, **layout, **options)
+    case = _with_bounds(data, weight, **layout, **options)
+    return case.fault("==1.7.0", "oneDNN can't read the CPU's topology", cpu="AuthenticAMD avx512f")
 
 
 def _fully_connected(data: Tensor, weight: Tensor, **options: Any) -> Case:
@@ -145,7 +146,8 @@ def _lstm(data: Tensor, state_size: int, num_layers: int) -> Case:
     weights = Tensor(count, dtype="float32", range=(-0.1, 0.1))
     state = Tensor(num_layers, batch, state_size, dtype="float32")
     arrays = (data, weights, state, state, _scalar(64), _scalar(64))
-    return Case(*arrays, mode="lstm", state_size=state_size, num_layers=num_layers)
+    case = Case(*arrays, mode="lstm", state_size=state_size, num_layers=num_layers)
+    return case.fault("==1.9.1", "oneDNN can't reorder the weights", cpu="avx512_vnni")
 
 
 SIGNED = FEATURE_MAP.but(dtype="float32", fill=signed)

@@ -63,6 +63,19 @@ def test_check_catches_a_wrong_result_and_drift(user):
     assert "against NumPy" in wrong["detail"] and "no longer finite" in drifting["detail"]
 
 
+def test_a_fault_of_another_cpu_excuses_no_failure(user):
+    user.write(
+        "benchmarks/mine.py",
+        "from .core import Case, Category, Operator, Tensor\n"
+        "class Mine(Category):\n"
+        "    a = Operator(nd='sin', numpy='cos', cases=[\n"
+        "        Case(Tensor(4)).fault('<2', 'everywhere', cpu='sse2'),\n"
+        "        Case(Tensor(8)).fault('<2', 'elsewhere', cpu='sse2 no_such_flag')])\n",
+    )
+    rows = user.results("check", "1.4.1", "-b", "Mine")
+    assert [row["status"] for row in rows] == ["known_fault", "wrong"]
+
+
 def test_every_known_fault_is_in_the_docs():
     page = (ROOT / "docs" / "mxnet.md").read_text()
     assert {

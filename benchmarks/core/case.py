@@ -26,6 +26,13 @@ class Versions:
     reason: str
 
 
+@dataclass(frozen=True)
+class Fault(Versions):
+    """A bug of those versions, on the CPUs whose /proc/cpuinfo holds every word of `cpu`."""
+
+    cpu: str = ""
+
+
 class Case:
     """The arguments of one call. A `Tensor` may stand anywhere, in lists and keywords too."""
 
@@ -34,7 +41,7 @@ class Case:
         self.kwargs = kwargs
         self.requirements: tuple[Versions, ...] = ()
         self.backward_requirements: tuple[Versions, ...] = ()
-        self.faults: tuple[Versions, ...] = ()
+        self.faults: tuple[Fault, ...] = ()
         self.apis: tuple[str, ...] = ()
         self.passes: tuple[str, ...] = ("forward", "backward")
         self.train_mode = False
@@ -48,9 +55,9 @@ class Case:
         needs = (*self.backward_requirements, Versions(versions, reason))
         return self._with(backward_requirements=needs)
 
-    def fault(self, versions: str, reason: str) -> Case:
+    def fault(self, versions: str, reason: str, cpu: str = "") -> Case:
         """Note a bug of MXNet's. The case still runs on those versions, and still fails."""
-        return self._with(faults=(*self.faults, Versions(versions, reason)))
+        return self._with(faults=(*self.faults, Fault(versions, reason, cpu)))
 
     def only_in(self, *apis: str) -> Case:
         """Leave the case out of the operator's other APIs."""

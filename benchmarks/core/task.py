@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from . import versions
@@ -51,8 +52,12 @@ class Task:
         return f"{self.benchmark}({self.label!r})"
 
     def known_fault(self, version: str) -> str | None:
-        faults = (f.reason for f in self.case.faults if versions.matches(version, f.specifier))
-        return next(faults, None)
+        faults = (f for f in self.case.faults if versions.matches(version, f.specifier))
+        return next((f.reason for f in faults if _cpu_has(f.cpu)), None)
+
+
+def _cpu_has(words: str) -> bool:
+    return set(words.split()) <= set(Path("/proc/cpuinfo").read_text().split())
 
 
 def in_tier(own_tier: str, tier: str) -> bool:
