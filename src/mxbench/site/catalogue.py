@@ -13,6 +13,8 @@ from ..store.timelines import CaseKey
 from ..suite.core.settings import Settings
 from ..suite.core.task import Task
 
+_TITLES = {"join_split": "Join and split", "sorting_searching": "Sorting and searching"}
+
 
 class CaseInfo(NamedTuple):
     benchmark: str
@@ -45,14 +47,14 @@ class Catalogue:
     def describe(self, key: CaseKey, operator: str | None = None) -> CaseInfo:
         """`operator` names it if the suite does not."""
         benchmark, label = key
-        method = benchmark.rpartition(".")[2]
+        module, method = benchmark.partition(".")[0], benchmark.rpartition(".")[2]
         guess = method.removeprefix("time_").removesuffix("_backward").replace("_", ".", 1)
         task = self._tasks.get(key)
         return CaseInfo(
             benchmark,
             label,
             self._paths.get(benchmark) or operator or guess,
-            benchmark.partition(".")[0].replace("_", " ").capitalize(),
+            _TITLES.get(module) or module.replace("_", " ").capitalize(),
             method.endswith("_backward"),
             shlex.join(selector(task)) if task else None,
         )

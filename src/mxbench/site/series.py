@@ -18,7 +18,7 @@ from .lineage import Lineage
 
 # An operator's page loads one of this many files.
 _SHELVES = 64
-_LARGEST_SHOWN = 10
+_LARGEST_SHOWN, _MOST_ALIKE = 10, 2
 
 
 class StepRow(NamedTuple):
@@ -136,12 +136,16 @@ class SeriesData:
         return rows
 
     def _largest(self, steps: Iterable[StepRow]) -> list[StepRow]:
-        """The worst of each operator, or one operator's cases would fill the list."""
+        """One for each operator, and few of a category and build, or one cause would fill it."""
         lasting = [step for step in steps if step.is_lasting_slowdown]
         worst: dict[str, StepRow] = {}
-        for step in sorted(lasting, key=lambda s: (s.basis == "unpaired", -(s.ratio or 0))):
+        for step in sorted(lasting, key=_largest_first):
             worst.setdefault(self._cases[step.case].operator, step)
-        return list(worst.values())[:_LARGEST_SHOWN]
+        alike: dict[tuple[str, int], list[StepRow]] = defaultdict(list)
+        for step in worst.values():
+            alike[self._cases[step.case].category, step.after].append(step)
+        kept = [step for own in alike.values() for step in own[:_MOST_ALIKE]]
+        return sorted(kept, key=_largest_first)[:_LARGEST_SHOWN]
 
     def _heat_map(self) -> list[tuple[str, list[tuple[Any, ...] | None]]]:
         """For each category and build: its times over the build before's, as a geometric mean.
@@ -199,6 +203,10 @@ class SeriesData:
             )
         yield "operators", listing
         yield from ((f"shelf-{shelf}", shelves[shelf]) for shelf in sorted(shelves))
+
+
+def _largest_first(step: StepRow) -> tuple[bool, float]:
+    return step.basis == "unpaired", -(step.ratio or 0)
 
 
 def _main_category(cases: Sequence[CaseInfo]) -> str:

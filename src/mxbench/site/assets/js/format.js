@@ -40,7 +40,8 @@ function decimals(value) {
 }
 
 function times(ratio) {
-  return `${decimals(factor(ratio))}×`;
+  // From a few bytes to megabytes, the figure says nothing more and overruns its column.
+  return factor(ratio) >= 1000 ? ">999×" : `${decimals(factor(ratio))}×`;
 }
 
 function arrow(worse) {

@@ -33,9 +33,9 @@ function methodPage(series) {
 function falseAlarms(series) {
   const tests = Object.entries(series.overview.selftests).map(([name, { date, threshold, null: same, planted }]) => [
     h("p.figure", h("b", `${same.slower + same.faster} of ${whole(same.cases)}`), " cases raised a false alarm"),
-    h("p.note", `${series.build(name)?.label ?? name} against itself, at a threshold of ${percent(threshold)}, on ${date}. Inconclusive: ${same.inconclusive}.`),
+    h("p.note", `${series.build(name)?.label ?? name} against itself, at a threshold of ${percent(threshold)}, on ${date}. Inconclusive:\u00a0${same.inconclusive}.`),
     h("p.figure", h("b", `${whole(planted.slower)} of ${whole(planted.cases)}`), " injected slowdowns were found"),
-    h("p.note", `Every call was held back by ${percent(planted.injected)}. Inconclusive: ${planted.inconclusive}.`),
+    h("p.note", `Every call was held back by ${percent(planted.injected)}. Inconclusive:\u00a0${planted.inconclusive}.`),
   ]);
   const absent = h("p", "No self-test is stored for this machine, so its false-alarm rate is not known. ", h("code", "mxbench selftest --save"), " measures it.");
   return h("section.card", h("h2", "False alarms on this machine"), tests.length ? tests : absent);

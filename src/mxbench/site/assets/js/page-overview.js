@@ -61,7 +61,7 @@ function largestRegressions(series) {
   const { lasting } = series.overview;
   if (!lasting) return section("Largest regressions still present", null, emptyState("None in these results."));
   const all = h("a", { href: href("changes", { state: "present", view: "ranked" }) }, `All ${whole(lasting)} still present →`);
-  const note = "The worst case of each operator, with its 95% interval.";
+  const note = "With 95% intervals. At most two of a category and build.";
   return section("Largest regressions still present", note, h("div.card.flush", stepList(series, series.largest, true), h("p.more", all)));
 }
 

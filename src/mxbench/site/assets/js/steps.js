@@ -24,6 +24,12 @@ function fateLines(step) {
   return outcomes.length === 1 ? outcomes : step.fates.map((fate) => `${fate.branch}: ${fateWords(step, fate)}`);
 }
 
+/** Nothing, unless some branch is rid of it. */
+function whereItLasts(step) {
+  const branches = step.fates.filter((fate) => fate.state === "present").map((fate) => fate.branch);
+  return branches.length < step.fates.length && `still on ${branches.join(", ")}`;
+}
+
 function basisBadge(step) {
   const [text, meaning] = BASES[step.basis];
   return h(`span.badge.${step.basis}`, { title: meaning }, text);
@@ -51,7 +57,7 @@ function stepRow(series, step, brief) {
   const command = series.command("compare", step.before, step.after, step.case);
   const notes = [
     stepSpan(step),
-    ...(brief ? [step.basis === "unpaired" && basisBadge(step)] : fateLines(step)),
+    ...(brief ? [whereItLasts(step), step.basis === "unpaired" && basisBadge(step)] : fateLines(step)),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
   ];
   return h(
