@@ -62,6 +62,13 @@ def test_a_change_that_fresh_processes_do_not_repeat_is_not_reported():
     assert trial.verdict in ("same", "inconclusive")
 
 
+def test_a_kernel_that_is_fast_in_only_some_processes_is_no_gain():
+    fast_in = {0, 2, 4, 6, *range(9, 17)}
+    (trial,) = judged([lambda generation: -1.6 * (generation in fast_in)])
+    assert trial.p_value < 0.01
+    assert trial.verdict == "inconclusive"
+
+
 def test_clear_cases_stop_early():
     trials = judged([lambda _: 0.0, lambda _: math.log(0.1), lambda _: math.log(1.2)])
     assert [(t.verdict, len(t.log_ratios)) for t in trials] == [

@@ -25,7 +25,9 @@ LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 12
 _ON_THE_THRESHOLD, _MOST_SCREENINGS_ON_THE_THRESHOLD = 0.35, 7
 # The numbers of confirming generations at which a suspect is tested.
 _LOOKS = (4, 8)
-# No process's bias comes near a factor of 2, so such a change needs two generations at each stage.
+# The share of all generations that must show a change.
+_LEAST_AGREEMENT = 0.75
+# A process's bias seldom reaches a factor of 2, so such a change needs two generations a stage.
 _GROSS, _GROSS_GENERATIONS = math.log(2), 2
 _PAGE_BYTES = 4096
 
@@ -111,8 +113,14 @@ class Judge:
         for trial, rate in zip(suspects, rates, strict=True):
             if not trial.verdict and rate <= self._false_discovery_rate:
                 mean = self.estimate(trial).mean
-                if abs(mean) > self._limit:
+                if abs(mean) > self._limit and self._most_agree(trial):
                     trial.verdict = "slower" if mean > 0 else "faster"
+
+    def _most_agree(self, trial: Trial) -> bool:
+        """Some kernels run at one of two speeds, by luck. A mean of those is no change."""
+        margin = self._margin(self.estimate(trial))
+        agreeing = sum(value / margin > 1 for value in trial.log_ratios)
+        return agreeing >= _LEAST_AGREEMENT * len(trial.log_ratios)
 
     def _acquittal(self, trial: Trial) -> Verdict | None:
         count = len(trial.log_ratios)
