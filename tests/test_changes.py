@@ -190,6 +190,17 @@ def test_a_regression_can_be_fixed_on_one_branch_and_stay_on_the_other():
     ]
 
 
+def test_a_change_is_reduced_once_less_than_half_of_it_is_left():
+    assert fates_of_first(a=1, b=50, c=1.25, d=1.25, x=50, y=30) == [
+        Fate("old", "reduced", "d", 1.25),
+        Fate("new", "present", "y", 30),
+    ]
+    assert fates_of_first(a=8, b=1, c=4, d=4, x=1, y=1) == [
+        Fate("old", "reduced", "d", 0.5),
+        Fate("new", "present", "y", 0.125),
+    ]
+
+
 def test_a_regression_is_not_present_once_it_fades_or_the_case_is_gone():
     assert fates_of_first(a=1, b=1.2, c=1.11, d=1.03, x=1.2, y=SKIPPED) == [
         Fate("old", "faded", "d", 1.03),

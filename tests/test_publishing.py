@@ -1,7 +1,9 @@
 """`asv publish` on real measurements, and in workspaces of every kind."""
 
 import json
+import re
 import shlex
+import shutil
 from dataclasses import asdict
 
 import pytest
@@ -15,7 +17,7 @@ from mxbench.store.records import save_selftest
 from mxbench.workspace import Workspace
 
 from . import planted
-from .browsing import SCRIPT, VIEWS, commands, follow, listed, visit
+from .browsing import SCRIPT, VIEWS, choose, commands, follow, listed, visit
 from .conftest import ROOT, User
 from .made_up import series_of, steady, store, store_finding, task_of
 
@@ -57,6 +59,31 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
     assert shlex.split(command) == ["mxbench", "compare", "1.6.0", "1.7.0", *case]
     (result,) = json.loads(user.run("sh", "-c", f"{command} --format json").stdout)["results"]
     assert result["verdict"] == "faster"
+
+
+def test_a_regression_that_was_mostly_fixed_ranks_by_what_is_left(page, user):
+    workspace = Workspace.open(user.folder)
+    save_benchmark_list(workspace)
+    seconds = {"nd.sort": [1, 50, 1.5], "nd.tile": [1, 3, 3]}
+    for place, release in enumerate(("1.4.1", "1.5.0", "1.6.0")):
+        entries = {task_of(workspace, path): steady(row[place]) for path, row in seconds.items()}
+        store(series_of(workspace), workspace.commit(release), entries)
+    user.asv("publish")
+    html = user.folder / "html"
+
+    assert listed(visit(page, html)) == ["nd.tile", "nd.sort"]
+    expect(page.locator(".step").last).to_contain_text(re.compile(r"1\.50. left on master"))
+    assert listed(visit(page, html, "#/changes?view=ranked")) == ["nd.sort", "nd.tile"]
+    assert listed(choose(page, "Today", "present")) == ["nd.tile", "nd.sort"]
+    expect(page.locator(".step").last).to_contain_text(re.compile(r"down to 1\.50. by 1\.6\.0"))
+
+
+def test_the_committed_history_answers_on_another_machine(user):
+    recorded = "results/amd-epyc-zen3-2cpu"
+    shutil.copytree(ROOT / recorded, user.folder / recorded)
+    shutil.copy(ROOT / "results/benchmarks.json", user.folder / "results")
+    table = user.asv("compare", "master", "v1.x")
+    assert table.count(".time_") > 3000 and "track_bytes_" in table
 
 
 def test_a_git_workspace_with_no_results_and_then_only_a_finding(page, tmp_path):

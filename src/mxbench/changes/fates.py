@@ -20,8 +20,9 @@ Lines = Mapping[str, Mapping[str, int]]
 @dataclass(frozen=True)
 class Fate:
     branch: str
-    # undone: by a later step. faded: by no one step. gone: the case no longer runs.
-    state: Literal["present", "undone", "faded", "gone"]
+    # reduced: less than half is left. undone: by a later step. faded: by no one step.
+    # gone: the case no longer runs.
+    state: Literal["present", "reduced", "undone", "faded", "gone"]
     # The commit that undid the step, or else the latest that has the case, if it is a later one.
     commit: str | None = None
     # That latest value over the one before the step.
@@ -63,8 +64,13 @@ def _at_the_tip(step: Step, points: Timeline, branch: str, line: Mapping[str, in
         ratio = new.seconds / old.seconds
     elif step.kind == "memory" and old and old.peak_bytes and new.peak_bytes:
         ratio = new.peak_bytes / old.peak_bytes
-    faded = ratio and math.log(ratio) * math.copysign(1, _size(step)) < DEFAULT_THRESHOLD
-    return Fate(branch, "faded" if faded else "present", latest, ratio)
+    if not ratio:
+        return Fate(branch, "present", latest)
+    left = math.log(ratio) * math.copysign(1, _size(step))
+    if left < DEFAULT_THRESHOLD:
+        return Fate(branch, "faded", latest, ratio)
+    reduced = step.ratio and math.expm1(left) < math.expm1(abs(_size(step))) / 2
+    return Fate(branch, "reduced" if reduced else "present", latest, ratio)
 
 
 def _size(step: Step) -> float:

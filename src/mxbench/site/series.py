@@ -38,8 +38,15 @@ class StepRow(NamedTuple):
     detail: str | None
 
     @property
-    def is_lasting_slowdown(self) -> bool:
-        return self.kind == "time" and self.worse and any(f[1] == "present" for f in self.fates)
+    def lasting_slowdown(self) -> float:
+        """The ratio that is left on the branch that keeps most of it, or else 0."""
+        if self.kind != "time" or not self.worse:
+            return 0
+        left = (
+            {"present": self.ratio, "reduced": ratio}.get(state) or 0
+            for _, state, _, ratio in self.fates
+        )
+        return max(left, default=0)
 
 
 class SeriesData:
@@ -87,7 +94,7 @@ class SeriesData:
                 "cases": len(self._cases),
                 "operators": len({case.operator for case in self._cases}),
                 "outdated": self._timelines.outdated,
-                "lasting": sum(step.is_lasting_slowdown for step in steps),
+                "lasting": sum(bool(step.lasting_slowdown) for step in steps),
                 "largest": [[self._cases[step.case], step] for step in largest],
                 "heat": self._heat_map(),
                 "selftests": selftests,
@@ -137,7 +144,7 @@ class SeriesData:
 
     def _largest(self, steps: Iterable[StepRow]) -> list[StepRow]:
         """One for each operator, and few of a category and build, or one cause would fill it."""
-        lasting = [step for step in steps if step.is_lasting_slowdown]
+        lasting = [step for step in steps if step.lasting_slowdown]
         worst: dict[str, StepRow] = {}
         for step in sorted(lasting, key=_largest_first):
             worst.setdefault(self._cases[step.case].operator, step)
@@ -190,7 +197,7 @@ class SeriesData:
             own.sort(key=lambda index: self._catalogue.place(self._keys[index]))
             cases = [(self._cases[i], self._points[i], self._steps[i]) for i in own]
             shelves[shelf].append({"path": path, "cases": cases, "apis": side_by_side[path]})
-            lasting = [s.ratio or 0 for i in own for s in self._steps[i] if s.is_lasting_slowdown]
+            lasting = [step.lasting_slowdown for index in own for step in self._steps[index]]
             listing.append(
                 {
                     "path": path,
@@ -198,7 +205,7 @@ class SeriesData:
                     "category": _main_category([self._cases[index] for index in own]),
                     "aliases": sorted(self._catalogue.aliases.get(path, ())),
                     "siblings": sorted(self._catalogue.siblings.get(path, set()) & by_path.keys()),
-                    "worst": max(lasting, default=None),
+                    "worst": max(lasting, default=0) or None,
                 }
             )
         yield "operators", listing
@@ -206,7 +213,7 @@ class SeriesData:
 
 
 def _largest_first(step: StepRow) -> tuple[bool, float]:
-    return step.basis == "unpaired", -(step.ratio or 0)
+    return step.basis == "unpaired", -step.lasting_slowdown
 
 
 def _main_category(cases: Sequence[CaseInfo]) -> str:

@@ -121,8 +121,12 @@ class Series {
   }
 }
 
+/** A step with no ratio, such as a failure, is the largest. */
+function stepFactor({ ratio }) {
+  return ratio ? factor(ratio) : Number.MAX_VALUE;
+}
+
 /** Unconfirmed steps come last, however large. */
-function largestFirst(one, other) {
-  const size = (step) => (step.ratio ? factor(step.ratio) : Number.MAX_VALUE);
+function largestFirst(one, other, size = stepFactor) {
   return (one.basis === "unpaired") - (other.basis === "unpaired") || size(other) - size(one);
 }

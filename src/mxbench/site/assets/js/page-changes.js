@@ -16,6 +16,7 @@ async function changesPage(series, params) {
       (!params.state || isPresent(step, params.branch) === (params.state === "present")) &&
       passesFilters(step.case, params),
   );
+  if (params.state === "present") matching.sort(mostLeftFirst(params.branch));
   const worse = params.show !== "gains";
   const sided = (side) => matching.filter((step) => step.worse === side);
   const title = worse ? "Regressions" : "Gains";

@@ -4,8 +4,8 @@ async function operatorPage(series, params) {
   const operator = await series.operator(params.name);
   if (!operator) return notFound(`These results have no operator ${params.name ?? ""}.`);
   const { path, aliases, siblings, cases, category } = operator;
-  const steps = cases.flatMap((item) => item.steps).sort(largestFirst);
-  const lasting = steps.filter((step) => step.worse && isPresent(step));
+  const steps = cases.flatMap((item) => item.steps);
+  const lasting = steps.filter((step) => step.worse && isPresent(step)).sort(mostLeftFirst());
   const pairs = [...grouped(cases, (item) => JSON.stringify([item.category, item.label])).values()];
   const family = [path, ...siblings].sort().map((one) => [one, href("operator", { name: one }), one === path]);
   const about = [

@@ -6,13 +6,24 @@ const BASES = {
   unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
 };
 
+function lastingFates(step, branch) {
+  return step.fates.filter((fate) => ["present", "reduced"].includes(fate.state) && (!branch || fate.branch === branch));
+}
+
 function isPresent(step, branch) {
-  return step.fates.some((fate) => fate.state === "present" && (!branch || fate.branch === branch));
+  return lastingFates(step, branch).length > 0;
+}
+
+/** Ranks steps that are still present by what is left of them. */
+function mostLeftFirst(branch) {
+  const left = (step) => Math.max(...lastingFates(step, branch).map((fate) => stepFactor(fate.state === "reduced" ? fate : step)));
+  return (one, other) => largestFirst(one, other, left);
 }
 
 function fateWords(step, fate) {
   return {
     present: "still present",
+    reduced: fate.ratio && `down to ${times(fate.ratio)} by ${fate.build?.label}`,
     undone: `${step.worse ? "fixed" : "lost"} in ${fate.build?.label}`,
     faded: `gone by ${fate.build?.label}`,
     gone: `does not run on ${fate.build?.label}`,
@@ -24,10 +35,10 @@ function fateLines(step) {
   return outcomes.length === 1 ? outcomes : step.fates.map((fate) => `${fate.branch}: ${fateWords(step, fate)}`);
 }
 
-/** Nothing, unless some branch is rid of it. */
+/** Nothing if every branch keeps all of it. */
 function whereItLasts(step) {
-  const branches = step.fates.filter((fate) => fate.state === "present").map((fate) => fate.branch);
-  return branches.length < step.fates.length && `still on ${branches.join(", ")}`;
+  if (step.fates.every((fate) => fate.state === "present")) return null;
+  return lastingFates(step).map((fate) => `${fate.state === "reduced" ? `${times(fate.ratio)} left` : "still"} on ${fate.branch}`).join(", ");
 }
 
 function basisBadge(step) {
