@@ -486,9 +486,13 @@ class Series {
   }
 }
 
+/** A step with no ratio, such as a failure, is the largest. */
+function stepFactor({ ratio }) {
+  return ratio ? factor(ratio) : Number.MAX_VALUE;
+}
+
 /** Unconfirmed steps come last, however large. */
-function largestFirst(one, other) {
-  const size = (step) => (step.ratio ? factor(step.ratio) : Number.MAX_VALUE);
+function largestFirst(one, other, size = stepFactor) {
   return (one.basis === "unpaired") - (other.basis === "unpaired") || size(other) - size(one);
 }
 
@@ -585,7 +589,8 @@ function decimals(value) {
 }
 
 function times(ratio) {
-  return `${decimals(factor(ratio))}×`;
+  // From a few bytes to megabytes, the figure says nothing more and overruns its column.
+  return factor(ratio) >= 1000 ? ">999×" : `${decimals(factor(ratio))}×`;
 }
 
 function arrow(worse) {
@@ -752,6 +757,7 @@ async function changesPage(series, params) {
       (!params.state || isPresent(step, params.branch) === (params.state === "present")) &&
       passesFilters(step.case, params),
   );
+  if (params.state === "present") matching.sort(mostLeftFirst(params.branch));
   const worse = params.show !== "gains";
   const sided = (side) => matching.filter((step) => step.worse === side);
   const title = worse ? "Regressions" : "Gains";
@@ -1018,9 +1024,9 @@ function methodPage(series) {
 function falseAlarms(series) {
   const tests = Object.entries(series.overview.selftests).map(([name, { date, threshold, null: same, planted }]) => [
     h("p.figure", h("b", `${same.slower + same.faster} of ${whole(same.cases)}`), " cases raised a false alarm"),
-    h("p.note", `${series.build(name)?.label ?? name} against itself, at a threshold of ${percent(threshold)}, on ${date}. Inconclusive: ${same.inconclusive}.`),
+    h("p.note", `${series.build(name)?.label ?? name} against itself, at a threshold of ${percent(threshold)}, on ${date}. Inconclusive:\u00a0${same.inconclusive}.`),
     h("p.figure", h("b", `${whole(planted.slower)} of ${whole(planted.cases)}`), " injected slowdowns were found"),
-    h("p.note", `Every call was held back by ${percent(planted.injected)}. Inconclusive: ${planted.inconclusive}.`),
+    h("p.note", `Every call was held back by ${percent(planted.injected)}. Inconclusive:\u00a0${planted.inconclusive}.`),
   ]);
   const absent = h("p", "No self-test is stored for this machine, so its false-alarm rate is not known. ", h("code", "mxbench selftest --save"), " measures it.");
   return h("section.card", h("h2", "False alarms on this machine"), tests.length ? tests : absent);
@@ -1059,8 +1065,8 @@ async function operatorPage(series, params) {
   const operator = await series.operator(params.name);
   if (!operator) return notFound(`These results have no operator ${params.name ?? ""}.`);
   const { path, aliases, siblings, cases, category } = operator;
-  const steps = cases.flatMap((item) => item.steps).sort(largestFirst);
-  const lasting = steps.filter((step) => step.worse && isPresent(step));
+  const steps = cases.flatMap((item) => item.steps);
+  const lasting = steps.filter((step) => step.worse && isPresent(step)).sort(mostLeftFirst());
   const pairs = [...grouped(cases, (item) => JSON.stringify([item.category, item.label])).values()];
   const family = [path, ...siblings].sort().map((one) => [one, href("operator", { name: one }), one === path]);
   const about = [
@@ -1230,7 +1236,7 @@ function largestRegressions(series) {
   const { lasting } = series.overview;
   if (!lasting) return section("Largest regressions still present", null, emptyState("None in these results."));
   const all = h("a", { href: href("changes", { state: "present", view: "ranked" }) }, `All ${whole(lasting)} still present →`);
-  const note = "The worst case of each operator, with its 95% interval.";
+  const note = "With 95% intervals. At most two of a category and build.";
   return section("Largest regressions still present", note, h("div.card.flush", stepList(series, series.largest, true), h("p.more", all)));
 }
 
@@ -1382,13 +1388,24 @@ const BASES = {
   unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
 };
 
+function lastingFates(step, branch) {
+  return step.fates.filter((fate) => ["present", "reduced"].includes(fate.state) && (!branch || fate.branch === branch));
+}
+
 function isPresent(step, branch) {
-  return step.fates.some((fate) => fate.state === "present" && (!branch || fate.branch === branch));
+  return lastingFates(step, branch).length > 0;
+}
+
+/** Ranks steps that are still present by what is left of them. */
+function mostLeftFirst(branch) {
+  const left = (step) => Math.max(...lastingFates(step, branch).map((fate) => stepFactor(fate.state === "reduced" ? fate : step)));
+  return (one, other) => largestFirst(one, other, left);
 }
 
 function fateWords(step, fate) {
   return {
     present: "still present",
+    reduced: fate.ratio && `down to ${times(fate.ratio)} by ${fate.build?.label}`,
     undone: `${step.worse ? "fixed" : "lost"} in ${fate.build?.label}`,
     faded: `gone by ${fate.build?.label}`,
     gone: `does not run on ${fate.build?.label}`,
@@ -1398,6 +1415,12 @@ function fateWords(step, fate) {
 function fateLines(step) {
   const outcomes = distinct(step.fates.map((fate) => fateWords(step, fate)));
   return outcomes.length === 1 ? outcomes : step.fates.map((fate) => `${fate.branch}: ${fateWords(step, fate)}`);
+}
+
+/** Nothing if every branch keeps all of it. */
+function whereItLasts(step) {
+  if (step.fates.every((fate) => fate.state === "present")) return null;
+  return lastingFates(step).map((fate) => `${fate.state === "reduced" ? `${times(fate.ratio)} left` : "still"} on ${fate.branch}`).join(", ");
 }
 
 function basisBadge(step) {
@@ -1427,7 +1450,7 @@ function stepRow(series, step, brief) {
   const command = series.command("compare", step.before, step.after, step.case);
   const notes = [
     stepSpan(step),
-    ...(brief ? [step.basis === "unpaired" && basisBadge(step)] : fateLines(step)),
+    ...(brief ? [whereItLasts(step), step.basis === "unpaired" && basisBadge(step)] : fateLines(step)),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
   ];
   return h(
