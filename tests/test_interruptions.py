@@ -86,6 +86,37 @@ def test_asv_run_leaves_no_process_and_resumes_within_a_commit(probed, how, argu
     assert not list((probed.folder / ".asv" / "journals").iterdir())
 
 
+# The program, with a Ctrl-C that lands in a finalizer after asv's reading, or mxbench's sweep.
+DROPPING_CTRL_C = """
+import runpy, signal, sys
+from mxbench.journal_file import JournalFile
+from mxbench.measure.lanes import Lanes
+
+class Garbage:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+owner, name = (JournalFile, "append") if sys.argv[1] == "asv" else (Lanes, "sweep")
+plain = getattr(owner, name)
+setattr(owner, name, lambda *arguments: (plain(*arguments), Garbage())[0])
+signal.signal(signal.SIGINT, signal.default_int_handler)
+runpy.run_module(sys.argv.pop(1), run_name="__main__")
+"""
+
+
+def test_asv_run_stops_at_a_ctrl_c_that_python_dropped(probed):
+    done = probed.run(sys.executable, "-c", DROPPING_CTRL_C, "asv", "run", ONE_BUILD, status=1)
+    assert "Interrupted" in done.stdout
+    assert probed.calls() == [1]
+
+
+def test_mxbench_run_stops_at_a_ctrl_c_that_python_dropped(user):
+    keep_only(user.folder, planted.MODULE)
+    command = ("mxbench", "run", planted.RELEASE)
+    user.run(sys.executable, "-c", DROPPING_CTRL_C, *command, status=130)
+    assert not stored_values(user.folder)
+
+
 def test_skipping_what_exists_goes_case_by_case(probed):
     probed.asv("run", ONE_BUILD, "-b", r"probe\([12]", status=2, FAULT="error in call 2")
     probed.asv("run", ONE_BUILD, "--skip-existing")

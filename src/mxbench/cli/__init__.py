@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from .. import disk
+from .. import disk, interrupts
 from ..console import escape_what_the_locale_lacks, notice
 from ..errors import BuildError, MxbenchError
 from . import apis, bisecting, exporting, measuring, merging, suite, upkeep, workbench, workspaces
@@ -35,6 +35,7 @@ app.add_typer(upkeep.cache, name="cache")
 
 def main() -> None:
     escape_what_the_locale_lacks()
+    interrupts.remember()
     try:
         app(prog_name="mxbench")
     except MxbenchError as error:

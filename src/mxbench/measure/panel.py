@@ -13,6 +13,7 @@ import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from .. import interrupts
 from ..suite.core.task import Task
 from . import outputs, turns
 from .worker import CaseFailed, Unsupported, Worker, WorkerHung
@@ -108,6 +109,7 @@ class Panel:
         A build that skips or fails is noted in the evidence, and the others start again.
         """
         while True:
+            interrupts.stop_if_pressed()
             keys = [key for key in tasks if evidence.runs_on(key)]
             random.shuffle(keys)
             used = {key for key in keys if self.workers[key].tasks_loaded}

@@ -17,7 +17,7 @@ from asv.console import log
 from asv.machine import Machine
 from asv.results import get_result_hash_from_prefix
 
-from .. import disk
+from .. import disk, interrupts
 from ..builds.history import FOREIGN_VARIABLES
 from ..builds.source import split_range
 from ..errors import MxbenchError, UsageError
@@ -32,6 +32,7 @@ _REF_ARGUMENTS = ("revision", "revision1", "revision2", "base", "branch", "commi
 
 
 def install() -> None:
+    interrupts.remember()
     for command in util.iter_subclasses(Command):
         # `asv machine` still asks its questions, and what it stores is then used.
         if command.__name__ != "Machine" and "run_from_conf_args" in vars(command):

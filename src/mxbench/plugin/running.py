@@ -16,7 +16,7 @@ from asv.commands import run as run_command
 from asv.console import log
 from asv.results import Results, get_existing_hashes
 
-from .. import disk
+from .. import disk, interrupts
 from ..errors import BuildError
 from ..store import asv_format, damage
 from .environment import MxnetEnvironment
@@ -104,6 +104,7 @@ class _Run:
     def run_case(
         self, benchmark: dict[str, Any], spawner: Any, position: int, **options: Any
     ) -> runner.BenchmarkResult:
+        interrupts.stop_if_pressed()
         case = next(itertools.islice(itertools.product(*benchmark["params"]), position, None))
         if self._stage and (earlier := self._stage.take(benchmark, case)):
             return earlier
