@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from mxbench.selection import all_tasks, select
+from mxbench.cases.selection import all_workloads, select
 from mxbench.workspace import BUILT_IN_SUITE, Workspace
 
 CASES = 240
@@ -53,21 +53,21 @@ def timed(folder: Path, *command: str) -> tuple[float, str]:
 def main() -> None:
     base, new = sys.argv[1:] or ("1.9.0", "1.9.1")
     usual = [
-        task
-        for task in select(all_tasks(BUILT_IN_SUITE))
-        if task.api == "nd" and not (task.case.faults or task.case.requirements)
+        workload
+        for workload in select(all_workloads(BUILT_IN_SUITE))
+        if workload.api == "nd" and not (workload.case.faults or workload.case.requirements)
     ]
-    tasks = random.Random(0).sample(usual, CASES)
+    workloads = random.Random(0).sample(usual, CASES)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         workspace = Workspace.create(folder)
         for ref in (base, new):
             workspace.build(ref)
-        keys = [(task.benchmark, task.label) for task in tasks]
+        keys = [(workload.benchmark, workload.label) for workload in workloads]
         (folder / "benchmarks" / "plain.py").write_text(PLAIN.format(keys=keys))
         run = ("asv", "run", "--launch-method=forkserver", "-b", r"^plain\.")
         plain = sum(timed(folder, *run, f"{ref}^!")[0] for ref in (base, new))
-        pattern = "|".join(f"^{re.escape(task.name)}" for task in tasks)
+        pattern = "|".join(f"^{re.escape(workload.name)}" for workload in workloads)
         ours, report = timed(folder, "mxbench", "compare", base, new, "-b", pattern)
         changed = timed(folder, "asv", "compare", "--only-changed", base, new)[1].count("time_case")
     print(f"Two plain asv runs: {plain:.0f} s; `asv compare` marks {changed} cases")

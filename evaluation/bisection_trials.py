@@ -18,9 +18,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from tests import planted
+from tests.support import planted
 
 SCENARIOS = ("planted", "flat", "unbuildable", "twenty")
 UNBUILDABLE_COMMITS = 3

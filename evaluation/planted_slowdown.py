@@ -14,9 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from tests import planted
+from tests.support import planted
 
 RELEASE = "1.9.1"
 LEAST_SECONDS = 0.0002

@@ -23,9 +23,7 @@ from mxbench.errors import MxbenchError
 from mxbench.store.asv_format import load_results
 from mxbench.store.results import load_notes
 from mxbench.workspace import Workspace
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.faults import keep_only, processes_with, stored_values, wait_for
+from tests.support.faults import keep_only, processes_with, stored_values, wait_for
 
 SUITE = """
 from .core import Case, Category, Operator, Tensor

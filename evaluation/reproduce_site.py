@@ -10,9 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from tests.browsing import chromium, drawn, visit
+from tests.support.browsing import chromium, drawn, visit
 
 ROW = """rows => rows.map(row => ({
     shown: row.querySelector('.size').textContent,

@@ -27,10 +27,10 @@ COMMANDS = {
 
 def make_shards(folder, builds, cases):
     """Workspaces on a folder of empty wheels. A tenth of the cases have a step somewhere."""
-    from mxbench.selection import all_tasks, select
-    from mxbench.spread.receipts import save_receipt
-    from mxbench.spread.shards import Shard
+    from mxbench.cases.selection import all_workloads, select
+    from mxbench.store.receipts import save_receipt
     from mxbench.store.results import Entry, Series
+    from mxbench.store.shards import Shard
     from mxbench.suite.core.settings import Settings
     from mxbench.workspace import DEFAULT_CONFIG, Workspace
 
@@ -40,9 +40,9 @@ def make_shards(folder, builds, cases):
             wheel.writestr("mxnet/__init__.py", f"# {number}")
     source = {"source": "wheels", "folder": "../wheels"}
     config = DEFAULT_CONFIG | {"branches": ["master"], "mxbench": source}
-    tasks = select(all_tasks(Workspace.create(folder / "home", config).suite_dir))[:cases]
+    workloads = select(all_workloads(Workspace.create(folder / "home", config).suite_dir))[:cases]
     rng = random.Random(0)
-    steps = {task: rng.randrange(10 * builds) for task in tasks}
+    steps = {workload: rng.randrange(10 * builds) for workload in workloads}
     for number in range(SHARDS):
         workspace = Workspace.create(folder / f"shard-{number}", config)
         series, shard = Series(workspace, MACHINE, Settings()), Shard(number + 1, SHARDS)
@@ -50,14 +50,14 @@ def make_shards(folder, builds, cases):
         run = {"method": "paired", "date": f"2026-01-0{number + 1}T00:00:00+00:00"}
         for place, commit in enumerate(commits):
             entries = {}
-            for task in shard.of(tasks):
-                seconds = 1e-3 if place < steps[task] else 2e-3
+            for workload in shard.of(workloads):
+                seconds = 1e-3 if place < steps[workload] else 2e-3
                 samples = [round(seconds * rng.gauss(1, 0.01), 8) for _ in range(3)]
-                entries[task] = Entry(samples, peak_bytes=4096)
+                entries[workload] = Entry(samples, peak_bytes=4096)
             build = {"name": workspace.source.name(commit), "features": [], "libraries": {}}
             series.open(commit).save(entries, build, run | {"builds": commits})
-        save_receipt(series, shard, commits, tasks, again=False, finished=True)
-    return len(tasks)
+        save_receipt(series, shard, commits, workloads, again=False, finished=True)
+    return len(workloads)
 
 
 def measure(command, folder):

@@ -6,19 +6,16 @@ import random
 import resource
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from mxbench.selection import all_tasks, select
+from mxbench.cases.selection import all_workloads, select
 from mxbench.store.asv_format import save_benchmark_list
 from mxbench.workspace import Workspace
-from tests.browsing import chromium, visit
-from tests.made_up import series_of, store
-from tests.planted import Repository
+from tests.support.browsing import chromium, visit
+from tests.support.made_up import series_of, store
+from tests.support.planted import Repository
 
 
 def make_up(folder, builds, tier="default"):
@@ -35,19 +32,19 @@ def make_up(folder, builds, tier="default"):
     subprocess.run(["mxbench", "init", folder / "workspace", *source], check=True)
     workspace = Workspace.open(folder / "workspace")
     save_benchmark_list(workspace)
-    rng, tasks = random.Random(0), select(all_tasks(workspace.suite_dir), (), tier)
+    rng, workloads = random.Random(0), select(all_workloads(workspace.suite_dir), (), tier)
     parents, series = workspace.source.parents(), series_of(workspace)
-    levels = {None: [rng.uniform(-9.5, -5) for _ in tasks]}
+    levels = {None: [rng.uniform(-9.5, -5) for _ in workloads]}
     for commit in workspace.source.commits("ALL"):
         # About one value in six is a step.
-        moves = (rng.gauss(0, 0.7) * (rng.random() < 0.2) for _ in tasks)
+        moves = (rng.gauss(0, 0.7) * (rng.random() < 0.2) for _ in workloads)
         levels[commit] = [sum(pair) for pair in zip(levels[parents[commit]], moves, strict=True)]
         entries = {
-            task: {
+            workload: {
                 "samples": [math.exp(rng.gauss(level, 0.02)) for _ in range(5)],
                 "bytes": 2 ** (18 + int(level) // 4),
             }
-            for task, level in zip(tasks, levels[commit], strict=True)
+            for workload, level in zip(workloads, levels[commit], strict=True)
         }
         store(series, commit, entries)
     return workspace.root

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from . import runtime
-from .call import Call
 from .profiling import peak_bytes
-from .task import Task
 from .timer import Timer, calls_per_sample
+from .workload import TimedCall, Workload
 
 # The least and the most samples of a case, and the seconds after which the least will do.
 _REPEAT = (5, 10, 0.03)
-_LARGE_TIMEOUT_SECONDS = 1800
+# For a workload that needs longer than asv's default, this is multiplied by its factor.
+_TIMEOUT_SECONDS = 30
 
 
 class _Session:
@@ -23,8 +23,8 @@ class _Session:
     per call of each sample that we take, so asv stores our samples and none of its own overhead.
     """
 
-    def __init__(self, tasks: dict[str, Task]) -> None:
-        self._tasks = tasks
+    def __init__(self, workloads: dict[str, Workload]) -> None:
+        self._workloads = workloads
         self._timers: dict[str, tuple[Timer, int]] = {}
         self._elapsed = 0.0
 
@@ -35,7 +35,7 @@ class _Session:
         # asv calls this again before every sample.
         if case not in self._timers:
             runtime.pin()
-            timer = Timer(Call(self._tasks[case]))
+            timer = Timer(self._workloads[case].prepare())
             self._timers[case] = timer, calls_per_sample(timer.warm_up())
 
     def sample(self, case: str) -> None:
@@ -43,16 +43,16 @@ class _Session:
         self._elapsed += timer.sample(calls)
 
 
-def timing_method(tasks: dict[str, Task]) -> Callable[[Any, str], None]:
-    """An asv `time_` method over one benchmark's tasks, keyed by case name."""
-    session = _Session(tasks)
-    first = next(iter(tasks.values()))
+def timing_method(workloads: dict[str, Workload]) -> Callable[[Any, str], None]:
+    """An asv `time_` method over one benchmark's workloads, keyed by case name."""
+    session = _Session(workloads)
+    first = next(iter(workloads.values()))
 
     def method(self: Any, case: str) -> None:
         session.sample(case)
 
     vars(method).update(
-        _attributes(tasks, session.setup, first.pass_),
+        _attributes(workloads, session.setup, first.pass_),
         timer=session.clock,
         number=1,
         rounds=1,
@@ -62,38 +62,39 @@ def timing_method(tasks: dict[str, Task]) -> Callable[[Any, str], None]:
     return method
 
 
-def memory_method(tasks: dict[str, Task]) -> Callable[[Any, str], int]:
+def memory_method(workloads: dict[str, Workload]) -> Callable[[Any, str], int]:
     """An asv `track_` method for the peak bytes of one call; `peakmem_` sees the whole process."""
-    calls: dict[str, Call] = {}
+    calls: dict[str, TimedCall] = {}
 
     def setup(case: str) -> None:
         runtime.pin()
-        calls[case] = Call(tasks[case])
+        calls[case] = workloads[case].prepare()
 
     def method(self: Any, case: str) -> int:
         return peak_bytes(calls[case])
 
-    vars(method).update(_attributes(tasks, setup, "peak memory"), type="memory", unit="bytes")
+    vars(method).update(_attributes(workloads, setup, "peak memory"), type="memory", unit="bytes")
     return method
 
 
 def _attributes(
-    tasks: dict[str, Task], prepare: Callable[[str], None], what: str
+    workloads: dict[str, Workload], prepare: Callable[[str], None], what: str
 ) -> dict[str, Any]:
-    first = next(iter(tasks.values()))
+    first = next(iter(workloads.values()))
 
     def setup(case: str) -> None:
         prepare(case)
 
+    factor = max(workload.limits.timeout_factor for workload in workloads.values())
     vars(setup).update(pretty_source="")
     return {
         "setup": setup,
-        "params": [list(tasks)],
+        "params": [list(workloads)],
         "param_names": ["case"],
-        "tiers": [task.tier for task in tasks.values()],
+        "tiers": [workload.tier for workload in workloads.values()],
         "aliases": first.aliases,
         "version": first.version,
-        "pretty_name": f"{first.path} {what}",
-        "pretty_source": f"mxnet.{first.path}(case)  # {what}, waiting for the engine",
-        "timeout": _LARGE_TIMEOUT_SECONDS if first.tier == "large" else None,
+        "pretty_name": f"{first.title} {what}",
+        "pretty_source": f"mxnet.{first.title}(case)  # {what}, waiting for the engine",
+        "timeout": round(_TIMEOUT_SECONDS * factor) if factor > 2 else None,
     }

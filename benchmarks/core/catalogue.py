@@ -1,4 +1,4 @@
-"""Finds every task of the suite."""
+"""Finds the workloads of a suite. `suite` names its package: by default, the one around this."""
 
 from __future__ import annotations
 
@@ -7,37 +7,38 @@ import importlib
 import pkgutil
 
 from .category import Category
-from .task import Task
+from .workload import Address, Workload
+
+_OWN_SUITE = __name__.removesuffix(".core.catalogue")
 
 
 @functools.cache
-def all_tasks() -> list[Task]:
-    suite = importlib.import_module("..", __package__)
-    return [
-        task
-        for module in pkgutil.iter_modules(suite.__path__)
-        if not module.ispkg
-        for task in tasks_of(module.name)
-    ]
+def all_workloads(suite: str = _OWN_SUITE) -> list[Workload]:
+    modules = pkgutil.iter_modules(importlib.import_module(suite).__path__)
+    names = [f"{suite}.{module.name}" for module in modules if not module.ispkg]
+    return [workload for name in names for workload in _workloads_of(name).values()]
+
+
+def find(benchmark: str, label: str, suite: str = _OWN_SUITE) -> Workload:
+    return _workloads_of(f"{suite}.{benchmark.partition('.')[0]}")[benchmark, label]
+
+
+def from_address(address: Address, suite: str = _OWN_SUITE) -> Workload:
+    """The suite's are found by name. Any other names its `loader`, a module beside this one."""
+    if "loader" not in address:
+        return find(address["benchmark"], address["label"], suite)
+    loader = importlib.import_module(f".{address['loader']}", __package__)
+    workload: Workload = loader.from_address(address, suite)
+    return workload
 
 
 @functools.cache
-def tasks_of(module_name: str) -> list[Task]:
-    module = importlib.import_module(f"..{module_name}", __package__)
-    return [
-        task
-        for value in vars(module).values()
+def _workloads_of(module_name: str) -> dict[tuple[str, str], Workload]:
+    return {
+        (workload.benchmark, workload.label): workload
+        for value in vars(importlib.import_module(module_name)).values()
         if isinstance(value, type)
         and issubclass(value, Category)
-        and value.__module__ == module.__name__
-        for task in value.tasks
-    ]
-
-
-def find(benchmark: str, label: str) -> Task:
-    return _index(benchmark.partition(".")[0])[benchmark, label]
-
-
-@functools.cache
-def _index(module_name: str) -> dict[tuple[str, str], Task]:
-    return {(task.benchmark, task.label): task for task in tasks_of(module_name)}
+        and value.__module__ == module_name
+        for workload in value.workloads
+    }

@@ -1,22 +1,26 @@
-"""Tasks from users' own cases, in the JSON form of a case file."""
+"""Workloads from users' own cases, in the JSON form of a case file."""
 
 from __future__ import annotations
 
 import contextlib
 from typing import Any
 
+from . import catalogue
 from .case import Case
 from .operator import Operator
-from .task import Task, method_name
+from .operator_workload import OperatorWorkload
 from .tensor import Tensor
+from .workload import Address
 
 CATEGORY = "custom"
 
 
-def task_from_spec(spec: dict[str, Any], like: Task | None = None) -> Task:
-    """A task for an entry that has been validated and has all its fields.
+def workload_from_spec(
+    spec: dict[str, Any], like: OperatorWorkload | None = None
+) -> OperatorWorkload:
+    """A workload for an entry that has been validated and has all its fields.
 
-    `like` is a task of the suite's for the same operator. Its declaration tells how to compare
+    `like` is a workload of the suite's for the same operator. Its declaration tells how to compare
     outputs and, for `"api"` in the entry, how to say the same in another API. With `"inputs"` of
     None, its case is the one to run.
     """
@@ -30,10 +34,17 @@ def task_from_spec(spec: dict[str, Any], like: Task | None = None) -> Task:
         # Arguments that the translation does not know are passed as they were typed.
         with contextlib.suppress(TypeError):
             case = via.rephrase(declared)
-    benchmark = f"{CATEGORY}.{method_name(path, pass_)}"
-    label = spec["name"] or declared.label
     spec = spec | {"like": [like.benchmark, like.label] if like else None}
-    return Task(benchmark, label, CATEGORY, path, pass_, "default", declared, case, operator, spec)
+    return OperatorWorkload.of(
+        operator, path, pass_, declared, case, category=CATEGORY, label=spec["name"], spec=spec
+    )
+
+
+def from_address(address: Address, suite: str) -> OperatorWorkload:
+    like = address["spec"]["like"]
+    found = catalogue.find(like[0], like[1], suite) if like else None
+    assert found is None or isinstance(found, OperatorWorkload)
+    return workload_from_spec(address["spec"], found)
 
 
 def _case(spec: dict[str, Any]) -> Case:

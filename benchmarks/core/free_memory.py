@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from .runtime import Unsupported
+
 
 def free_bytes() -> int:
     """Within a container's limit, if there is one."""
@@ -12,3 +14,11 @@ def free_bytes() -> int:
     limit = Path("/sys/fs/cgroup/memory.max")
     allowed = limit.read_text().strip() if limit.is_file() else ""
     return min(free, int(allowed)) if allowed.isdigit() else free
+
+
+def require_free(needed: int) -> None:
+    free = free_bytes()
+    if needed > free:
+        raise Unsupported(
+            f"needs {needed / 2**30:.1f} GiB of memory, and {free / 2**30:.1f} GiB is free"
+        )

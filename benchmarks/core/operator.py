@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from .case import Case
+from .operator_workload import OperatorWorkload
+from .workload import Declaration, OutputKind
 
 APIS = ("nd", "np", "npx")
 
@@ -31,7 +33,7 @@ class Via:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Operator:
+class Operator(Declaration):
     """One operator. docs/suite.md explains the fields."""
 
     cases: Sequence[Case]
@@ -46,8 +48,7 @@ class Operator:
     # True, or the versions that have a gradient.
     backward: bool | str = False
     aliases: Sequence[str] = ()
-    # "random" and "undefined" (memory left as found) are compared by shape and type alone.
-    output: Literal["exact", "random", "undefined"] = "exact"
+    output: OutputKind = "exact"
     # Runs once before the inputs are made, for example to register a custom operator.
     setup: Callable[[], None] | None = None
     # Raise it when a function that the cases name is edited: the history then starts anew.
@@ -63,6 +64,31 @@ class Operator:
         if isinstance(self.numpy, bool):
             return self.bindings.get("np") if self.numpy else None
         return _as_via(self.numpy)
+
+    def workloads(self, category: str, large: bool) -> Iterator[OperatorWorkload]:
+        """The first of them is the operator's share of the quick tier."""
+        tier = "large" if large else "quick"
+        for api, via in self.bindings.items():
+            for pass_, declared, case in self._calls(api, via):
+                path = f"{api}.{via.path}"
+                yield OperatorWorkload.of(
+                    self, path, pass_, declared, case, category=category, tier=tier
+                )
+                tier = "large" if large else "default"
+
+    def _calls(self, api: str, via: Via) -> Iterator[tuple[str, Case, Case]]:
+        """Each pass, with a case as declared and as the API takes it."""
+        cases = [(c, via.rephrase(c)) for c in self.cases if not c.apis or api in c.apis]
+        for declared, case in cases:
+            yield "forward", declared, case
+        backward = self.backward if via.backward is None else via.backward
+        if not backward:
+            return
+        for declared, case in cases:
+            if "backward" in case.passes and any(t.takes_gradient for t in case.tensors()):
+                if isinstance(backward, str):
+                    case = case.backward_only_on(backward, "the gradient")
+                yield "backward", declared, case
 
 
 def _as_via(binding: str | Via) -> Via:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from . import runtime
-from .call import Call
+from .workload import TimedCall
 
 # MXNet hands out four scratch buffers in turn. Each grows on first use, and is then kept.
 _SCRATCH_BUFFERS = 4
@@ -23,12 +23,11 @@ _HOUSEKEEPING = {"DeleteVariable", "WaitForVar", "DeleteOperator"}
 Event = dict[str, Any]
 
 
-def peak_bytes(call: Call, calls_made: int = 0) -> int:
+def peak_bytes(call: TimedCall, calls_made: int = 0) -> int:
     """The most memory that one call holds at once, beyond what was held before it."""
-    if call.task.api == "numpy":
+    if call.on_host:
         return _host_peak_bytes(call)
-    for _ in range(_SCRATCH_BUFFERS - calls_made):
-        call.run()
+    call.run_untimed(_SCRATCH_BUFFERS - calls_made)
     # The first call only shows where the profiler's counter stands.
     _, *calls = _trace(call, 1 + _MEMORY_CALLS, memory=True)
     device = "Memory: " + runtime.settings().ctx[:3]
@@ -43,13 +42,13 @@ def peak_bytes(call: Call, calls_made: int = 0) -> int:
     return int(min(peaks))
 
 
-def kernel_time(call: Call, calls: int) -> dict[str, Any]:
+def kernel_time(call: TimedCall, calls: int) -> dict[str, Any]:
     """The median seconds that a call spends in kernels (None if it runs none), and their names.
 
     Only this call runs while the profiler is on, so every entry is its own, under any alias.
     """
     totals, names = [], set()
-    for _, events in [] if call.task.api == "numpy" else _trace(call, calls, memory=False):
+    for _, events in [] if call.on_host else _trace(call, calls, memory=False):
         kernels = [
             event
             for event in events
@@ -60,7 +59,7 @@ def kernel_time(call: Call, calls: int) -> dict[str, Any]:
     return {"seconds": statistics.median(totals) / 1e6 if names else None, "kernels": sorted(names)}
 
 
-def _trace(call: Call, calls: int, memory: bool) -> list[tuple[list[Event], list[Event]]]:
+def _trace(call: TimedCall, calls: int, memory: bool) -> list[tuple[list[Event], list[Event]]]:
     """For each of several calls, the profiler's events before it and during it."""
     mx = runtime.mxnet()
     spare = mx.nd.zeros((1,))
@@ -85,7 +84,7 @@ def _trace(call: Call, calls: int, memory: bool) -> list[tuple[list[Event], list
                 call.reseed()
                 mx.nd.waitall()
             start = time.time_ns() // 1000
-            call.run()
+            call.run_untimed()
             windows.append((start, time.time_ns() // 1000))
         mx.profiler.set_state("stop")
         mx.profiler.dump(False)
@@ -97,7 +96,7 @@ def _trace(call: Call, calls: int, memory: bool) -> list[tuple[list[Event], list
     return [(events[:first], events[first:last]) for first, last in cuts]
 
 
-def _host_peak_bytes(call: Call) -> int:
+def _host_peak_bytes(call: TimedCall) -> int:
     tracemalloc.start()
     try:
         call.run()

@@ -5,6 +5,8 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping
 
+FLOAT_TYPES = ("float16", "float32", "float64")
+
 
 @dataclasses.dataclass(frozen=True)
 class Settings:

@@ -9,11 +9,13 @@ import contextlib
 import difflib
 import inspect
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import registry, runtime
-from .free_memory import free_bytes
-from .task import Task
+from .free_memory import require_free
+
+if TYPE_CHECKING:
+    from .operator_workload import OperatorWorkload
 
 
 class UnknownArgument(Exception):
@@ -24,24 +26,25 @@ class UnknownArgument(Exception):
 _COPIES = 2
 
 
-def check(task: Task) -> None:
-    assert task.spec
+def check(workload: OperatorWorkload) -> None:
+    assert workload.spec
     try:
-        function = runtime.resolve(task.path)
+        function = runtime.resolve(workload.path)
     except runtime.Unsupported as missing:
-        hint = _nearest(task.path, _paths_like(task.path))
+        hint = _nearest(workload.path, _paths_like(workload.path))
         raise runtime.Unsupported(f"{missing}{hint}") from None
-    if not task.spec["like"] and not is_operator(task.path, function):
-        raise runtime.Unsupported(f"this build has no array operator {task.path}")
-    if task.path == task.spec["operator"]:
-        _check_order(task.path, function, list(task.spec["inputs"] or ()))
+    if not workload.spec["like"] and not is_operator(workload.path, function):
+        raise runtime.Unsupported(f"this build has no array operator {workload.path}")
+    if workload.path == workload.spec["operator"]:
+        _check_order(workload.path, function, list(workload.spec["inputs"] or ()))
     # An operator with no parameters would silently ignore a keyword.
-    known = _keywords(function) if task.path != "nd.Custom" else None
-    for name in task.case.kwargs:
+    known = _keywords(function) if workload.path != "nd.Custom" else None
+    for name in workload.case.kwargs:
         if known is not None and name not in known:
             hint = _nearest(name, known) or f". It takes: {', '.join(known)}"
-            raise UnknownArgument(f"{task.path} has no argument {name!r}{hint}")
-    _check_room(task)
+            raise UnknownArgument(f"{workload.path} has no argument {name!r}{hint}")
+    dtype = runtime.settings().dtype
+    require_free(_COPIES * sum(tensor.byte_count(dtype) for tensor in workload.case.tensors()))
 
 
 def is_operator(path: str, function: Any) -> bool:
@@ -67,21 +70,6 @@ def _check_order(path: str, function: Any, given: list[str]) -> None:
         raise UnknownArgument(
             f"inputs are passed in order: {path} takes {', '.join(names[: len(given)])}, "
             f"not {', '.join(given)}"
-        )
-
-
-def _check_room(task: Task) -> None:
-    import numpy
-
-    sizes = (
-        tensor.size * numpy.dtype(tensor.dtype or runtime.settings().dtype).itemsize
-        for tensor in task.case.tensors()
-    )
-    needed = _COPIES * sum(sizes)
-    free = free_bytes()
-    if needed > free:
-        raise runtime.Unsupported(
-            f"needs {needed / 2**30:.1f} GiB of memory, and {free / 2**30:.1f} GiB is free"
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -60,6 +61,10 @@ class Tensor:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    def byte_count(self, default_dtype: str) -> int:
+        bits = re.sub(r"\D", "", self.dtype or default_dtype)
+        return self.size * int(bits or 8) // 8
 
     @property
     def is_float(self) -> bool:

@@ -7,8 +7,8 @@ import resource
 import time
 from collections.abc import Callable
 
-from . import runtime
-from .call import Call
+from . import heartbeat, runtime
+from .workload import TimedCall
 
 _SAMPLE_SECONDS = 0.001
 _MOST_WARM_UP_CALLS = 16
@@ -18,7 +18,7 @@ _UNDISTURBED_SHARE, _MOST_TRIES = 0.98, 3
 
 
 class Timer:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: TimedCall) -> None:
         self._run = call.run
         # Only on the CPU is a process that does not run one that was pushed aside.
         self._most_tries = _MOST_TRIES if runtime.settings().ctx == "cpu" else 1
@@ -49,8 +49,8 @@ class Timer:
         return min(times, default=None)
 
     def lead_in(self, calls: int) -> None:
-        if calls:
-            self.time(calls)
+        for _ in range(calls):
+            self.time(1)
 
     def sample(self, calls: int) -> float:
         """Seconds per call. A sample is taken again if it lost the core, or if the heap grew."""
@@ -81,6 +81,7 @@ class Timer:
         finally:
             if collecting:
                 gc.enable()
+            heartbeat.beat()
 
 
 def calls_per_sample(seconds: float) -> int:

@@ -1,4 +1,4 @@
-"""Checks that a task computes what it should, and keeps doing so as it repeats."""
+"""Checks that a workload computes what it should, and keeps doing so as it repeats."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 from . import inputs, runtime
 from .agreement import value_difference
 from .call import Call, flatten, to_numpy
-from .task import Task
+from .operator_workload import OperatorWorkload
 
 # More calls than one process makes of a case whose inputs change under it.
 _DRIFT_CALLS = 200
@@ -17,18 +17,18 @@ _DRIFT_CALLS = 200
 def problem_with(call: Call) -> str | None:
     """What is wrong with the call's first result, or None. Run it before any other call."""
     outputs = [to_numpy(output) for output in call.outputs]
-    return next(_output_problems(call.task, outputs), None) or next(_drift_problems(call), None)
+    return next(_output_problems(call.workload, outputs), None) or next(_drift_problems(call), None)
 
 
-def _output_problems(task: Task, outputs: list[Any]) -> Iterator[str]:
+def _output_problems(workload: OperatorWorkload, outputs: list[Any]) -> Iterator[str]:
     import numpy
 
     if not any(output.size for output in outputs):
         yield "the output is empty"
-    kind = task.operator.output
-    if task.pass_ == "backward" and not any(output.any() for output in outputs):
+    kind = workload.operator.output
+    if workload.pass_ == "backward" and not any(output.any() for output in outputs):
         yield "every gradient is zero"
-    expected = _expected(task) if task.pass_ == "forward" else None
+    expected = _expected(workload) if workload.pass_ == "forward" else None
     must_be_finite = kind == "random" or (kind == "exact" and expected is None)
     if must_be_finite and not all(numpy.isfinite(output).all() for output in outputs):
         yield "the output is not finite"
@@ -41,23 +41,25 @@ def _output_problems(task: Task, outputs: list[Any]) -> Iterator[str]:
         if (actual.shape or (1,)) != (wanted.shape or (1,)):
             yield f"shape {actual.shape}, where NumPy gives {wanted.shape}"
         if kind == "exact" and (
-            difference := value_difference(actual.ravel(), wanted.ravel(), task.operator.tolerance)
+            difference := value_difference(
+                actual.ravel(), wanted.ravel(), workload.operator.tolerance
+            )
         ):
             yield f"against NumPy, {difference}"
 
 
-def _expected(task: Task) -> list[Any] | None:
+def _expected(workload: OperatorWorkload) -> list[Any] | None:
     import numpy
 
-    baseline = task.operator.baseline
-    if task.operator.expect:
-        function, case = task.operator.expect, task.declared
+    baseline = workload.operator.baseline
+    if workload.operator.expect:
+        function, case = workload.operator.expect, workload.declared
     elif baseline:
         try:
             function = runtime.resolve(f"numpy.{baseline.path}")
         except runtime.Unsupported:
             raise LookupError(f"NumPy has no {baseline.path}: declare numpy=False") from None
-        case = baseline.rephrase(task.declared)
+        case = baseline.rephrase(workload.declared)
     else:
         return None
     args, kwargs = inputs.host_arguments(case)
@@ -68,19 +70,18 @@ def _expected(task: Task) -> list[Any] | None:
 def _drift_problems(call: Call) -> Iterator[str]:
     import numpy
 
-    if call.task.tier == "large":
+    if not call.workload.limits.copyable:
         return
     # Some backward kernels add to their gradient, or overwrite what forward saved.
-    watched = call.arrays + (call.outputs if call.task.pass_ == "backward" else [])
+    watched = call.arrays + (call.outputs if call.workload.pass_ == "backward" else [])
     before = [to_numpy(array).copy() for array in watched]
-    call.run()
+    call.run_untimed()
     changing = [
         array
         for array, values in zip(watched, before, strict=True)
         if values.dtype.kind == "f" and to_numpy(array).tobytes() != values.tobytes()
     ]
-    for _ in range(_DRIFT_CALLS if changing else 0):
-        call.run()
+    call.run_untimed(_DRIFT_CALLS if changing else 0)
     for values in map(to_numpy, changing):
         if not numpy.isfinite(values).all():
             yield f"an array is no longer finite after {_DRIFT_CALLS} calls"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import importlib
 import json
 import os
 import random
@@ -13,9 +14,10 @@ import sys
 import zlib
 from typing import Any
 
-from . import catalogue, custom, profiling, registry, runtime, spelling, verify
-from .call import Call, to_numpy
+from . import catalogue, heartbeat, profiling, registry, runtime, spelling
+from .call import to_numpy
 from .timer import Timer, held_back
+from .workload import Address, TimedCall
 
 _PR_SET_PDEATHSIG = 1
 _MOST_PADDING_BYTES = 1 << 16
@@ -25,7 +27,7 @@ class Commands:
     """Each public method is a request that the host may make."""
 
     def __init__(self) -> None:
-        self._call: Call
+        self._call: TimedCall
         self._timer: Timer
         self._outputs: list[Any] = []
         self._padding = b""
@@ -43,17 +45,12 @@ class Commands:
         if cores:
             runtime.pin(cores)
 
-    def load(self, task: dict[str, Any]) -> None:
-        """Make a task's inputs and its first call."""
+    def load(self, address: Address) -> None:
+        """Make a workload's inputs and its first call."""
         # Buffers that lay alike in every process would favour one build every time.
         self._padding = bytes(random.randrange(1024, _MOST_PADDING_BYTES))
         self._outputs = []
-        if spec := task["spec"]:
-            found = custom.task_from_spec(spec, spec["like"] and catalogue.find(*spec["like"]))
-            spelling.check(found)
-        else:
-            found = catalogue.find(task["benchmark"], task["label"])
-        self._call = Call(found)
+        self._call = catalogue.from_address(address).prepare()
 
     def parameters(self, path: str) -> list[str]:
         """The names of an operator's positional arguments."""
@@ -61,7 +58,7 @@ class Commands:
         return [p.name for p in found if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
 
     def verify(self) -> str | None:
-        return verify.problem_with(self._call)
+        return self._call.problem()
 
     def returns_a_view(self) -> bool:
         return self._call.returns_a_view()
@@ -94,16 +91,21 @@ class Commands:
     def peak_bytes(self) -> int:
         return profiling.peak_bytes(self._call, self._timer.calls_made)
 
-    def kernel_time(self, calls: int) -> dict[str, Any]:
-        return profiling.kernel_time(self._call, calls)
+    def probe(self, name: str, **arguments: Any) -> Any:
+        """Give the loaded call to a function beside this module, as "profiling.kernel_time"."""
+        module, _, function = name.rpartition(".")
+        examine = getattr(importlib.import_module(f".{module}", __package__), function)
+        return examine(self._call, **arguments)
 
     def sample(self, calls: int, lead_in: int) -> float:
         self._timer.lead_in(lead_in)
         return self._timer.sample(calls)
 
     def unload(self) -> int:
-        """Free the task, and give the most memory that this process has held, in bytes."""
-        vars(self).pop("_call", None)
+        """Free the workload, and give the most memory that this process has held, in bytes."""
+        if call := vars(self).pop("_call", None):
+            call.close()
+        del call
         vars(self).pop("_timer", None)
         gc.collect()
         gc.freeze()  # or each collection would walk the whole suite again
@@ -125,6 +127,7 @@ def main() -> None:
     commands = Commands()
     for line in sys.stdin:
         request = json.loads(line)
+        heartbeat.start(lambda: replies.write("\n"))
         try:
             reply = {"result": getattr(commands, request.pop("command"))(**request)}
         except runtime.Unsupported as reason:

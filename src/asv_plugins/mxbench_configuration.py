@@ -16,8 +16,8 @@ def setup() -> None:
     asv_load = config.Config.load
 
     def load(path: str | None = None) -> Any:
+        from mxbench.config import is_ours, read_config
         from mxbench.errors import UsageError
-        from mxbench.reading.configuration import is_ours, read_config
 
         file = Path(path or config._get_config_path())
         if not is_ours(file):

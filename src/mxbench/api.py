@@ -11,19 +11,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .bench import Bench, settings_on
-from .casefile import tasks_from_entries
+from .cases import op_requests, words
+from .cases.casefile import workloads_from_entries
+from .cases.selection import all_workloads, operators_among, select
+from .commands.compare import compare as compare_targets
 from .defaults import DEFAULT_THRESHOLD
 from .errors import BuildError, MxbenchError, UsageError
-from .measure.compare import Comparison
-from .progress import Progress
-from .selection import all_tasks, select
-from .settings import make_settings
-from .spread import comparing
-from .spread.shards import Shard
+from .measure.comparison import Comparison
+from .measure.setting_checks import make_settings, settings_on
+from .measure.target import TargetFactory
+from .measure.timing import Method, Timing, time_groups
 from .store.history import Record, read_history
-from .workbench import jobs, words
-from .workbench.timing import Method, Timing, time_groups
+from .store.shards import Shard
+from .suite.core.workload import Workload
+from .util.progress import Progress
 from .workspace import Workspace
 
 __all__ = [
@@ -61,14 +62,18 @@ def time_operator(
     workspace: Folder = ".",
 ) -> list[Timing]:
     """Time an operator on each ref of `on`: on `inputs` and `kwargs`, or on the suite's cases."""
-    settings = make_settings(threads, jobs.float_type(dtype), ctx, cuda)
-    bench = Bench(Workspace.open_or_default(Path(workspace)), settings)
-    suite = all_tasks(bench.workspace.suite_dir)
+    settings = make_settings(threads, op_requests.float_type(dtype), ctx, cuda)
+    factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
+    suite = operators_among(all_workloads(factory.workspace.suite_dir))
     request = words.Request([_input(entry) for entry in _many(inputs)], dict(kwargs or {}))
-    tasks = jobs.tasks_for([name], jobs.with_dtype(request, dtype), passes, suite)
-    groups = [jobs.in_every_api(task, suite) if apis else [task] for task in tasks]
+    workloads = op_requests.workloads_for(
+        [name], op_requests.with_dtype(request, dtype), passes, suite
+    )
+    groups = [
+        op_requests.in_every_api(workload, suite) if apis else [workload] for workload in workloads
+    ]
     method = Method(warmup, runs, kernel_time)
-    return time_groups(bench, _many(on), groups, method, Progress(quiet=True))
+    return time_groups(factory, _many(on), groups, method, Progress(quiet=True))
 
 
 def compare(
@@ -92,13 +97,17 @@ def compare(
     if not threshold > 0:
         raise UsageError(f"The threshold must be above 0, not {threshold}")
     settings = settings_on(scheduler, threads, dtype, ctx, cuda)
-    place = Bench(Workspace.open_or_default(Path(workspace)), settings)
-    tasks = all_tasks(place.workspace.suite_dir)
+    factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
+    workloads: Sequence[Workload] = all_workloads(factory.workspace.suite_dir)
     if cases is not None:
-        tasks, tier = tasks_from_entries(cases, tasks, "cases"), "default"
-    tasks = select(tasks, _many(bench), tier)
+        workloads, tier = (
+            workloads_from_entries(cases, operators_among(workloads), "cases"),
+            "default",
+        )
+    workloads = select(workloads, _many(bench), tier)
     part, quiet = None if shard is None else Shard.parse(shard), Progress(quiet=True)
-    return comparing.compare(place, base, new, tasks, threshold, quiet, lanes, part, scheduler)[0]
+    targets = factory.for_ref(base), factory.for_ref(new)
+    return compare_targets(*targets, workloads, threshold, quiet, lanes, part, scheduler)
 
 
 def history(

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .builds.cache import cache_dir
+from .config import PLUGIN, read_config
 from .errors import UsageError
-from .files import digest, ensure_folder, write_text
-from .reading.configuration import PLUGIN, read_config
+from .util.files import digest, ensure_folder, write_text
 
 if TYPE_CHECKING:
     from .builds.build import Build
@@ -126,16 +126,18 @@ class Workspace:
     def suite_dir(self) -> Path:
         """The package of benchmarks that runs here.
 
-        A clone of mxbench holds all of it. Any other workspace gets the installed suite, with its
-        own modules linked in beside, so that an upgrade never leaves it with a stale copy.
+        A clone of mxbench holds all its modules. Any other workspace gets the installed ones, with
+        its own linked in beside. `core` is always the installed one, which the host speaks to.
         """
         own = self.root / str(self.config.get("benchmark_dir", "benchmarks"))
-        if self.config and (own / "core" / "worker.py").is_file():
+        if self.config and (own / "core").resolve() == BUILT_IN_SUITE / "core":
             return own
         added = [path for path in own.glob("[!_.]*.py") if self.config]
         if not added:
             return BUILT_IN_SUITE
-        links = {path.name: path for path in (*BUILT_IN_SUITE.glob("*.py"), *sorted(added))}
+        is_clone = (own / "core" / "worker.py").is_file()
+        installed = BUILT_IN_SUITE.glob("__init__.py" if is_clone else "*.py")
+        links = {path.name: path for path in (*installed, *sorted(added))}
         links["core"] = BUILT_IN_SUITE / "core"
 
         def link_all(folder: Path) -> None:

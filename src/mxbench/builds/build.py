@@ -13,13 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BuildError
-from ..files import ensure_folder, write_text
-from ..suite.core.settings import Settings
-from . import cache, process
+from ..util import process
+from ..util.files import ensure_folder, write_text
+from . import cache
 from .interpreter import mxnet_python
 
 _DESCRIPTION = "mxbench-build.json"
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # These would load another library, or time another engine than the one that users run.
 _IGNORED_VARIABLES = (
     *("MXNET_LIBRARY_PATH", "MXNET_ENGINE_TYPE", "PYTHONHOME"),
@@ -50,9 +49,9 @@ class Build:
         features = known["features"] and tuple(known["features"])
         return cls(name, folder, known["version"], features, known["libraries"])
 
-    def environment(self, settings: Settings) -> dict[str, str]:
-        """The variables of a process that measures this build."""
-        return _environment(self.folder, self.version, settings)
+    def environment(self) -> dict[str, str]:
+        """The variables of a process that imports this build."""
+        return _environment(self.folder, self.version)
 
 
 def cached(
@@ -90,13 +89,15 @@ def inspect(folder: Path, name: str, version: str | None = None) -> None:
     python = mxnet_python()
     # Some releases hold files that no longer compile, and that nothing imports.
     compile_all = "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2)"
-    process.run(process.tethered([python, "-c", compile_all, folder / "mxnet"]), f"compile {name}")
+    process.run(
+        process.dying_with_parent([python, "-c", compile_all, folder / "mxnet"]), f"compile {name}"
+    )
     try:
         replies = process.run(
             worker_command(Path(__file__).parents[1] / "suite"),
             f"import MXNet from {name}",
             stdin='{"command": "describe"}\n',
-            env=_environment(folder, version, Settings()),
+            env=_environment(folder, version),
         )
     except BuildError as error:
         raise BuildError(f"{error}{_missing_library_advice(str(error))}") from None
@@ -117,17 +118,12 @@ def worker_command(suite: Path) -> list[str | Path]:
     return [mxnet_python(), "-P", "-c", start, suite.parent, suite.name]
 
 
-def _environment(folder: Path, version: str | None, settings: Settings) -> dict[str, str]:
+def _environment(folder: Path, version: str | None) -> dict[str, str]:
     variables = {
         name: value
         for name, value in os.environ.items()
         if name not in _IGNORED_VARIABLES and not name.startswith("MXBENCH_")
     }
-    variables |= dict.fromkeys(_THREAD_VARIABLES, str(settings.threads))
-    if settings.threads > 1:
-        # MXNet would time its operators at import, and by that luck keep some on one thread.
-        variables["MXNET_USE_OPERATOR_TUNING"] = "0"
-    variables |= settings.to_environment()
     # asv drops PYTHONPATH unless ASV_PYTHONPATH repeats it.
     variables |= dict.fromkeys(("PYTHONPATH", "ASV_PYTHONPATH", "MXBENCH_BUILD"), str(folder))
     variables["MXBENCH_BUILD_VERSION"] = version or ""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import UsageError
-from ..files import remove_folder
+from ..util.files import remove_folder
 from .build import Build, cached
 from .cache import alone_with, cache_dir
 

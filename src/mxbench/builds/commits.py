@@ -13,11 +13,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from .. import disk
-from ..console import notice
 from ..errors import BuildError, UsageError
-from ..files import write_text
-from . import history, process, wheels
+from ..util import disk, process
+from ..util.console import notice
+from ..util.files import write_text
+from . import generated_history, wheels
 from .build import Build, inspect
 from .build_cache import BuildCache
 from .cache import cache_dir
@@ -63,7 +63,7 @@ class Commits(Source):
         return commit
 
     def subject(self, commit: str) -> str:
-        listing = history.git(self.repository, "rev-list", "-1", "--format=%s", commit)
+        listing = generated_history.git(self.repository, "rev-list", "-1", "--format=%s", commit)
         return listing.partition("\n")[2]
 
     def known_refs(self) -> list[str]:
@@ -89,7 +89,11 @@ class Commits(Source):
             output.mkdir()
             variables = {"MXBENCH_OUTPUT": str(output), "MXBENCH_COMMIT": commit}
             status = process.run_logged(
-                self._command, checkout, history.variables() | variables, log, self._seconds
+                self._command,
+                checkout,
+                generated_history.variables() | variables,
+                log,
+                self._seconds,
             )
             try:
                 if status is None:

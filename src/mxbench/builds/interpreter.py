@@ -11,10 +11,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ..console import notice
 from ..errors import BuildError
-from ..files import ensure_folder
-from . import process
+from ..util import process
+from ..util.console import notice
+from ..util.files import ensure_folder
 from .cache import cache_dir
 
 # The newest pair that all releases run on: NumPy 2 breaks 1.9.1 and 2.0.0b1, 1.24 the older ones.
@@ -54,9 +54,11 @@ def _create(folder: Path) -> None:
     base = find_python() or _python_from_conda_forge()
     notice(f"Making the Python {PYTHON_VERSION} environment for MXNet")
     make = [sys.executable, "-m", "virtualenv", "--no-periodic-update", "--python"]
-    process.run(process.tethered([*make, base, folder]), "make MXNet's environment")
+    process.run(process.dying_with_parent([*make, base, folder]), "make MXNet's environment")
     process.run(
-        process.tethered([folder / "bin" / "python", "-I", "-m", "pip", "install", *REQUIREMENTS]),
+        process.dying_with_parent(
+            [folder / "bin" / "python", "-I", "-m", "pip", "install", *REQUIREMENTS]
+        ),
         "install NumPy and asv_runner for MXNet",
     )
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BuildError
-from ..files import is_complete, remove_folder
+from ..util.files import is_complete, remove_folder
 from .build import Build, is_intact
 from .cache import alone_with, cache_dir
-from .history import git
+from .generated_history import git
 from .releases import manifest
 
 KINDS = ("wheels", "builds", "repositories")

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..console import notice
 from ..errors import BuildError
-from ..files import ensure_folder, is_complete
+from ..util.console import notice
+from ..util.files import ensure_folder, is_complete
 from .cache import cache_dir, hold_for_good
-from .history import git
+from .generated_history import git
 
 _REFS = [f"+refs/{kind}/*:refs/{kind}/*" for kind in ("heads", "tags", "remotes")]
 _HEAD = "refs/mxbench/head"

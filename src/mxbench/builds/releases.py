@@ -10,8 +10,8 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from ..files import ensure_folder
-from . import history, wheels
+from ..util.files import ensure_folder
+from . import generated_history, wheels
 from .build import Build
 from .cache import cache_dir
 from .interpreter import require_release_platform
@@ -31,8 +31,8 @@ class Release:
     sha256: str
 
     @property
-    def entry(self) -> history.Entry:
-        return history.Entry(
+    def entry(self) -> generated_history.GeneratedCommit:
+        return generated_history.GeneratedCommit(
             tag=self.release,
             branches=BRANCHES if self.line == "both" else (self.line,),
             timestamp=int(datetime.fromisoformat(self.date).replace(tzinfo=UTC).timestamp()),
@@ -57,8 +57,8 @@ class Releases(Source):
     @functools.cached_property
     def repository(self) -> Path:
         entries = [release.entry for release in manifest()]
-        folder = cache_dir() / "histories" / history.fingerprint(entries)
-        return ensure_folder(folder, lambda folder: history.generate(folder, entries))
+        folder = cache_dir() / "histories" / generated_history.fingerprint(entries)
+        return ensure_folder(folder, lambda folder: generated_history.generate(folder, entries))
 
     def build(self, commit: str) -> Build:
         return self._releases[commit].build()
@@ -84,7 +84,7 @@ class Releases(Source):
     @functools.cached_property
     def _releases(self) -> dict[str, Release]:
         tags = [release.release for release in manifest()]
-        commits = history.git(self.repository, "rev-parse", *tags).split()
+        commits = generated_history.git(self.repository, "rev-parse", *tags).split()
         return dict(zip(commits, manifest(), strict=True))
 
 

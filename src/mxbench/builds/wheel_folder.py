@@ -9,8 +9,8 @@ from pathlib import Path
 from packaging.version import InvalidVersion, Version
 
 from ..errors import BuildError, UsageError
-from ..files import ensure_folder
-from . import history, wheels
+from ..util.files import ensure_folder
+from . import generated_history, wheels
 from .build import Build
 from .cache import cache_dir
 from .source import Source
@@ -42,9 +42,11 @@ class WheelFolder(Source):
             shared = wheel.version.release < _FIRST_OF_V1_ONLY
             branches = self.branches if shared else (_own_branch(wheel),)
             message = f"{wheel.name}\n\nSHA-256: {wheel.sha256}\n"
-            entries.append(history.Entry(name, branches, timestamp, message))
-        folder = cache_dir() / "histories" / f"wheels-{history.fingerprint(entries)}"
-        return ensure_folder(folder, lambda folder: history.generate_grafted(folder, entries))
+            entries.append(generated_history.GeneratedCommit(name, branches, timestamp, message))
+        folder = cache_dir() / "histories" / f"wheels-{generated_history.fingerprint(entries)}"
+        return ensure_folder(
+            folder, lambda folder: generated_history.generate_grafted(folder, entries)
+        )
 
     def build(self, commit: str) -> Build:
         name = self.name(commit)
@@ -95,7 +97,7 @@ class WheelFolder(Source):
     @functools.cached_property
     def _names(self) -> dict[str, str]:
         tags = [f"refs/tags/{name}" for name in self._wheels]
-        commits = history.git(self.repository, "rev-parse", *tags).split()
+        commits = generated_history.git(self.repository, "rev-parse", *tags).split()
         return dict(zip(commits, self._wheels, strict=True))
 
 

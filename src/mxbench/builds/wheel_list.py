@@ -14,9 +14,9 @@ from pathlib import Path
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
-from ..console import notice
 from ..errors import UsageError
-from ..files import write_text
+from ..util.console import notice
+from ..util.files import write_text
 from . import wheels
 
 LIST_NAME = "wheels.json"

@@ -12,10 +12,9 @@ from pathlib import Path
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
-from .. import disk
-from ..console import notice
 from ..errors import BuildError, UsageError
-from . import process
+from ..util import disk, process
+from ..util.console import notice
 from .build import Build, cached, inspect
 from .cache import cache_dir
 from .interpreter import mxnet_python
@@ -101,7 +100,9 @@ def download(requirement: str, folder: Path, *options: str) -> Path:
     pip: list[str | Path] = [mxnet_python(), "-I", "-m", "pip", "download", *options]
     notice(f"Downloading {requirement}")
     process.run(
-        process.tethered([*pip, "--no-deps", "--only-binary=:all:", "--dest", folder, requirement]),
+        process.dying_with_parent(
+            [*pip, "--no-deps", "--only-binary=:all:", "--dest", folder, requirement]
+        ),
         f"download {requirement}",
     )
     return next(folder.glob("*.whl"))

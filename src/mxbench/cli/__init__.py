@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import importlib
+import pkgutil
 import sys
 
 import typer
 
-from .. import disk, interrupts
-from ..console import escape_what_the_locale_lacks, notice
 from ..errors import BuildError, MxbenchError
-from . import apis, bisecting, exporting, measuring, merging, suite, upkeep, workbench, workspaces
+from ..util import disk, interrupts
+from ..util.console import escape_what_the_locale_lacks, notice
+from .options import Group
 
 app = typer.Typer(
     help="The speed history of Apache MXNet's operators.",
@@ -17,20 +19,24 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command("init")(workspaces.init)
-app.command("run")(measuring.run)
-app.command("compare")(measuring.compare)
-app.command("bisect")(bisecting.bisect)
-app.command("selftest")(measuring.selftest)
-app.command("op")(workbench.op)
-app.command("apis")(apis.record_apis)
-app.command("merge")(merging.merge)
-app.command("export")(exporting.export)
-app.command("list")(suite.list_cases)
-app.command("coverage")(suite.show_coverage)
-app.command("check")(suite.check_cases)
-app.command("doctor")(upkeep.doctor)
-app.add_typer(upkeep.cache, name="cache")
+
+
+def _register_commands() -> None:
+    """Each `cmd_NAME` module has a `command`, and the `GROUP` that the help lists it under."""
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    modules = {
+        name.removeprefix("cmd_"): importlib.import_module(f".{name}", __name__)
+        for name in names
+        if name.startswith("cmd_")
+    }
+    for name, module in sorted(modules.items(), key=lambda item: list(Group).index(item[1].GROUP)):
+        if isinstance(module.command, typer.Typer):
+            app.add_typer(module.command, name=name, rich_help_panel=module.GROUP)
+        else:
+            app.command(name, rich_help_panel=module.GROUP)(module.command)
+
+
+_register_commands()
 
 
 def main() -> None:

@@ -10,12 +10,12 @@ from typing import Annotated
 
 import typer
 
+from ..cases.selection import all_workloads, operators_among, select
 from ..defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
 from ..errors import UsageError
 from ..reports.formats import Format
-from ..selection import all_tasks, select
-from ..spread.shards import Shard
-from ..suite.core.task import Task
+from ..store.shards import Shard
+from ..suite.core.workload import Workload
 from ..workspace import Workspace
 
 DEFAULT_THRESHOLD_PERCENT = 100 * DEFAULT_THRESHOLD
@@ -26,6 +26,16 @@ class Tier(StrEnum):
     quick = "quick"
     default = "default"
     large = "large"
+
+
+class Group(StrEnum):
+    """The headings of the help, in order."""
+
+    MEASURE = "Measure"
+    FIND_CAUSES = "Find causes"
+    HISTORY = "Keep a history"
+    SUITE = "The suite"
+    UPKEEP = "This machine"
 
 
 def a_number(value: float) -> float:
@@ -49,6 +59,7 @@ Patterns = Annotated[
 ]
 TierOption = Annotated[Tier, typer.Option(envvar="MXBENCH_TIER", case_sensitive=False)]
 FormatOption = Annotated[Format, typer.Option("--format", "--output-format", case_sensitive=False)]
+ShowAll = Annotated[bool, typer.Option("--all", help="Show every row in the table.")]
 CasesFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Your own cases, as JSON, in place of the suite."),
@@ -123,12 +134,12 @@ def emit(text: str, output_file: Path | None) -> None:
         print(text)
 
 
-def chosen_tasks(
+def chosen_workloads(
     workspace: Workspace, patterns: list[str] | None, tier: Tier, cases: Path | None
-) -> list[Task]:
-    suite = all_tasks(workspace.suite_dir)
+) -> list[Workload]:
+    suite = all_workloads(workspace.suite_dir)
     if not cases:
         return select(suite, patterns or (), tier)
-    from ..casefile import read_cases
+    from ..cases.casefile import read_cases
 
-    return select(read_cases(cases, suite), patterns or ())
+    return list(select(read_cases(cases, operators_among(suite)), patterns or ()))

@@ -9,12 +9,12 @@ from typing import Any
 import numpy
 
 from ..suite.core.agreement import value_difference
-from ..suite.core.task import Task
+from ..suite.core.workload import Workload
 from .worker import Worker
 
 
-def difference(task: Task, base: Worker, new: Worker) -> str | None:
-    """How the first outputs differ, in two workers that have just loaded the task."""
+def difference(workload: Workload, base: Worker, new: Worker) -> str | None:
+    """How the first outputs differ, in two workers that have just loaded the workload."""
     before, after = base.request("fingerprint"), new.request("fingerprint")
     if len(before) != len(after):
         return f"{len(before)} outputs became {len(after)}"
@@ -22,12 +22,12 @@ def difference(task: Task, base: Worker, new: Worker) -> str | None:
         for aspect in ("shape", "dtype"):
             if old[aspect] != current[aspect]:
                 return f"{aspect} {old[aspect]} became {current[aspect]}"
-    if before == after or task.operator.output != "exact":
+    if before == after or workload.output != "exact":
         return None
-    if task.tier == "large":
+    if not workload.limits.copyable:
         return None  # too large to hold twice more; the checksums can't tell rounding from error
     differences = (
-        value_difference(current, old, task.operator.tolerance)
+        value_difference(current, old, workload.tolerance)
         for old, current in zip(_outputs(base), _outputs(new), strict=True)
     )
     return next(filter(None, differences), None)

@@ -10,23 +10,24 @@ import select
 import signal
 import subprocess
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..builds import process
-from ..builds.build import Build, worker_command
-from ..defaults import DEFAULT_TIMEOUT_SECONDS as DEFAULT_TIMEOUT_SECONDS
 from ..errors import BuildError
 from ..suite.core.free_memory import free_bytes
-from ..suite.core.settings import Settings
-from ..suite.core.task import Task
+from ..suite.core.workload import Workload
+
+if TYPE_CHECKING:
+    from .target import Target
+from ..util import process
 
 # 2.x pools every size of buffer that it has seen, so a worker is replaced at this size.
 _MOST_WORKER_BYTES = 768 << 20
 _SHARE_OF_FREE_MEMORY = 0.8
 _START_TIMEOUT_SECONDS = 300.0
-_LARGE_TIMEOUT_FACTOR = 60
 _MOST_ERROR_CHARACTERS = 300
+_PIPE_BYTES = 1 << 16
 
 
 class Unsupported(Exception):
@@ -51,21 +52,14 @@ class Worker:
     """One process on one build. After `close`, or a failure, the next request starts a new one."""
 
     def __init__(
-        self,
-        build: Build,
-        suite_dir: Path,
-        settings: Settings,
-        timeout: float = DEFAULT_TIMEOUT_SECONDS,
+        self, target: Target, command: Sequence[str | Path], environment: Mapping[str, str]
     ) -> None:
-        self.build = build
-        # The share by which every timed call is held back, for `mxbench selftest`.
-        self.slowdown = 0.0
+        self.target = target
+        self._command, self._environment = command, environment
         # Where the next process is pinned, if anywhere.
         self.cores: list[int] = []
-        self.tasks_loaded = 0
-        self._suite_dir = suite_dir
-        self.settings = settings
-        self._timeout = self._task_timeout = timeout
+        self.workloads_loaded = 0
+        self._timeout = target.timeout
         self._process: subprocess.Popen[bytes] | None = None
         self._ready = self._may_be_damaged = self._cancelled = False
 
@@ -75,23 +69,17 @@ class Worker:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def twin(self) -> Worker:
-        """Another worker like this one, not yet started."""
-        twin = Worker(self.build, self._suite_dir, self.settings, self._timeout)
-        twin.slowdown = self.slowdown
-        return twin
-
     def start(self) -> None:
         """Begin to import MXNet, and don't wait: several workers can start side by side."""
         if self._process:
             return
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
-            worker_command(self._suite_dir),
+            self._command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=self.build.environment(self.settings),
+            env=self._environment,
             # Ctrl-C is for the host, which then closes its workers.
             start_new_session=True,
         )
@@ -101,19 +89,18 @@ class Worker:
             return
         self.start()
         try:
-            request = {"command": "begin", "cores": self.cores, "slowdown": self.slowdown}
+            request = {"command": "begin", "cores": self.cores, "slowdown": self.target.slowdown}
             self._exchange(request, _START_TIMEOUT_SECONDS)
         except CaseFailed as failure:
-            raise BuildError(f"Could not start MXNet {self.build.name}: {failure}") from None
+            raise BuildError(f"Could not start MXNet {self.target.label}: {failure}") from None
         self._ready = True
 
-    def load(self, task: Task) -> None:
+    def load(self, workload: Workload) -> None:
         self.wait_until_ready()
-        self.tasks_loaded += 1
-        self._may_be_damaged = task.known_fault(self.build.version) is not None
-        self._task_timeout = self._timeout * (_LARGE_TIMEOUT_FACTOR if task.tier == "large" else 1)
-        key = {"benchmark": task.benchmark, "label": task.label, "spec": task.spec}
-        self.request("load", task=key)
+        self.workloads_loaded += 1
+        self._may_be_damaged = workload.known_fault(self.target.build.version) is not None
+        self._timeout = self.target.timeout * workload.limits.timeout_factor
+        self.request("load", address=workload.address)
 
     def unload(self) -> None:
         if self.request("unload") > _MOST_WORKER_BYTES or self._may_be_damaged:
@@ -122,14 +109,14 @@ class Worker:
     def request(self, command: str, **arguments: Any) -> Any:
         """Run a method of the suite's `worker.Commands`."""
         self.wait_until_ready()
-        return self._exchange({"command": command, **arguments}, self._task_timeout)
+        return self._exchange({"command": command, **arguments}, self._timeout)
 
     def close(self) -> None:
         if self._process:
             self._process.kill()
             with contextlib.suppress(BrokenPipeError), self._process:
                 self._log.close()
-        self._process, self._ready, self.tasks_loaded = None, False, 0
+        self._process, self._ready, self.workloads_loaded = None, False, 0
 
     def cancel(self) -> None:
         """From another thread: make the current request, and any later one, raise `Cancelled`."""
@@ -159,21 +146,32 @@ class Worker:
         worker = self._process
         assert worker and worker.stdin and worker.stdout
         # Idle OpenMP and BLAS threads spin, on the cores that the next build is about to use.
-        takes_turns = self.settings.threads > 1
+        takes_turns = self.target.settings.threads > 1
         if takes_turns:
             worker.send_signal(signal.SIGCONT)
         with contextlib.suppress(BrokenPipeError):
             worker.stdin.write(json.dumps(request).encode() + b"\n")
             worker.stdin.flush()
-        if not select.select([worker.stdout], [], [], timeout)[0]:
-            raise WorkerHung(f"no answer within {timeout:g} s")
-        line = worker.stdout.readline()
+        line = b"\n"
+        # A blank line tells that a call has returned, and that the request goes on.
+        while line == b"\n":
+            if not select.select([worker.stdout], [], [], timeout)[0]:
+                raise WorkerHung(f"no answer within {timeout:g} s")
+            line = self._read_line(worker.stdout.fileno())
         if not line.endswith(b"\n"):
             raise CaseFailed(self._cause_of_death(worker.wait()))
         if takes_turns:
             worker.send_signal(signal.SIGSTOP)
         reply: dict[str, Any] = json.loads(line)
         return reply
+
+    @staticmethod
+    def _read_line(pipe: int) -> bytes:
+        """Unbuffered, or `select` would miss a reply that came with a blank line."""
+        line = os.read(pipe, _PIPE_BYTES)
+        while line and not line.endswith(b"\n") and (more := os.read(pipe, _PIPE_BYTES)):
+            line += more
+        return line.lstrip(b"\n") or line[:1]
 
     def _cause_of_death(self, status: int) -> str:
         end = self._log.seek(0, os.SEEK_END)

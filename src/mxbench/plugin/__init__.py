@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import functools
 
-from . import commands, environment, find, guards, selection, site
+from . import discovery, environment, find, guards, preparation, publishing
 
 
 @functools.cache
 def setup() -> None:
     """asv calls this after it has read its configuration, and before it runs the command."""
-    commands.install()
+    preparation.install()
     environment.install()
     find.install()
     guards.install()
-    selection.install()
-    site.install()
+    discovery.install()
+    publishing.install()

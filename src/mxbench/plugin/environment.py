@@ -12,13 +12,14 @@ from typing import Any
 from asv import environment, runner, util
 from asv.console import log
 
-from ..builds import process
 from ..builds.build import Build
 from ..builds.devices import build_for
 from ..builds.interpreter import PYTHON_VERSION, mxnet_python
 from ..errors import BuildError, UsageError
-from ..settings import settings_from_environment
+from ..measure.environment import process_environment
+from ..measure.setting_checks import settings_from_environment
 from ..store import asv_format
+from ..util import process
 from ..workspace import Workspace
 
 _fork_servers: list[subprocess.Popen[bytes]] = []
@@ -75,14 +76,16 @@ class MxnetEnvironment(environment.Environment):
 
     def run(self, args: list[str], **kwargs: Any) -> Any:
         assert self._build, "asv installs a commit before it runs anything"
-        variables = self._build.environment(self.settings) | self.env_vars | self._global_env_vars
+        variables = (
+            process_environment(self._build, self.settings) | self.env_vars | self._global_env_vars
+        )
         if args[1:2] == ["run_server"]:
             variables["MXBENCH_PRELOAD"] = "1"
         kwargs["env"] = variables
         kwargs["timeout"] = kwargs.get("timeout") or self._install_timeout
         python = mxnet_python()
         command = args if args[0] == runner.BENCHMARK_RUN_SCRIPT else [str(python), *args]
-        outcome = util.check_output(process.tethered(command, python), **kwargs)
+        outcome = util.check_output(process.dying_with_parent(command, python), **kwargs)
         if kwargs.get("return_popen"):
             _fork_servers.append(outcome)
         return outcome

@@ -9,19 +9,19 @@ from asv.console import log
 from asv.environment import get_environments
 from asv.repo import get_repo
 
-from ..bisection.route import Route
+from ..analysis.bisection.route import Route
 from ..builds.devices import build_for
 from ..builds.source import split_range
-from ..console import notice
+from ..cases.selection import all_workloads, compile_patterns, matches
 from ..errors import BuildError, UsageError
 from ..reports.formats import printable
-from ..selection import all_tasks, compile_patterns, matches
 from ..store.findings import Finding
 from ..store.machine import current_machine
 from ..store.results import Series
-from ..suite.core.task import Task, in_tier, memory_name
+from ..suite.core.workload import Workload, in_tier, memory_name
+from ..util.console import notice
 from ..workspace import Workspace
-from .selection import tier_from_environment
+from .discovery import tier_from_environment
 
 
 def install() -> None:
@@ -29,8 +29,8 @@ def install() -> None:
 
     def run(conf: Any, range_spec: str, bench: str, **options: Any) -> Any:
         for memory in (False, True):
-            if tasks := _tasks(conf.workspace, bench, memory):
-                return _find(conf, range_spec, tasks, memory, options)
+            if workloads := _workloads(conf.workspace, bench, memory):
+                return _find(conf, range_spec, workloads, memory, options)
         log.warning(
             "No benchmark of the suite matches, so this is asv's own search. It names a commit "
             "even where nothing changed: confirm it with `asv continuous`."
@@ -40,36 +40,39 @@ def install() -> None:
     Find.run = run
 
 
-def _tasks(workspace: Workspace, bench: str, memory: bool) -> list[Task]:
+def _workloads(workspace: Workspace, bench: str, memory: bool) -> list[Workload]:
     """The cases of the one benchmark of time, or of memory, that `bench` matches, if any."""
     regexes = compile_patterns([bench])
-    suite = [t for t in all_tasks(workspace.suite_dir) if t.pass_ == "forward" or not memory]
-    named = {task: memory_name(task.benchmark) if memory else task.benchmark for task in suite}
+    suite = [t for t in all_workloads(workspace.suite_dir) if t.has_memory_series or not memory]
+    named = {
+        workload: memory_name(workload.benchmark) if memory else workload.benchmark
+        for workload in suite
+    }
     matching = [t for t in suite if matches(regexes, named[t], repr(t.label), t.aliases)]
     tier = tier_from_environment()
-    tasks = [task for task in matching if in_tier(task.tier, tier)]
-    if matching and not tasks:
+    workloads = [workload for workload in matching if in_tier(workload.tier, tier)]
+    if matching and not workloads:
         raise UsageError(
             f"No case of the {tier} tier matches {bench!r}: set MXBENCH_TIER={matching[0].tier}"
         )
-    names = sorted({named[task] for task in tasks})
+    names = sorted({named[workload] for workload in workloads})
     whole = [name for name in names if f".{name}".endswith(f".{bench}")]
     if len(whole or names) > 1:
         raise UsageError(
             f"{bench!r} matches more than one benchmark, such as {names[0]} and {names[1]}. "
             "`mxbench bisect` searches many at once."
         )
-    return [task for task in tasks if named[task] == (whole or names)[0]]
+    return [workload for workload in workloads if named[workload] == (whole or names)[0]]
 
 
 def _find(
-    conf: Any, range_spec: str, tasks: list[Task], memory: bool, options: dict[str, Any]
+    conf: Any, range_spec: str, workloads: list[Workload], memory: bool, options: dict[str, Any]
 ) -> int:
     # SciPy comes with these, which no other asv command needs.
-    from ..bisection.memory import MemoryBisection
-    from ..bisection.session import Bisection
+    from ..commands.bisect.memory import MemoryBisection
+    from ..commands.bisect.session import Bisection
+    from ..defaults import DEFAULT_TIMEOUT_SECONDS
     from ..measure.verdicts import DEFAULT_THRESHOLD
-    from ..measure.worker import DEFAULT_TIMEOUT_SECONDS
 
     workspace, repo = conf.workspace, get_repo(conf)
     environment: Any = next(iter(get_environments(conf, options["env_spec"])), None)
@@ -84,7 +87,7 @@ def _find(
     route = _with_ends_that_build(series, commits[0], commits[-1])
     search = MemoryBisection if memory else Bisection
     bisection = search(series, route, DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS)
-    findings = bisection.run(tasks, save=not (memory or options["skip_save"]))
+    findings = bisection.run(workloads, save=not (memory or options["skip_save"]))
     return _tell(findings, options["invert"], repo)
 
 
@@ -104,7 +107,7 @@ def _with_ends_that_build(series: Series, base: str, new: str) -> Route:
 
 
 def _tell(findings: list[Finding], invert: bool, repo: Any) -> int:
-    from ..reports.bisection import title
+    from ..reports.bisections import title
 
     for finding in findings:
         ratio = f", ratio {finding.ratio:.3g}" if finding.ratio else ""

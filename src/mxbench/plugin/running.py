@@ -16,12 +16,12 @@ from asv.commands import run as run_command
 from asv.console import log
 from asv.results import Results, get_existing_hashes
 
-from .. import disk, interrupts
 from ..errors import BuildError
 from ..store import asv_format, damage
+from ..util import disk, interrupts
+from .asv_journal import AsvJournal, Stage
 from .environment import MxnetEnvironment
 from .existing import SkipExisting
-from .journal import Journal, Stage
 
 # Taken before they are replaced.
 _asv_build = run_command._do_build
@@ -38,7 +38,7 @@ def resumable(conf: Any, args: Namespace) -> Iterator[None]:
     skip = SkipExisting.taken_from(args)
     arguments = sorted(item for item in vars(args).items() if item[0] not in _INCIDENTAL_ARGUMENTS)
     variables = [os.environ.get(f"MXBENCH_{name}") for name in _VARIABLES]
-    journal = Journal(conf.workspace.state_dir, (arguments, variables))
+    journal = AsvJournal(conf.workspace.state_dir, (arguments, variables))
     if journal.resumed:
         log.info("Resuming the run that was interrupted")
     stores = not (args.quick or getattr(args, "dry_run", False))
@@ -57,7 +57,7 @@ def resumable(conf: Any, args: Namespace) -> Iterator[None]:
 
 
 class _Run:
-    def __init__(self, results_dir: Path, skip: SkipExisting, journal: Journal | None) -> None:
+    def __init__(self, results_dir: Path, skip: SkipExisting, journal: AsvJournal | None) -> None:
         self._results_dir = results_dir
         self._skip = skip
         self._journal = journal

@@ -6,6 +6,7 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
@@ -68,6 +69,13 @@ def markdown_text(text: str) -> str:
 
 def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def counted(statuses: Iterable[str], always: str) -> str:
+    """Such as "12 ok, 0 failed"."""
+    counts = Counter(statuses)
+    counts.setdefault(always, 0)
+    return ", ".join(f"{count} {status}" for status, count in counts.most_common())
 
 
 def duration(seconds: float | None) -> str:

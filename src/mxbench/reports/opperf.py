@@ -9,27 +9,31 @@ from typing import Any
 from ..errors import UsageError
 from ..store.history import Record
 from ..suite.core.case import Case
-from ..suite.core.task import Task
+from ..suite.core.operator_workload import OperatorWorkload
 
 
 def opperf(
-    records: Sequence[Record], suite: Sequence[Task], parameters_of: Callable[[str], list[str]]
+    records: Sequence[Record],
+    suite: Sequence[OperatorWorkload],
+    parameters_of: Callable[[str], list[str]],
 ) -> dict[str, list[dict[str, Any]]]:
     """Times are in ms and memory in kB. `parameters_of(path)` names an operator's inputs."""
-    tasks = {(task.benchmark, task.label, task.version): task for task in suite}
+    workloads = {
+        (workload.benchmark, workload.label, workload.version): workload for workload in suite
+    }
     parameters_of = functools.cache(parameters_of)
     entries: dict[tuple[str, str, str], dict[str, Any]] = {}
     for record in records:
-        task = tasks.get((record.benchmark, record.case, record.version))
-        if not task or record.seconds is None:
+        workload = workloads.get((record.benchmark, record.case, record.version))
+        if not workload or record.seconds is None:
             continue
-        name = task.path.removeprefix("nd.")
-        entry = entries.setdefault((name, task.category, task.label), {})
+        name = workload.path.removeprefix("nd.")
+        entry = entries.setdefault((name, workload.category, workload.label), {})
         entry[f"avg_time_{record.pass_}_{name}"] = round(record.seconds * 1000, 6)
         if record.peak_bytes is not None:
             device = "cpu/0" if record.ctx == "cpu" else f"gpu/{record.ctx[4:-1]}"
             entry[f"max_storage_mem_alloc_{device}"] = record.peak_bytes / 1000
-        entry["inputs"] = _inputs(task.case, parameters_of(task.path))
+        entry["inputs"] = _inputs(workload.case, parameters_of(workload.path))
     found: dict[str, list[dict[str, Any]]] = {}
     for (name, _, _), entry in entries.items():
         found.setdefault(name, []).append(entry)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ..workbench.timing import Timing
+from ..measure.timing import Timing
 from . import formats
 from .formats import Format, duration, size
 

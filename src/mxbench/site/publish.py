@@ -12,16 +12,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..builds.history import git
-from ..changes.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
-from ..console import notice
+from ..analysis.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
+from ..builds.generated_history import git
+from ..cases.selection import all_workloads
 from ..measure.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE
-from ..selection import all_tasks
 from ..store import records
 from ..store.findings import read_findings
 from ..store.timelines import Timelines, read_timelines, without_values
+from ..util.console import notice
 from ..workspace import Workspace
-from .catalogue import CaseInfo, Catalogue, settings_options
+from .case_info import CaseInfo, Catalogue, settings_options
 from .lineage import Lineage
 from .series import SeriesData, StepRow
 
@@ -44,7 +44,7 @@ def write_site(workspace: Workspace, html_dir: Path, only: Collection[str] | Non
         stamp.update(data.encode())
         (folder / "data" / f"{name}.js").write_text(f'mxbenchData("{name}",{data});\n')
 
-    catalogue = Catalogue(all_tasks(workspace.suite_dir))
+    catalogue = Catalogue(all_workloads(workspace.suite_dir))
     listing = []
     for timelines, findings in _stored(workspace, catalogue, only):
         owner = timelines.machine, timelines.series

@@ -9,11 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..changes.confirmation import with_findings
-from ..changes.fates import fates
-from ..changes.steps import Step, are_paired, find_steps, reach, runs_of, typical_spreads
+from ..analysis.confirmation import with_findings
+from ..analysis.persistence import persistence_of
+from ..analysis.steps import Step, are_paired, find_steps, reach, runs_of, typical_spreads
 from ..store.timelines import CaseKey, Timelines
-from .catalogue import CaseInfo, Catalogue
+from .case_info import CaseInfo, Catalogue
 from .lineage import Lineage
 
 # An operator's page loads one of this many files.
@@ -32,7 +32,7 @@ class StepRow(NamedTuple):
     basis: str
     ratio: float | None
     interval: list[float | None] | None
-    # For each branch that holds it: the branch, and a `Fate`'s state, build and ratio.
+    # For each branch that holds it: the branch, and a `Persistence`'s state, build and ratio.
     fates: list[tuple[str, str, int | None, float | None]]
     output: str | None
     detail: str | None
@@ -120,7 +120,7 @@ class SeriesData:
             [_rounded(end) for end in step.interval] if step.interval else None,
             [
                 (fate.branch, fate.state, index.get(fate.commit or ""), _rounded(fate.ratio))
-                for fate in fates(step, own_steps, points, self._lineage.lines)
+                for fate in persistence_of(step, own_steps, points, self._lineage.lines)
             ],
             after.detail if after and after.status == "ok" else None,
             step.detail,

@@ -14,11 +14,11 @@ from asv.benchmarks import Benchmarks
 from asv.environment import get_env_name
 from asv.results import Results
 
-from ..builds import process
 from ..builds.interpreter import PYTHON_VERSION, mxnet_python
 from ..errors import UsageError
-from ..files import replacing
 from ..suite.core.settings import Settings
+from ..util import process
+from ..util.files import replacing
 from ..workspace import Workspace
 from . import damage
 
@@ -114,7 +114,9 @@ def save_benchmark_list(workspace: Workspace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         found = Path(scratch, "benchmarks.json")
         discover = [runner.BENCHMARK_RUN_SCRIPT, "discover", workspace.suite_dir, found]
-        process.run(process.tethered([mxnet_python(), "-I", *discover]), "list the benchmarks")
+        process.run(
+            process.dying_with_parent([mxnet_python(), "-I", *discover]), "list the benchmarks"
+        )
         benchmarks = {entry["name"]: entry for entry in util.load_json(found)}
     path = Benchmarks.get_benchmark_file_path(workspace.results_dir)
     write_json(path, benchmarks, Benchmarks.api_version)

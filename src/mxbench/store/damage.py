@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..console import notice
 from ..errors import UsageError
+from ..util.console import notice
 
 Content = TypeVar("Content")
 SET_ASIDE_SUFFIX = ".damaged"

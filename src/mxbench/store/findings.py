@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from ..files import write_text
+from ..util.files import write_text
 from . import damage
 from .machine import save_machine
 from .results import Series
@@ -18,7 +18,7 @@ FINDINGS_FORMAT = 1
 # Not `.json`: asv takes every such file for results.
 FINDINGS_SUFFIX = ".findings"
 
-Verdict = Literal["found", "no_change", "ambiguous", "failed"]
+FindingVerdict = Literal["found", "no_change", "ambiguous", "failed"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Finding:
     case: str
     operator: str
     pass_: str
-    verdict: Verdict
+    verdict: FindingVerdict
     kind: str | None = None
     last_unchanged: str | None = None
     first_changed: str | None = None

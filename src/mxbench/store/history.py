@@ -12,9 +12,9 @@ from typing import Any
 
 from asv.results import Results, iter_results_paths
 
-from ..selection import all_tasks, compile_patterns, matches
+from ..cases.selection import all_workloads, compile_patterns, matches
 from ..suite.core.settings import Settings
-from ..suite.core.task import memory_name
+from ..suite.core.workload import memory_name
 from ..workspace import Workspace
 from . import asv_format, damage
 from .results import NOTES_SUFFIX, read_notes, stored_form
@@ -60,7 +60,7 @@ def read_history(
     source = workspace.source
     commits = workspace.commits(refs) if refs else None
     order = {commit: index for index, commit in enumerate(source.line("--all"))}
-    suite = {task.benchmark: task for task in all_tasks(workspace.suite_dir)}
+    suite = {workload.benchmark: workload for workload in all_workloads(workspace.suite_dir)}
     regexes = compile_patterns(patterns)
     found: list[tuple[int, Record]] = []
     for path, results in result_files(workspace.results_dir, machine, commits):
@@ -78,10 +78,10 @@ def read_history(
             "upstream_commit": source.upstream(commit) if known else None,
         }
         for name in results.get_all_result_keys():
-            task = suite.get(name)
+            workload = suite.get(name)
             for own in _cases(results, name, notes.get(name, {})):
-                if matches(regexes, name, repr(own["case"]), task.aliases if task else ()):
-                    record = Record(**shared, **own, operator=task.path if task else None)
+                if matches(regexes, name, repr(own["case"]), workload.aliases if workload else ()):
+                    record = Record(**shared, **own, operator=workload.title if workload else None)
                     found.append((order.get(commit, len(order)), record))
     return [record for _, record in sorted(found, key=lambda pair: (pair[1].machine, pair[0]))]
 

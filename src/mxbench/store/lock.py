@@ -11,9 +11,9 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from .. import disk
 from ..errors import UsageError
-from ..files import remove_scratch_files
+from ..util import disk
+from ..util.files import remove_scratch_files
 from ..workspace import Workspace
 
 

@@ -13,7 +13,7 @@ from asv import util
 from asv.machine import Machine, MachineCollection
 
 from ..errors import UsageError
-from ..files import write_text
+from ..util.files import write_text
 
 
 def current_machine(name: str | None = None) -> dict[str, str]:

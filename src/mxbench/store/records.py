@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from ..files import write_text
+from ..util.files import write_text
 from ..workspace import Workspace
 from . import damage
 from .machine import save_machine

@@ -9,14 +9,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..files import write_text
-from ..suite.core.task import memory_name
+from ..suite.core.workload import memory_name
+from ..util.files import write_text
 from . import asv_format, damage
 from .results import NOTES_SUFFIX, load_notes, read_notes, stored_form
 
 # A benchmark, named as its memory series so that both go together, and a case as asv quotes it.
 # A benchmark with no parameter, or with several, is one case: None.
-CaseKey = tuple[str, str | None]
+CellKey = tuple[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class ResultFile:
         self.machine: dict[str, str] = dict(content["params"])
         self.build: str = notes["build"].get("name") or content["commit_hash"][:8]
         # As they were read.
-        self.cases: dict[CaseKey, list[Cell]] = {}
+        self.cases: dict[CellKey, list[Cell]] = {}
         for name in self._rows:
             series = memory_name(name)
             for cell in self._cells(name):

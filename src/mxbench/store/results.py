@@ -16,9 +16,9 @@ from asv.results import Results, get_filename
 from asv.runner import BenchmarkResult
 
 from ..builds.interpreter import PYTHON_VERSION
-from ..files import replacing, write_text
 from ..suite.core.settings import Settings
-from ..suite.core.task import Task, memory_name
+from ..suite.core.workload import Workload, memory_name
+from ..util.files import replacing, write_text
 from ..workspace import Workspace
 from . import asv_format, damage
 from .machine import save_machine
@@ -29,7 +29,7 @@ NOTES_SUFFIX = ".notes"
 
 
 @dataclass(frozen=True)
-class Entry:
+class Measurement:
     """What to store for one case. With no samples, it was skipped or it failed."""
 
     samples: list[float] = field(default_factory=list)
@@ -64,33 +64,38 @@ class BuildResults:
         self._commit = commit
         self._path = series.path(commit)
 
-    def value(self, task: Task) -> float | None:
+    def value(self, workload: Workload) -> float | None:
         """The stored seconds, or None if the case was skipped, failed or never ran."""
-        value = self._stored(task.benchmark, task.version, task.label)
+        value = self._stored(workload.benchmark, workload.version, workload.label)
         return value if isinstance(value, float) else None
 
-    def note(self, task: Task) -> dict[str, Any] | None:
+    def note(self, workload: Workload) -> dict[str, Any] | None:
         """How `mxbench run` took the stored value. None if it did not, or `asv run` has since."""
-        note: dict[str, Any] | None = self._notes["cases"].get(task.benchmark, {}).get(task.label)
-        stored = self._stored(task.benchmark, task.version, task.label)
+        note: dict[str, Any] | None = (
+            self._notes["cases"].get(workload.benchmark, {}).get(workload.label)
+        )
+        stored = self._stored(workload.benchmark, workload.version, workload.label)
         return note if note and note["value"] == stored else None
 
     def save(
-        self, entries: Mapping[Task, Entry], build: Mapping[str, Any], run: Mapping[str, Any]
+        self,
+        entries: Mapping[Workload, Measurement],
+        build: Mapping[str, Any],
+        run: Mapping[str, Any],
     ) -> None:
         """Add the entries. `build` and `run` describe what was measured, and how."""
-        by_benchmark: dict[str, list[Task]] = defaultdict(list)
-        for task in entries:
-            by_benchmark[task.benchmark].append(task)
+        by_benchmark: dict[str, list[Workload]] = defaultdict(list)
+        for workload in entries:
+            by_benchmark[workload.benchmark].append(workload)
         self._notes["build"] = build
         self._notes["runs"].append(run)
-        for name, tasks in by_benchmark.items():
-            self._add(tasks, [entries[task] for task in tasks])
-            for task in tasks:
-                self._notes["cases"].setdefault(name, {})[task.label] = {
-                    "value": self._stored(name, task.version, task.label),
+        for name, workloads in by_benchmark.items():
+            self._add(workloads, [entries[workload] for workload in workloads])
+            for workload in workloads:
+                self._notes["cases"].setdefault(name, {})[workload.label] = {
+                    "value": self._stored(name, workload.version, workload.label),
                     "run": len(self._notes["runs"]) - 1,
-                    **entries[task].note,
+                    **entries[workload].note,
                 }
         save_machine(self._series.workspace.results_dir, self._series.machine)
         with tempfile.TemporaryDirectory() as folder, replacing(self._path) as scratch:
@@ -99,11 +104,11 @@ class BuildResults:
         notes = json.dumps(self._notes, separators=(",", ":"))
         write_text(self._path.with_suffix(NOTES_SUFFIX), notes)
 
-    def _add(self, tasks: list[Task], entries: list[Entry]) -> None:
+    def _add(self, workloads: list[Workload], entries: list[Measurement]) -> None:
         benchmark = {
-            "name": tasks[0].benchmark,
-            "version": tasks[0].version,
-            "params": [[repr(task.label) for task in tasks]],
+            "name": workloads[0].benchmark,
+            "version": workloads[0].version,
+            "params": [[repr(workload.label) for workload in workloads]],
         }
         # True stands for "compute it from the samples", NaN for skipped and None for failed.
         result = BenchmarkResult(
@@ -115,12 +120,12 @@ class BuildResults:
             profile=None,
         )
         asv_format.add_result(self._results, benchmark, result)
-        if tasks[0].pass_ == "forward":
+        if workloads[0].has_memory_series:
             peaks = [math.nan if entry.skipped else entry.peak_bytes for entry in entries]
             nothing = [None] * len(peaks)
             asv_format.add_result(
                 self._results,
-                benchmark | {"name": memory_name(tasks[0].benchmark)},
+                benchmark | {"name": memory_name(workloads[0].benchmark)},
                 result._replace(result=peaks, samples=nothing, number=nothing),
             )
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from asv.results import Results
 
 from ..suite.core.settings import Settings
-from ..suite.core.task import memory_name
+from ..suite.core.workload import memory_name
 from .history import result_files, unquoted
 from .results import NOTES_SUFFIX, read_notes, stored_form
 

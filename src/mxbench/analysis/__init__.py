@@ -1,0 +1,1 @@
+"""What the measurements say: where each case changed, and why."""

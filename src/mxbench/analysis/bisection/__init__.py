@@ -1,0 +1,1 @@
+"""The search for the builds that brought a change. It measures nothing itself."""

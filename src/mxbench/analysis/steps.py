@@ -1,0 +1,181 @@
+"""The steps that stored values show, between each build and its nearest measured ancestor.
+
+A history holds tens of thousands of such pairs, with three to five processes behind each value.
+So a step in time must be large, show in every kept sample, and pass false-discovery control.
+"""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from ..measure.statistics import Estimate, estimate, typical_spread
+from ..measure.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE, judge_memory
+from ..store.timelines import CaseKey, Point
+
+LEAST_STEP = 0.1
+# `asv run` measures one build after the other, and a machine drifts by tens of percent meanwhile.
+LEAST_UNPAIRED_STEP = 0.5
+
+StepKind = Literal["time", "memory", "fails", "recovers"]
+Basis = Literal["bisected", "paired", "unpaired"]
+Parents = Mapping[str, str | None]
+Timeline = Mapping[str, Point]
+
+
+@dataclass(frozen=True)
+class Step:
+    benchmark: str
+    case: str
+    kind: StepKind
+    # Commits: the last build that is known to be unchanged, and the first known to be changed.
+    before: str
+    after: str
+    basis: Basis
+    # After over before. None for a failure, and for memory that grew from nothing.
+    ratio: float | None = None
+    # At 95%, for time. Unpaired values give none: their samples know nothing of the drift.
+    interval: tuple[float, float] | None = None
+    # Why the case fails, or why bisection named no one build.
+    detail: str | None = None
+
+    @property
+    def is_regression(self) -> bool:
+        return self.kind != "recovers" and (self.ratio is None or self.ratio > 1)
+
+
+def find_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> list[Step]:
+    """The steps of one machine's series. `parents` gives each commit's first parent."""
+    # Cut down to the measured builds, so that no case walks through a long history.
+    measured = {commit: Point("ok") for points in cases.values() for commit in points}
+    parents = {new: old for old, new in _neighbours(measured, parents, lambda _: True)}
+    return sorted(
+        [*_time_steps(cases, parents), *_other_steps(cases, parents)],
+        key=lambda step: (step.benchmark, step.case, step.kind, step.after),
+    )
+
+
+def typical_spreads(cases: Mapping[CaseKey, Timeline]) -> dict[CaseKey, float]:
+    """Each case's usual spread between processes: its own, or the suite's if that is wider."""
+    own = {
+        key: typical_spread(_log_samples(p) for p in points.values() if p.run and p.seconds)
+        for key, points in cases.items()
+    }
+    overall = statistics.median(own.values()) if own else 0.0
+    return {key: max(spread, overall) for key, spread in own.items()}
+
+
+def difference(before: Point, after: Point, typical: float) -> Estimate:
+    """The log ratio of two stored times."""
+    old, new = (estimate(_log_samples(point), typical) for point in (before, after))
+    # Removing the shared drift ties the builds' errors together. Their sum holds whatever the tie.
+    return Estimate(
+        math.log(after.seconds / before.seconds),
+        old.error + new.error,
+        old.degrees_of_freedom + new.degrees_of_freedom,
+    )
+
+
+def reach(point: Point, typical: float) -> float:
+    """A stored time's share of the 95% interval of its log ratio to another like it."""
+    own = estimate(_log_samples(point), typical)
+    return Estimate(0, own.error, 2 * own.degrees_of_freedom).interval()[1]
+
+
+def runs_of(points: Timeline, commit: str) -> set[str]:
+    """The runs on whose scale a value is: its own, and that of its anchor."""
+    own = points[commit]
+    anchor = points.get(own.anchor or "", own)
+    return {run for run in (own.run, anchor.run) if run}
+
+
+def are_paired(points: Timeline, one: str, other: str) -> bool:
+    """Whether two builds took turns: with each other, or with the anchor of the other's run."""
+    direct = points[one].anchor == other or points[other].anchor == one
+    return direct or not runs_of(points, one).isdisjoint(runs_of(points, other))
+
+
+def _log_samples(point: Point) -> list[float]:
+    """What the quartiles tell of the samples.
+
+    Of three, they give back all. Of five, they give the middle three, and a trimmed mean treats
+    the outer two as copies of those anyway.
+    """
+    low, middle, high = map(math.log, (point.q25, point.seconds, point.q75))
+    if point.samples >= 5:
+        return [low, low, middle, high, high]
+    return [2 * low - middle, middle, 2 * high - middle] if point.samples > 1 else [middle]
+
+
+def _time_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator[Step]:
+    spreads = typical_spreads(cases)
+    suspects: list[tuple[float, Step]] = []
+    pairs = 0
+    for key, points in cases.items():
+        for before, after in _neighbours(points, parents, lambda point: point.status == "ok"):
+            old, new = points[before], points[after]
+            paired = are_paired(points, before, after)
+            pairs += paired
+            if not _stand_apart(old, new, LEAST_STEP if paired else LEAST_UNPAIRED_STEP):
+                continue
+            ratio = new.seconds / old.seconds
+            if not paired:
+                yield Step(*key, "time", before, after, "unpaired", ratio)
+                continue
+            found = difference(old, new, spreads[key])
+            low, high = map(math.exp, found.interval())
+            step = Step(*key, "time", before, after, "paired", ratio, (low, high))
+            # The null is a change that `mxbench compare` would not report.
+            margin = math.copysign(math.log1p(DEFAULT_THRESHOLD), found.mean)
+            suspects.append((min(1.0, 2 * found.p_value(margin)), step))
+    if suspects:
+        from scipy.stats import false_discovery_control  # slow to import
+
+        p_values = [p_value for p_value, _ in suspects]
+        rates = false_discovery_control(p_values + [1.0] * (pairs - len(suspects)))
+        for (_, step), rate in zip(suspects, rates, strict=False):
+            if rate <= FALSE_DISCOVERY_RATE:
+                yield step
+
+
+def _stand_apart(one: Point, other: Point, least: float) -> bool:
+    fast, slow = (one, other) if one.seconds < other.seconds else (other, one)
+    return slow.seconds >= fast.seconds * (1 + least) and (
+        min(_log_samples(slow)) - max(_log_samples(fast)) > math.log1p(DEFAULT_THRESHOLD)
+    )
+
+
+def _other_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator[Step]:
+    """Memory and failures don't drift with the machine's speed, so they need no statistics."""
+    for key, points in cases.items():
+        for before, after in _neighbours(points, parents, lambda p: p.peak_bytes is not None):
+            old, new = points[before].peak_bytes or 0, points[after].peak_bytes or 0
+            if judge_memory([old], [new], LEAST_STEP) != "same":
+                basis = _basis(points, before, after)
+                yield Step(*key, "memory", before, after, basis, new / old if old else None)
+        for before, after in _neighbours(points, parents, lambda p: p.status != "skipped"):
+            if points[before].status != points[after].status:
+                fails = points[after].status == "failed"
+                kind: StepKind = "fails" if fails else "recovers"
+                why = points[after if fails else before].detail
+                yield Step(*key, kind, before, after, _basis(points, before, after), detail=why)
+
+
+def _basis(points: Timeline, before: str, after: str) -> Basis:
+    return "paired" if points[before].run and points[after].run else "unpaired"
+
+
+def _neighbours(
+    points: Timeline, parents: Parents, counts: Callable[[Point], bool]
+) -> Iterator[tuple[str, str]]:
+    """Each build that counts, after its nearest ancestor that does."""
+    counted = {commit: None for commit, point in points.items() if counts(point)}
+    for commit in counted:
+        ancestor = parents.get(commit)
+        while ancestor and ancestor not in counted:
+            ancestor = parents.get(ancestor)
+        if ancestor:
+            yield ancestor, commit

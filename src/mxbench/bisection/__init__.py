@@ -1,1 +1,0 @@
-"""Finds the builds at which cases changed speed."""

@@ -1,0 +1,1 @@
+"""Which workloads a user means: selection, case files, the case grammar and coverage."""

@@ -1,0 +1,57 @@
+"""The command that gathers results from other workspaces."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import UsageError
+from ..reports.formats import Format, as_json, printable, render
+from ..util.console import notice
+from ..workspace import Workspace
+from . import options as opt
+
+GROUP = opt.Group.HISTORY
+_COUNTED = ("added", "replaced", "outdated", "conflict")
+_MOST_CONFLICTS_SHOWN = 10
+
+
+def command(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR...", help="Workspaces, or folders with their results."),
+    ],
+    machine: opt.MachineOption = None,
+    newer: Annotated[
+        bool, typer.Option("--newer", help="Of two measurements of a case, keep the later.")
+    ] = False,
+    format: opt.FormatOption = Format.table,
+) -> None:
+    """Add the results of shards, or of other workspaces, to this workspace's."""
+    from ..store import merge as engine
+    from ..store.asv_format import save_benchmark_list
+
+    workspace = Workspace.open(Path.cwd())
+    report = engine.merge(workspace, folders, machine, newer)
+    save_benchmark_list(workspace)
+    rows = [
+        {"folder": str(o.folder), "machine": o.machine, **{key: o.counts[key] for key in _COUNTED}}
+        for o in report.outcomes
+    ]
+    conflicts = [f"{o.folder}: {conflict}" for o in report.outcomes for conflict in o.conflicts]
+    problems = [*(problem for o in report.outcomes for problem in o.problems), *report.missing]
+    if format is Format.json:
+        print(as_json(rows, conflicts=conflicts, problems=problems))
+    else:
+        print(render(rows, format, ("folder", "machine", *_COUNTED)))
+    for conflict in conflicts[:_MOST_CONFLICTS_SHOWN]:
+        notice(printable(f"Conflict in {conflict}"))
+    if conflicts:
+        advice = "" if newer else " --newer takes the later measurement."
+        notice(f"Conflicts: {len(conflicts)}. Those cases stay as they were stored.{advice}")
+    for problem in problems:
+        notice(printable(problem))
+    if conflicts or problems:
+        raise UsageError("The merge is incomplete; all else was merged.")

@@ -1,0 +1,118 @@
+"""The command that times single operators."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..cases.selection import all_workloads, operators_among
+from ..errors import UsageError
+from ..measure.setting_checks import make_settings
+from ..reports.formats import Format
+from ..workspace import Workspace
+from . import options as opt
+
+GROUP = opt.Group.MEASURE
+
+
+class Pass(StrEnum):
+    forward = "forward"
+    backward = "backward"
+    both = "both"
+
+
+class Profiler(StrEnum):
+    python = "python"
+    native = "native"
+
+
+def command(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="NAME... [SHAPE]... [ARGUMENT=VALUE]...",
+            help="Such as: nd.argmax 1024x1024 axis=0. With no inputs, the suite's are used.",
+        ),
+    ] = None,
+    on: Annotated[
+        str | None, typer.Option(metavar="REF,REF", help="The builds; by default the branch tips.")
+    ] = None,
+    sweep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=A,B", help="Vary an argument, `input0` or all `inputs`."),
+    ] = None,
+    pass_: Annotated[
+        Pass | None,
+        typer.Option(
+            "--pass",
+            case_sensitive=False,
+            help="By default forward, and backward if the suite times it.",
+        ),
+    ] = None,
+    apis: Annotated[
+        bool, typer.Option("--apis", help="Time nd, np, npx and plain NumPy side by side.")
+    ] = False,
+    profiler: Annotated[
+        Profiler, typer.Option(case_sensitive=False, help="native adds the kernels' own time.")
+    ] = Profiler.python,
+    warmup: Annotated[int | None, typer.Option(help="Untimed calls in each process.")] = None,
+    runs: Annotated[int | None, typer.Option(help="Timed calls, over all processes.")] = None,
+    bench: opt.Patterns = None,
+    tier: opt.TierOption = opt.Tier.default,
+    cases: opt.CasesFile = None,
+    threads: opt.Threads = 1,
+    dtype: opt.Dtype = "float32",
+    ctx: opt.Ctx = "cpu",
+    cuda: opt.Cuda = "",
+    timeout: opt.Timeout = opt.DEFAULT_TIMEOUT,
+    format: opt.FormatOption = Format.table,
+    output_file: opt.OutputFile = None,
+) -> None:
+    """Time operators on your own inputs, on one or several builds."""
+    from ..cases import op_requests
+    from ..cases.words import read_words, swept
+    from ..measure.target import TargetFactory
+    from ..measure.timing import Method, Misspelt, time_groups
+    from ..reports import timings
+    from ..util.progress import Progress
+
+    workspace = Workspace.open_or_default(Path.cwd())
+    suite = operators_among(all_workloads(workspace.suite_dir))
+    names, request = read_words(words or ())
+    passes = {None: None, Pass.both: op_requests.PASSES}.get(pass_, (str(pass_),))
+    points: dict[str, dict[str, str]] = {}
+    if names and not (cases or bench):
+        workloads = []
+        for point, variant in swept(request, sweep or ()):
+            found = op_requests.workloads_for(
+                names, op_requests.with_dtype(variant, dtype), passes, suite
+            )
+            points |= {workload.label: point for workload in found if point}
+            workloads += found
+        dtype = op_requests.float_type(dtype)
+    elif (cases or bench) and not (request.inputs or request.kwargs or sweep):
+        workloads = op_requests.narrowed(
+            operators_among(opt.chosen_workloads(workspace, bench, tier, cases)),
+            names,
+            passes,
+            suite,
+        )
+    else:
+        raise UsageError("Name an operator and its inputs, or choose cases with -b or --cases")
+    groups = [
+        op_requests.in_every_api(workload, suite) if apis else [workload] for workload in workloads
+    ]
+    named = workspace.source.branches if on is None else on.split(",")
+    refs = [ref.strip() for ref in named if ref.strip()]
+    factory = TargetFactory(workspace, make_settings(threads, dtype, ctx, cuda), timeout)
+    method = Method(warmup, runs, kernel_time=profiler is Profiler.native)
+    try:
+        with Progress() as progress:
+            results = time_groups(factory, refs, groups, method, progress)
+    except Misspelt as error:
+        entry = f"{cases}, case {error.workload.label!r}: " if cases else ""
+        raise UsageError(f"{entry}{error}") from None
+    opt.emit(timings.render(results, format, points), output_file)

@@ -1,0 +1,69 @@
+"""`mxbench run`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import BuildError, UsageError
+from ..reports.formats import Format, render
+from ..util.console import notice
+from ..workspace import Workspace
+from . import options as opt
+
+GROUP = opt.Group.HISTORY
+
+
+def command(
+    refs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[REF or RANGE]...", help="Refs, A..B or ALL. By default, each branch's tip."
+        ),
+    ] = None,
+    bench: opt.Patterns = None,
+    tier: opt.TierOption = opt.Tier.default,
+    threads: opt.Threads = 1,
+    dtype: opt.Dtype = "float32",
+    ctx: opt.Ctx = "cpu",
+    cuda: opt.Cuda = "",
+    timeout: opt.Timeout = opt.DEFAULT_TIMEOUT,
+    lanes: opt.LanesOption = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Measure the cases that are stored already, too.")
+    ] = False,
+    max_builds: Annotated[
+        int | None,
+        typer.Option(min=3, help="The most builds in memory at once. By default, what fits."),
+    ] = None,
+    shard: opt.ShardOption = None,
+    scheduler: opt.Scheduler = None,
+    machine: opt.MachineOption = None,
+    format: opt.FormatOption = Format.table,
+) -> None:
+    """Measure builds side by side, and store the results for asv."""
+    from ..commands.run.job import Run
+    from ..measure.setting_checks import settings_on
+    from ..measure.target import TargetFactory
+
+    if shard and scheduler is not None:
+        raise UsageError("--shard and --scheduler are two ways to spread a run: choose one")
+    workspace = Workspace.open(Path.cwd())
+    factory = TargetFactory(workspace, settings_on(scheduler, threads, dtype, ctx, cuda), timeout)
+    workloads = opt.chosen_workloads(workspace, bench, tier, None)
+    commits = workspace.commits(refs or workspace.source.branches)
+    job = Run(factory, commits, workloads, machine, again, max_builds)
+    series, tallies = job.here(lanes, shard) if scheduler is None else job.on_cluster(scheduler)
+    counted = ("measured", "skipped", "failed", "stored_before")
+    rows = [
+        {"build": tally.build, **{key: tally.cases[key] for key in counted}, "error": tally.error}
+        for tally in tallies
+    ]
+    print(render(rows, format, ("build", *counted)))
+    notice(f"Results are in {workspace.results_dir.name}/{series.machine['machine']}.")
+    if any(tally.cases["stored_before"] for tally in tallies):
+        notice("Cases that were stored before were left as they are; --again measures them anew.")
+    if lost := [tally.build for tally in tallies if tally.error]:
+        raise BuildError(f"These builds could not be had: {', '.join(lost)}")

@@ -1,0 +1,73 @@
+"""`mxbench selftest`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import UsageError
+from ..measure.setting_checks import make_settings
+from ..reports.formats import Format, render
+from ..workspace import Workspace
+from . import options as opt
+
+GROUP = opt.Group.UPKEEP
+
+
+def command(
+    ref: opt.Ref = "v1.x",
+    bench: opt.Patterns = None,
+    tier: opt.TierOption = opt.Tier.default,
+    count: Annotated[int, typer.Option(min=1, help="How many of the cases to draw.")] = 120,
+    slowdown: Annotated[
+        float, typer.Option(min=1, callback=opt.a_number, help="The percentage to inject.")
+    ] = 10,
+    threshold: opt.Threshold = opt.DEFAULT_THRESHOLD_PERCENT,
+    threads: opt.Threads = 1,
+    save: Annotated[bool, typer.Option("--save", help="Store the figures, for the site.")] = False,
+    machine: Annotated[
+        str | None, typer.Option("--machine", "-m", help="The name to store them under.")
+    ] = None,
+    lanes: opt.LanesOption = None,
+    format: opt.FormatOption = Format.table,
+) -> None:
+    """Find how far this machine's verdicts can be trusted: false alarms, and detection."""
+    from ..commands import selftest as engine
+    from ..measure.target import TargetFactory
+    from ..store.machine import current_machine
+    from ..store.records import save_selftest
+    from ..store.results import Series
+    from ..util.progress import Progress
+
+    workspace = (Workspace.open if save else Workspace.open_or_default)(Path.cwd())
+    factory = TargetFactory(workspace, make_settings(threads))
+    series = Series(workspace, current_machine(machine), factory.settings)
+    workloads = opt.chosen_workloads(workspace, bench, tier, None)
+    with Progress() as progress:
+        null, planted = engine.selftest(
+            factory.for_ref(ref),
+            workloads,
+            count,
+            slowdown / 100,
+            threshold / 100,
+            progress,
+            lanes,
+        )
+    if not planted.median_ratio:
+        raise UsageError(f"None of the chosen cases runs on {ref}")
+    if save:
+        name = workspace.build(ref).name
+        save_selftest(series, name, threshold / 100, asdict(null), asdict(planted))
+    if format is not Format.table:
+        print(render([asdict(null), asdict(planted)], format, list(asdict(null))))
+        return
+    print(
+        f"False alarms: {null.slower + null.faster} of {null.cases} cases of {ref} against "
+        f"itself ({null.inconclusive} inconclusive).\n"
+        f"Detection: {planted.slower} of {planted.cases} cases made {slowdown:g}% slower "
+        f"({planted.inconclusive} inconclusive, {planted.same + planted.faster} missed). "
+        f"The median case read as {planted.median_ratio - 1:.1%} slower."
+    )

@@ -1,0 +1,1 @@
+"""`mxbench bisect`: finds the builds at which cases changed speed."""

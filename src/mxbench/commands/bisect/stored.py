@@ -1,0 +1,59 @@
+"""Bisects the steps that the stored history shows, each between its own two builds."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ...analysis.bisection.route import Route
+from ...analysis.confirmation import with_findings
+from ...analysis.steps import find_steps
+from ...errors import UsageError
+from ...store.findings import read_findings
+from ...store.results import Series
+from ...store.timelines import read_timelines
+from ...suite.core.workload import Workload
+from .session import Bisection
+
+# Findings are stored after each batch, so that an interruption loses little.
+_MOST_CASES_AT_ONCE = 400
+
+
+def stored_bisections(
+    series: Series, workloads: Sequence[Workload], least: float, threshold: float, timeout: float
+) -> Iterator[tuple[Bisection, list[Workload]]]:
+    """A bisection, and its cases, for the steps of `least` or more that none has settled yet."""
+    source = series.workspace.source
+    for ends, suspected in _open_steps(series, workloads, least).items():
+        route, cases = Route.between(source, *ends), list(suspected)
+        for batch in range(count := math.ceil(len(cases) / _MOST_CASES_AT_ONCE)):
+            yield Bisection(series, route, threshold, timeout, suspected), cases[batch::count]
+
+
+def _open_steps(
+    series: Series, workloads: Sequence[Workload], least: float
+) -> dict[tuple[str, str], dict[Workload, tuple[float, ...]]]:
+    """By the commits before and after, the log ratios that each case's step lies between."""
+    workspace, owner = series.workspace, (series.machine["machine"], series.name)
+    versions = {workload.benchmark: workload.version for workload in workloads}
+    stored = {(t.machine, t.series): t for t in read_timelines(workspace.results_dir, versions)}
+    if owner not in stored:
+        raise UsageError(
+            f"Machine {owner[0]} has no results with these settings. "
+            "Record some with `mxbench run`, or name another with --machine."
+        )
+    timelines = stored[owner]
+    timelines.keep_only(set(workspace.source.line("--all")))
+    parents = workspace.source.parents(*timelines.builds)
+    rows = [r for r in read_findings(workspace.results_dir) if (r["machine"], r["series"]) == owner]
+    chosen = {(workload.benchmark, workload.label): workload for workload in workloads}
+    found: dict[tuple[str, str], dict[Workload, tuple[float, ...]]] = defaultdict(dict)
+    for step in with_findings(find_steps(timelines.cases, parents), rows, parents):
+        workload = chosen.get((step.benchmark, step.case))
+        if not (workload and step.kind == "time" and step.ratio and step.basis != "bisected"):
+            continue
+        if abs(math.log(step.ratio)) >= math.log1p(least):
+            # An unpaired step has no interval, and gets no credit for its size.
+            found[step.before, step.after][workload] = tuple(map(math.log, step.interval or ()))
+    return found

@@ -1,0 +1,114 @@
+"""Has `asv publish` build our site, with asv's own beside it as `asv.html`."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from asv import step_detect, util
+from asv.benchmarks import Benchmarks
+from asv.commands.publish import Publish
+from asv.graph import Graph
+from asv.plugins.git import Git
+from asv.repo import get_repo
+
+from ..builds.source import Source
+from ..errors import UsageError
+from ..util.files import write_text
+
+ASV_PAGE = "asv.html"
+_FIRST_TAB = '<li id="nav-li-" '
+
+
+def install() -> None:
+    asv_publish = Publish.run
+
+    # `asv gh-pages` calls this too.
+    def publish(conf: Any, range_spec: Any = None, pull: bool = True) -> None:
+        from ..site.publish import write_site  # SciPy is slow to import
+
+        workspace, html_dir = conf.workspace, Path(conf.html_dir)
+        kept = (workspace.root, workspace.results_dir, workspace.root / "benchmarks")
+        if any(folder.resolve().is_relative_to(html_dir.resolve()) for folder in kept):
+            raise UsageError(
+                f"Publishing would empty {html_dir}, which holds the workspace, its results or "
+                "its benchmarks. Name another folder."
+            )
+        listed = Path(Benchmarks.get_benchmark_file_path(conf.results_dir)).exists()
+        if listed or any(workspace.results_dir.glob("*/*-*.json")):
+            with _shortcuts():
+                asv_publish(conf, range_spec, pull)
+            _show_upstream_commits(html_dir, workspace.source)
+            _move_asvs_page(html_dir)
+        else:
+            # Nothing was ever run, and asv would refuse. There may be findings all the same.
+            shutil.rmtree(html_dir, ignore_errors=True)
+        if isinstance(range_spec, str):
+            range_spec = get_repo(conf).get_hashes_from_range(range_spec)
+        write_site(workspace, html_dir, range_spec)
+
+    Publish.run = publish
+
+
+@contextlib.contextmanager
+def _shortcuts() -> Iterator[None]:
+    """Leaves asv's output as it is, but spares it work that it would repeat thousands of times."""
+    asv_detect_steps, asv_file_path = step_detect.detect_steps, Graph.get_file_path
+
+    # Most series of memory are one of a few constants.
+    @functools.lru_cache(maxsize=4096)
+    def steps_of(values: tuple[Any, ...], weights: tuple[Any, ...]) -> Any:
+        return asv_detect_steps(list(values), list(weights))
+
+    @functools.cache
+    def file_path(params: tuple[Any, ...], benchmark: str) -> Any:
+        return asv_file_path(dict(params), benchmark)
+
+    # The site is made anew each time, so its graphs need not be synced to the disk one by one.
+    def write_json(path: str, data: Any, compact: bool = False) -> None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(json.dumps(data), encoding="utf-8")
+
+    with (
+        patch.object(util, "write_json", write_json),
+        patch.object(Git, "get_hashes_from_range", functools.cache(Git.get_hashes_from_range)),
+        patch.object(step_detect, "detect_steps", lambda y, w: steps_of(tuple(y), tuple(w))),
+        patch.object(
+            Graph, "get_file_path", staticmethod(lambda p, b: file_path((*p.items(),), b))
+        ),
+        # It is first asked for when the graph has all its points.
+        patch.object(Graph, "get_data", functools.cache(Graph.get_data)),
+    ):
+        yield
+
+
+def _move_asvs_page(html_dir: Path) -> None:
+    page, feed = html_dir / "index.html", html_dir / "regressions.xml"
+    way_back = f'<li><a href="index.html">Overview</a></li>{_FIRST_TAB}'
+    write_text(html_dir / ASV_PAGE, page.read_text(encoding="utf-8").replace(_FIRST_TAB, way_back))
+    write_text(feed, feed.read_text(encoding="utf-8").replace("index.html#", f"{ASV_PAGE}#"))
+
+
+def _show_upstream_commits(html_dir: Path, source: Source) -> None:
+    """A generated hash means nothing outside the workspace."""
+    index = json.loads((html_dir / "index.json").read_text(encoding="utf-8"))
+    upstreams = {commit: source.upstream(commit) for commit in index["revision_to_hash"].values()}
+    # The site finds a build by its hash, so no two may share one.
+    if len(set(upstreams.values()) - {None}) < len(upstreams):
+        write_text(html_dir / "index.json", json.dumps(index | {"show_commit_url": "#"}))
+        return
+    shown: dict[str, str] = {}
+    for commit, upstream in upstreams.items():
+        assert upstream
+        length = index["hash_length"]
+        shown |= {commit: upstream, commit[:length]: upstream[:length]}
+    for path in (html_dir / "index.json", html_dir / "regressions.xml"):
+        text = path.read_text(encoding="utf-8")
+        write_text(path, re.sub(r"\b[0-9a-f]{4,40}\b", lambda hit: shown.get(hit[0], hit[0]), text))

@@ -1,1 +1,0 @@
-"""Reads what users write: case files, the configuration, and values on a command line."""

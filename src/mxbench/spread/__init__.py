@@ -1,1 +1,0 @@
-"""Spreads a run over several machines: shards that are merged afterwards, or a Dask cluster."""

@@ -1,0 +1,48 @@
+"""Tells whether two hosts are alike enough to share one machine's series."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..errors import UsageError
+from . import damage
+from .machine import require_valid_name
+
+MACHINE_FILE = "machine.json"
+_FIELDS = ("os", "arch", "cpu", "num_cpu", "ram", "processor")
+
+
+def processor() -> str:
+    """The CPU's vendor, family and model: a virtual machine may call all generations alike."""
+    first = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
+    fields = "vendor_id|cpu family|model|CPU implementer|CPU part"
+    return " ".join(re.findall(rf"^(?:{fields})\s*: (.*)", first, re.M))
+
+
+def differences(one: Mapping[str, str], other: Mapping[str, str]) -> str:
+    """In words, how two descriptions differ in the fields that both have. Empty if in none."""
+    return ", ".join(
+        f"{field} {one[field]!r} against {other[field]!r}"
+        for field in _FIELDS
+        if field in one and field in other and one[field] != other[field]
+    )
+
+
+def read_machine(folder: Path) -> dict[str, str]:
+    path = folder / MACHINE_FILE
+    with damage.checking(path):
+        machine: dict[str, str] = json.loads(path.read_bytes())
+        require_valid_name(machine["machine"])
+    machine.pop("version", None)
+    return machine
+
+
+def unlike_stored(results_dir: Path, machine: Mapping[str, str]) -> str:
+    """How the machine differs from the one whose results are stored under its name."""
+    with contextlib.suppress(FileNotFoundError, UsageError):
+        return differences(machine, read_machine(results_dir / machine["machine"]))
+    return ""

@@ -1,0 +1,55 @@
+"""Adds the findings of bisections in one machine's folder to those in another."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..util.files import write_text
+from . import damage
+from .findings import FINDINGS_FORMAT, FINDINGS_SUFFIX, load_findings
+from .merge_cases import Outcome
+
+
+def merge_findings(outcome: Outcome, target: Path, newer: bool) -> None:
+    for path in sorted(outcome.folder.glob(f"*{FINDINGS_SUFFIX}")):
+        try:
+            _merge_file(outcome, path, target / path.name, newer)
+        except UsageError as error:
+            outcome.problems.append(f"Left out {path}: {error}")
+
+
+def _merge_file(outcome: Outcome, path: Path, own: Path, newer: bool) -> None:
+    stored = _keyed(damage.read_or_set_aside(own, load_findings) or [])
+    merged = dict(stored)
+    for key, row in _keyed(load_findings(path)).items():
+        twin = stored.get(key)
+        if twin == row:
+            continue
+        if twin is None:
+            result = "added"
+        elif newer and row["date"] != twin["date"]:
+            result = "replaced" if row["date"] > twin["date"] else "outdated"
+        else:
+            result = "conflict"
+            name = f"{row['benchmark']}({row['case']!r})"
+            outcome.conflicts.append(f"{name}: another finding on the same builds is stored")
+        outcome.counts[result] += 1
+        if result in ("added", "replaced"):
+            merged[key] = row
+    if merged != stored:
+        content = {"format": FINDINGS_FORMAT, "findings": list(merged.values())}
+        write_text(own, json.dumps(content, indent=1))
+
+
+def _keyed(rows: list[dict[str, Any]]) -> dict[tuple[Any, ...], dict[str, Any]]:
+    """Findings by their case and builds."""
+    found: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for row in rows:
+        key = (row["benchmark"], row["case"], *row["commits"])
+        while key in found:  # one search may find several things between two builds
+            key = (*key, None)
+        found[key] = row
+    return found

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of MXNet: files, journals, the console and processes."""

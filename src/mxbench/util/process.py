@@ -1,0 +1,79 @@
+"""Runs the programs that builds depend on."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ..errors import BuildError
+
+_TAIL_LINES = 15
+_TAIL_BYTES = 8192
+# Our end of standard input closes however this process ends, and the whole group then goes too.
+_WATCHED = 'exec 3<&0 </dev/null; { read _ <&3; kill -KILL 0; } & /bin/sh -c "$1" 3<&-'
+
+
+def run(
+    command: Sequence[str | Path],
+    purpose: str,
+    stdin: str = "",
+    env: Mapping[str, str] | None = None,
+) -> str:
+    """A command's output. If it fails, the error reads "Could not <purpose>" and tells why."""
+    try:
+        done = subprocess.run(
+            command, input=stdin, env=env, capture_output=True, encoding="utf-8", errors="replace"
+        )
+    except OSError as error:
+        raise BuildError(f"Could not {purpose}: {command[0]}: {error.strerror}") from None
+    if done.returncode:
+        raise BuildError(f"Could not {purpose}:\n{tail(done.stdout + done.stderr)}")
+    return done.stdout
+
+
+def dying_with_parent(
+    command: Sequence[str | Path], python: str | Path = sys.executable
+) -> list[str]:
+    """The command, made to end with this thread. `python` runs it if it is a Python script."""
+    launcher = Path(__file__).with_name("die_with_parent.py")
+    return [str(word) for word in (python, "-P", launcher, os.getpid(), *command)]
+
+
+def run_logged(
+    command: str, folder: Path, env: Mapping[str, str], log: Path, seconds: float
+) -> int | None:
+    """Run a shell command, and give its exit status, or None if it ran out of time."""
+    with (
+        log.open("wb") as output,
+        subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHED, "sh", command],
+            cwd=folder,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        ) as shell,
+    ):
+        try:
+            return shell.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+
+
+def tail_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        return tail(file.read().decode(errors="replace"))
+
+
+def tail(text: str, lines: int = _TAIL_LINES) -> str:
+    return "\n".join(text.strip().splitlines()[-lines:])

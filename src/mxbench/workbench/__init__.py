@@ -1,1 +1,0 @@
-"""`mxbench op`: one operator on your own inputs."""

@@ -1,0 +1,64 @@
+"""A user at a shell, who runs the installed commands."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from mxbench.builds.cache import cache_dir
+from mxbench.workspace import Workspace
+
+ROOT = Path(__file__).parents[2]
+MACHINE = "test-machine"
+
+
+class User:
+    """Runs the installed commands in one folder, with no terminal."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.variables = {k: v for k, v in os.environ.items() if not k.startswith("MXBENCH_")} | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "MXBENCH_CACHE": str(cache_dir()),
+            "MXBENCH_MACHINE": MACHINE,
+        }
+
+    def run(self, *command, status=0, **variables):
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.folder,
+            env=self.variables | variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        assert done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
+        if command[0] == "mxbench":
+            assert "Traceback" not in done.stderr
+        return done
+
+    def asv(self, *arguments, **options):
+        return self.run("asv", *arguments, **options).stdout
+
+    def mxbench(self, *arguments, **options):
+        return self.run("mxbench", *arguments, **options)
+
+    def results(self, *arguments, **options):
+        return json.loads(self.mxbench(*arguments, "--format", "json", **options).stdout)["results"]
+
+    def error(self, *arguments, status=2, **options):
+        done = self.mxbench(*arguments, status=status, **options)
+        assert done.stdout == ""
+        return done.stderr
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+        return path
+
+
+def new_user(folder):
+    Workspace.create(folder)
+    return User(folder)

@@ -1,0 +1,215 @@
+"""Steps in stored history, what bisection makes of them, and whether they last. Needs no MXNet."""
+
+import math
+import random
+
+import pytest
+from asv.step_detect import detect_regressions, detect_steps
+from asv_runner.statistics import quantile
+
+from mxbench.analysis.confirmation import with_findings
+from mxbench.analysis.persistence import Persistence, persistence_of
+from mxbench.analysis.steps import find_steps
+from mxbench.measure.statistics import without_drift
+from mxbench.store.timelines import Point
+
+KEY = ("benchmark", "case")
+# a - b - c - d, and x - y from b.
+PARENTS = {"a": None, "b": "a", "c": "b", "d": "c", "x": "b", "y": "x"}
+LINES = {"old": {"a": 0, "b": 1, "c": 2, "d": 3}, "new": {"a": 0, "b": 1, "x": 4, "y": 5}}
+SKIPPED, FAILED = Point("skipped", run="1"), Point("failed", run="1", detail="SIGABRT")
+
+
+def sampled(samples, run="1", **fields):
+    quartiles = (quantile(samples, share) for share in (0.5, 0.25, 0.75))
+    return Point("ok", *quartiles, len(samples), run=run, **fields)
+
+
+def steady(seconds, **fields):
+    return sampled([seconds * 0.99, seconds, seconds * 1.01], **fields)
+
+
+def timeline(**points):
+    return {name: p if isinstance(p, Point) else steady(p) for name, p in points.items()}
+
+
+def steps_of(**points):
+    return find_steps({KEY: timeline(**points)}, PARENTS)
+
+
+def spans(steps):
+    return [(step.kind, step.before, step.after, step.basis) for step in steps]
+
+
+def test_each_build_is_held_against_its_own_ancestor():
+    gain, loss = steps_of(a=1, b=1, c=0.5, d=0.5, x=1, y=3)
+    assert spans([gain, loss]) == [("time", "b", "c", "paired"), ("time", "x", "y", "paired")]
+    assert (gain.ratio, gain.is_regression, loss.ratio, loss.is_regression) == (0.5, False, 3, True)
+    assert 2.8 < loss.interval[0] < 3 < loss.interval[1] < 3.2
+
+
+def test_a_step_spans_the_builds_with_no_value():
+    assert spans(steps_of(a=1, c=SKIPPED, d=2)) == [("time", "a", "d", "paired")]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        steady(1.09),
+        sampled([1.0, 1.3, 1.31]),
+        sampled([1.0, 1.02, 1.3, 1.31, 1.32]),
+        sampled([1.2, 1.3, 2.5]),
+    ],
+    ids=["small", "one of three unchanged", "two of five unchanged", "noisy"],
+)
+def test_a_doubtful_step_is_left_out(after):
+    assert steps_of(a=1, b=after) == []
+
+
+def test_one_odd_process_in_five_hides_no_step():
+    (step,) = steps_of(a=1, b=sampled([1.0, 1.29, 1.3, 1.31, 1.32]))
+    assert step.ratio == 1.3
+
+
+def test_unpaired_values_must_differ_more_and_give_no_interval():
+    assert steps_of(a=1, b=steady(1.4, run=None)) == []
+    (step,) = steps_of(a=1, b=steady(1.6, run=None))
+    assert (step.basis, step.interval) == ("unpaired", None)
+
+
+@pytest.mark.parametrize(
+    ("anchor", "basis"), [(None, "unpaired"), ("b", "paired"), ("a", "paired")]
+)
+def test_two_runs_are_paired_only_through_an_anchor(anchor, basis):
+    (step,) = steps_of(a=1, b=1, c=steady(2, run="2", anchor=anchor))
+    assert step.basis == basis
+
+
+def test_memory_steps_need_a_tenth_and_a_page():
+    peaks = {"a": 100_000, "b": 108_000, "c": 216_000, "d": 0, "x": 108_000}
+    steps = steps_of(**{name: steady(1, peak_bytes=peak) for name, peak in peaks.items()})
+    assert [(s.kind, s.after, s.ratio, s.is_regression) for s in steps] == [
+        ("memory", "c", 2, True),
+        ("memory", "d", 0, False),
+    ]
+    assert steps_of(a=steady(1, peak_bytes=4), b=steady(1, peak_bytes=64)) == []
+
+
+def test_failures_start_and_stop_but_a_skip_is_neither():
+    steps = steps_of(a=1, b=FAILED, c=FAILED, d=1, x=SKIPPED)
+    assert [(s.kind, s.before, s.after, s.detail) for s in steps] == [
+        ("fails", "a", "b", "SIGABRT"),
+        ("recovers", "c", "d", "SIGABRT"),
+    ]
+
+
+def noisy_history(rng, cases, factor):
+    """Ten builds in a line, as `mxbench run` would store them. One process in 30 is 30% off."""
+    found = {}
+    for case in range(cases):
+        spread = rng.choice([0.01, 0.02, 0.05])
+
+        def generation(case=case, spread=spread):
+            truths = (math.log(factor(case, build)) for build in range(10))
+            return [t + rng.gauss(0, spread) + 0.3 * (rng.random() < 1 / 30) for t in truths]
+
+        rows = [generation() for _ in range(3)]
+        while len(rows) < 5 and any(max(own) - min(own) > 0.1 for own in without_drift(rows)):
+            rows.append(generation())
+        samples = ([math.exp(value) for value in own] for own in without_drift(rows))
+        found["benchmark", str(case)] = {str(n): sampled(own) for n, own in enumerate(samples)}
+    return found, {str(build): str(build - 1) for build in range(1, 10)}
+
+
+def test_a_flat_history_has_no_step_where_asv_sees_many():
+    cases, parents = noisy_history(random.Random(1), 600, lambda case, build: 1)
+    assert find_steps(cases, parents) == []
+    short = ([point.seconds for point in points.values()][:4] for points in cases.values())
+    assert sum(bool(detect_regressions(detect_steps(y), 0.05)[2]) for y in short) > 10
+
+
+def test_planted_steps_are_found_and_their_intervals_hold():
+    cases, parents = noisy_history(random.Random(2), 300, lambda _, build: 1.5 if build > 4 else 1)
+    steps = find_steps(cases, parents)
+    right = [step for step in steps if step.after == "5"]
+    assert len(right) > 0.85 * len(cases)
+    assert len(steps) - len(right) <= 0.01 * len(steps)
+    assert sum(s.interval[0] < 1.5 < s.interval[1] for s in right) > 0.95 * len(right)
+
+
+def finding(verdict, before, after, kind="step", side="new"):
+    return {
+        "benchmark": KEY[0],
+        "case": KEY[1],
+        "verdict": verdict,
+        "kind": kind,
+        "side": side,
+        "commits": [before, after],
+        "ratio": 1.9,
+        "interval": [1.8, 2.0],
+        "detail": None,
+    }
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        (finding("found", "b", "c"), [("time", "b", "c", "bisected")]),
+        (finding("ambiguous", "b", "d", "hidden"), [("time", "b", "d", "bisected")]),
+        (finding("no_change", "a", "d", None), []),
+        (finding("ambiguous", "a", "d", "unclear"), []),
+        (finding("no_change", "a", "b", None), [("time", "a", "d", "paired")]),
+        (
+            finding("found", "x", "y"),
+            [("time", "a", "d", "paired"), ("time", "x", "y", "bisected")],
+        ),
+    ],
+)
+def test_a_finding_settles_the_step_that_it_lies_within(row, expected):
+    steps = with_findings(steps_of(a=1, d=2), [row], PARENTS)
+    assert spans(steps) == expected
+    assert all(step.ratio == (1.9 if step.basis == "bisected" else 2) for step in steps)
+
+
+def test_a_finding_on_time_leaves_memory_alone():
+    stored = steps_of(a=steady(1, peak_bytes=10**5), b=steady(2, peak_bytes=10**6))
+    (kept,) = with_findings(stored, [finding("no_change", "a", "b", None)], PARENTS)
+    assert kept.kind == "memory"
+
+
+def fates_of_first(**points):
+    steps = steps_of(**points)
+    first = min(steps, key=lambda step: step.after)
+    return persistence_of(first, steps, timeline(**points), LINES)
+
+
+def test_a_regression_can_be_fixed_on_one_branch_and_stay_on_the_other():
+    assert fates_of_first(a=1, b=4, c=2, d=1, x=4, y=3) == [
+        Persistence("old", "undone", "d"),
+        Persistence("new", "present", "y", 3),
+    ]
+
+
+def test_a_change_is_reduced_once_less_than_half_of_it_is_left():
+    assert fates_of_first(a=1, b=50, c=1.25, d=1.25, x=50, y=30) == [
+        Persistence("old", "reduced", "d", 1.25),
+        Persistence("new", "present", "y", 30),
+    ]
+    assert fates_of_first(a=8, b=1, c=4, d=4, x=1, y=1) == [
+        Persistence("old", "reduced", "d", 0.5),
+        Persistence("new", "present", "y", 0.125),
+    ]
+
+
+def test_a_regression_is_not_present_once_it_fades_or_the_case_is_gone():
+    assert fates_of_first(a=1, b=1.2, c=1.11, d=1.03, x=1.2, y=SKIPPED) == [
+        Persistence("old", "faded", "d", 1.03),
+        Persistence("new", "gone", "y"),
+    ]
+
+
+def test_a_failure_lasts_until_the_case_runs_again():
+    assert fates_of_first(a=1, b=FAILED, c=FAILED, d=1, x=FAILED) == [
+        Persistence("old", "undone", "d"),
+        Persistence("new", "present", "x"),
+    ]
