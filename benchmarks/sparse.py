@@ -258,7 +258,6 @@ class Sparse(Category):
     )
     retain = Operator(
         nd="sparse.retain",
-        aliases=["nd.sparse.gs_retain"],
         expect=_retain,
         backward=True,
         cases=[

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from . import heartbeat, inputs, registry, runtime, versions
 from .free_memory import require_free
 from .runtime import Unsupported
+from .tensor import Tensor
 from .workload import TimedCall
 
 if TYPE_CHECKING:
     from .operator_workload import OperatorWorkload
-from .tensor import Tensor
 
 _SEED = 0
 # Inputs are seeded by position. A gradient equal to an input would cancel in a normalisation.

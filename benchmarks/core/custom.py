@@ -25,13 +25,17 @@ def workload_from_spec(
     None, its case is the one to run.
     """
     operator = like.operator if like else Operator(cases=[])
-    declared = case = like.declared if like and spec["inputs"] is None else _case(spec)
+    if like and spec["inputs"] is None:
+        declared, case = like.declared, like.case
+    else:
+        declared = case = _case(spec)
     path, pass_ = spec["operator"], spec["pass"]
     if api := spec.get("api"):
         via = operator.baseline if api == "numpy" else operator.bindings[api]
         assert via
         path = f"{api}.{via.path}"
         # Arguments that the translation does not know are passed as they were typed.
+        case = declared
         with contextlib.suppress(TypeError):
             case = via.rephrase(declared)
     spec = spec | {"like": [like.benchmark, like.label] if like else None}

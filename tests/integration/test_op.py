@@ -1,14 +1,12 @@
 """`mxbench op`, memory, kernel times and devices."""
 
 import json
-from unittest.mock import MagicMock
 
 import pytest
 
 from mxbench import api
 from mxbench.builds import devices, wheels
 from mxbench.errors import BuildError
-from mxbench.suite.core import runtime
 from mxbench.suite.core.settings import Settings
 
 
@@ -133,13 +131,3 @@ def test_cuda_chooses_the_releases_cuda_wheel(repository, monkeypatch, tmp_path)
         with pytest.raises(BuildError) as asked:
             devices.build_for(source, source.commit(ref), Settings(ctx="gpu(0)", cuda="112"))
         assert str(asked.value) == requirement
-
-
-def test_the_gpu_becomes_the_default_device(monkeypatch):
-    mx = MagicMock()
-    mx.context.num_gpus.return_value = 2
-    monkeypatch.setattr(runtime, "mxnet", lambda: mx)
-    monkeypatch.setattr(runtime, "settings", lambda: Settings(ctx="gpu(1)"))
-    runtime.enter_device.__wrapped__()
-    mx.gpu.assert_called_once_with(1)
-    mx.gpu.return_value.__enter__.assert_called_once()

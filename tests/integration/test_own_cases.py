@@ -1,21 +1,12 @@
-"""Users' own cases on real builds, and their text in every format."""
+"""Users' own cases on real builds."""
 
-import csv
-import io
 import json
 
-import numpy
 import pytest
-from markdown_it import MarkdownIt
 
-from mxbench.cases.casefile import by_path, workloads_from_entries
-from mxbench.cases.entries import operator_path
-from mxbench.cases.selection import all_workloads
+from mxbench.cases.casefile import workloads_from_entries
 from mxbench.measure.target import TargetFactory
 from mxbench.measure.worker import CaseFailed, Unsupported
-from mxbench.reports import formats
-from mxbench.suite.core import runtime, spelling
-from mxbench.workspace import BUILT_IN_SUITE
 
 RELU = {"operator": "nd.relu", "inputs": {"data": [8, 8]}}
 
@@ -38,11 +29,6 @@ def test_only_array_operators_are_reached(load):
         load(RELU | {"operator": path})
 
 
-def test_every_operator_of_the_suite_may_be_named():
-    paths = list(by_path(all_workloads(BUILT_IN_SUITE)))
-    assert list(map(operator_path, paths)) == paths
-
-
 def test_false_in_quotes_is_false(repository):
     entry = RELU | {"operator": "np.sum", "kwargs": {"axis": "0", "keepdims": "false"}}
     with TargetFactory(repository).for_ref("2.0.0b1").worker() as worker:
@@ -54,16 +40,6 @@ def test_inputs_out_of_order_are_refused(load):
     load({"operator": "nd.dot", "inputs": {"z": [2, 2], "a": [2, 2]}})
     with pytest.raises(CaseFailed, match=r"nd\.dot takes lhs, rhs, not rhs, lhs"):
         load({"operator": "nd.dot", "inputs": {"rhs": [2, 2], "lhs": [2, 2]}})
-
-
-def test_inputs_beyond_the_free_memory_are_not_made(monkeypatch):
-    (workload,) = workloads_from_entries([RELU | {"inputs": {"data": [1 << 28]}}], [], "cases")
-    monkeypatch.setattr(runtime, "resolve", lambda path: numpy.tanh)
-    monkeypatch.setattr(spelling, "free_bytes", lambda: 1 << 30)
-    with pytest.raises(
-        runtime.Unsupported, match=r"needs 2\.0 GiB of memory, and 1\.0 GiB is free"
-    ):
-        spelling.check(workload)
 
 
 def test_op_names_the_file_and_the_case(user):
@@ -116,27 +92,3 @@ def test_paths_with_spaces_and_accents_under_an_ascii_locale(user, patched_wheel
         "forward",
         wheel.name,
     ]
-
-
-TEXTS = [
-    *("=1+1", " @SUM(A1)", "\t-2", "a\r=1+1", "a\n+1", "\x1b[2J\0", "a\ud800", 'a,"b"'),
-    *("a|b", "a\\|b", "<b>a</b>", "**a** _b_ `c` ~~d~~", "![a](b)", "&amp;", "[bold]a[/]"),
-]
-
-
-@pytest.mark.parametrize("text", TEXTS, ids=ascii)
-def test_text_stays_text(text):
-    shown = formats.printable(text)
-    assert shown.isprintable()
-
-    _, (cell, _) = csv.reader(io.StringIO(formats.as_csv([{"case": text, "ratio": -1}])))
-    assert cell.removeprefix("'") == shown
-    assert not cell.lstrip().startswith(("=", "+", "-", "@"))
-
-    assert formats.as_table([text], [[text]]) == f"{shown.rstrip()}\n{shown.rstrip()}"
-
-    tokens = MarkdownIt("js-default", {"html": True}).parse(formats.as_markdown([text], [[text]]))
-    cells = [token.children for token in tokens if token.type == "inline"]
-    assert [[(part.type, part.content.replace("\u2060", "")) for part in c] for c in cells] == [
-        [("text", shown.strip())]
-    ] * 2

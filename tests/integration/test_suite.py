@@ -1,20 +1,13 @@
-"""The catalogue: that it covers MXNet, computes the right things, and keeps its names."""
+"""The suite on real builds: that it covers MXNet, and computes the right things."""
 
-import re
 import sys
 
 import pytest
 
-from mxbench.cases.coverage import FALLBACK, classify
-from mxbench.cases.selection import all_workloads, select
-from mxbench.suite.core import Case, Category, Indices, Operator, Same, Tensor, versions
+from mxbench.cases.coverage import FALLBACK
 from mxbench.suite.exclusions import NOT_AN_OPERATOR
-from mxbench.workspace import BUILT_IN_SUITE
-from tests.support import ledger
-from tests.support.user import ROOT
 
 TIPS = ("1.9.1", "2.0.0b1")
-WORKLOADS = all_workloads(BUILT_IN_SUITE)
 
 
 @pytest.mark.parametrize("release", TIPS)
@@ -26,20 +19,6 @@ def test_nothing_is_missing_and_little_is_excluded(user, release):
     ]
     assert len(operators) > 700
     assert sum(row["status"] == "excluded" for row in operators) <= 0.05 * len(operators)
-
-
-def test_coverage_names_what_is_missing():
-    exports = [
-        {"path": path, "identity": identity, "fallback": False}
-        for path, identity in (
-            ("nd.sin", 1),
-            ("nd.sparse.sin", 1),
-            ("nd.SwapAxis", 2),
-            ("nd.new", 3),
-        )
-    ]
-    statuses = [row.status for row in classify(exports, WORKLOADS, {})]
-    assert statuses == ["covered", "alias", "alias", "missing"]
 
 
 @pytest.mark.parametrize("release", TIPS)
@@ -75,45 +54,10 @@ def test_a_fault_of_another_cpu_excuses_no_failure(user):
     assert [row["status"] for row in rows] == ["known_fault", "wrong"]
 
 
-def test_every_known_fault_is_in_the_docs():
-    page = (ROOT / "docs" / "mxnet.md").read_text()
-    assert {
-        workload.path
-        for workload in WORKLOADS
-        if workload.case.faults and f"`{workload.path}`" not in page
-    } == set()
-
-
 def test_the_large_tier_is_skipped_with_a_reason_on_1_x(user):
     rows = user.results("check", "1.9.1", "--tier", "large")
     assert {row["status"] for row in rows} == {"unsupported"}
     assert any("INT64_TENSOR_SIZE" in row["detail"] for row in rows)
-
-
-def test_tiers():
-    default, quick = select(WORKLOADS), select(WORKLOADS, tier="quick")
-    assert 3000 <= len(default) <= 5000
-    assert {workload.category for workload in quick} == {workload.category for workload in default}
-    assert not set(select(WORKLOADS, tier="large")) & set(default)
-
-
-@pytest.mark.parametrize(
-    ("alias", "operator"),
-    [
-        ("SwapAxis", "nd.swapaxes"),
-        ("reverse", "nd.flip"),
-        ("SliceChannel", "nd.split"),
-        ("broadcast_axes", "nd.broadcast_axis"),
-    ],
-)
-def test_an_alias_finds_its_operator_and_is_not_measured(alias, operator):
-    assert {workload.path for workload in select(WORKLOADS, [rf"time_nd_{alias}\("])} == {operator}
-
-
-def test_no_alias_is_also_a_benchmark():
-    assert not {workload.path for workload in WORKLOADS} & {
-        name for workload in WORKLOADS for name in workload.aliases
-    }
 
 
 def test_list_needs_neither_mxnet_nor_numpy(user):
@@ -129,64 +73,3 @@ def test_list_needs_neither_mxnet_nor_numpy(user):
 def test_a_broken_module_is_named(user):
     user.write("benchmarks/mine.py", "\nfrom .core import Nothing\n")
     assert "mine.py, line 2: ImportError" in user.error("list")
-
-
-def test_a_name_in_use_still_measures_the_same_thing():
-    """If this fails, see "Names are history" in docs/suite.md."""
-    now = ledger.entries(WORKLOADS)
-    changed = [
-        f"{benchmark}: {entry}"
-        for benchmark, entries in ledger.read().items()
-        for entry in entries - now.get(benchmark, set())
-    ]
-    assert changed == []
-
-
-def test_every_field_of_a_case_is_in_its_name():
-    base = Tensor(4, 4)
-    tensors = [
-        base,
-        Indices(4, 4, below=3),
-        *(
-            base.but(**{field: value})
-            for field, value in {
-                "shape": (4, 5),
-                "dtype": "float64",
-                "range": (0, 3),
-                "integer": True,
-                "fill": re.compile,
-                "storage": "csr",
-                "density": 0.5,
-                "constant": True,
-            }.items()
-        ),
-    ]
-    cases = [
-        *map(Case, tensors),
-        Case(base, axis=0),
-        Case(base, out=Same(0)),
-        Case(base).training(),
-    ]
-    assert len({case.label for case in cases}) == len(cases)
-
-
-def test_a_repeated_case_is_refused():
-    with pytest.raises(ValueError, match="twice"):
-
-        class Twice(Category):
-            relu = Operator(nd="relu", cases=[Case(Tensor(4)), Case(Tensor(4))])
-
-
-@pytest.mark.parametrize(
-    ("version", "condition", "expected"),
-    [
-        ("1.10.0", ">=1.9", True),
-        ("2.0.0a0", ">=2", True),
-        ("2.0.0a0", ">=2.0.0b1", False),
-        ("2.0.0beta1", "==2.0.0b1", True),
-        ("2.0.0", ">=2.0.0b1", True),
-        ("1.7.0.post2", ">=1.5, !=1.7", False),
-    ],
-)
-def test_version_conditions(version, condition, expected):
-    assert versions.matches(version, condition) is expected

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ..cases.selection import all_workloads, operators_among
+from ..cases.selection import operators_among
 from ..errors import UsageError
 from ..measure.setting_checks import make_settings
 from ..reports.formats import Format
@@ -72,46 +72,38 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """Time operators on your own inputs, on one or several builds."""
-    from ..cases import op_requests
-    from ..cases.words import read_words, swept
+    from ..cases.op_requests import PASSES, float_type
+    from ..cases.words import read_words
+    from ..commands.op import time_operators
     from ..measure.target import TargetFactory
-    from ..measure.timing import Method, Misspelt, time_groups
+    from ..measure.timing import Method, Misspelt
     from ..reports import timings
     from ..util.progress import Progress
 
     workspace = Workspace.open_or_default(Path.cwd())
-    suite = operators_among(all_workloads(workspace.suite_dir))
     names, request = read_words(words or ())
-    passes = {None: None, Pass.both: op_requests.PASSES}.get(pass_, (str(pass_),))
-    points: dict[str, dict[str, str]] = {}
-    if names and not (cases or bench):
-        workloads = []
-        for point, variant in swept(request, sweep or ()):
-            found = op_requests.workloads_for(
-                names, op_requests.with_dtype(variant, dtype), passes, suite
-            )
-            points |= {workload.label: point for workload in found if point}
-            workloads += found
-        dtype = op_requests.float_type(dtype)
-    elif (cases or bench) and not (request.inputs or request.kwargs or sweep):
-        workloads = op_requests.narrowed(
-            operators_among(opt.chosen_workloads(workspace, bench, tier, cases)),
-            names,
-            passes,
-            suite,
-        )
-    else:
+    among = None
+    if (cases or bench) and not (request.inputs or request.kwargs or sweep):
+        among = operators_among(opt.chosen_workloads(workspace, bench, tier, cases))
+    elif cases or bench or not names:
         raise UsageError("Name an operator and its inputs, or choose cases with -b or --cases")
-    groups = [
-        op_requests.in_every_api(workload, suite) if apis else [workload] for workload in workloads
-    ]
     named = workspace.source.branches if on is None else on.split(",")
-    refs = [ref.strip() for ref in named if ref.strip()]
-    factory = TargetFactory(workspace, make_settings(threads, dtype, ctx, cuda), timeout)
-    method = Method(warmup, runs, kernel_time=profiler is Profiler.native)
+    settings = make_settings(threads, float_type(dtype) if among is None else dtype, ctx, cuda)
     try:
         with Progress() as progress:
-            results = time_groups(factory, refs, groups, method, progress)
+            results, points = time_operators(
+                TargetFactory(workspace, settings, timeout),
+                [ref.strip() for ref in named if ref.strip()],
+                names,
+                request,
+                Method(warmup, runs, kernel_time=profiler is Profiler.native),
+                progress,
+                passes={None: None, Pass.both: PASSES}.get(pass_, (str(pass_),)),
+                apis=apis,
+                dtype=dtype,
+                sweeps=sweep or (),
+                among=among,
+            )
     except Misspelt as error:
         entry = f"{cases}, case {error.workload.label!r}: " if cases else ""
         raise UsageError(f"{entry}{error}") from None
