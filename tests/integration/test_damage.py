@@ -60,7 +60,7 @@ def test_readers_name_a_damaged_file_and_writers_set_it_aside(stored, suffix, ca
         versions.append(damage(path.read_bytes()))
         path.write_bytes(versions[-1])
         api.history(workspace=stored.folder)
-        findings.read_findings(stored.folder / "results")
+        findings.findings_by_series(stored.folder / "results")
         assert f"{path} is damaged" in capsys.readouterr().err
         assert path.read_bytes() == versions[-1]
         stored.save()

@@ -11,7 +11,8 @@ from mxbench.analysis.confirmation import with_findings
 from mxbench.analysis.persistence import Persistence, persistence_of
 from mxbench.analysis.steps import find_steps
 from mxbench.measure.statistics import without_drift
-from mxbench.store.timelines import Point
+from mxbench.store.findings import StoredFinding
+from mxbench.store.reader import Point
 
 KEY = ("benchmark", "case")
 # a - b - c - d, and x - y from b.
@@ -138,17 +139,15 @@ def test_planted_steps_are_found_and_their_intervals_hold():
 
 
 def finding(verdict, before, after, kind="step", side="new"):
-    return {
-        "benchmark": KEY[0],
-        "case": KEY[1],
-        "verdict": verdict,
-        "kind": kind,
-        "side": side,
-        "commits": [before, after],
-        "ratio": 1.9,
-        "interval": [1.8, 2.0],
-        "detail": None,
-    }
+    return StoredFinding(
+        *(*KEY, "nd.tile", "forward", verdict, kind),
+        side=side,
+        commits=[before, after],
+        ratio=1.9,
+        interval=[1.8, 2.0],
+        date="",
+        threshold=0.05,
+    )
 
 
 @pytest.mark.parametrize(

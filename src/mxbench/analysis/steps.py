@@ -12,9 +12,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from ..builds.ancestry import Parents, predecessors
 from ..measure.statistics import Estimate, estimate, typical_spread
 from ..measure.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE, judge_memory
-from ..store.timelines import CaseKey, Point
+from ..store.reader import Point
+from ..store.timelines import CaseKey
 
 LEAST_STEP = 0.1
 # `asv run` measures one build after the other, and a machine drifts by tens of percent meanwhile.
@@ -22,7 +24,6 @@ LEAST_UNPAIRED_STEP = 0.5
 
 StepKind = Literal["time", "memory", "fails", "recovers"]
 Basis = Literal["bisected", "paired", "unpaired"]
-Parents = Mapping[str, str | None]
 Timeline = Mapping[str, Point]
 
 
@@ -50,8 +51,7 @@ class Step:
 def find_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> list[Step]:
     """The steps of one machine's series. `parents` gives each commit's first parent."""
     # Cut down to the measured builds, so that no case walks through a long history.
-    measured = {commit: Point("ok") for points in cases.values() for commit in points}
-    parents = {new: old for old, new in _neighbours(measured, parents, lambda _: True)}
+    parents = predecessors({commit for points in cases.values() for commit in points}, parents)
     return sorted(
         [*_time_steps(cases, parents), *_other_steps(cases, parents)],
         key=lambda step: (step.benchmark, step.case, step.kind, step.after),
@@ -112,7 +112,7 @@ def _log_samples(point: Point) -> list[float]:
 
 def _time_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator[Step]:
     spreads = typical_spreads(cases)
-    suspects: list[tuple[float, Step]] = []
+    candidates: list[tuple[float, Step]] = []
     pairs = 0
     for key, points in cases.items():
         for before, after in _neighbours(points, parents, lambda point: point.status == "ok"):
@@ -130,13 +130,13 @@ def _time_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator
             step = Step(*key, "time", before, after, "paired", ratio, (low, high))
             # The null is a change that `mxbench compare` would not report.
             margin = math.copysign(math.log1p(DEFAULT_THRESHOLD), found.mean)
-            suspects.append((min(1.0, 2 * found.p_value(margin)), step))
-    if suspects:
+            candidates.append((min(1.0, 2 * found.p_value(margin)), step))
+    if candidates:
         from scipy.stats import false_discovery_control  # slow to import
 
-        p_values = [p_value for p_value, _ in suspects]
-        rates = false_discovery_control(p_values + [1.0] * (pairs - len(suspects)))
-        for (_, step), rate in zip(suspects, rates, strict=False):
+        p_values = [p_value for p_value, _ in candidates]
+        rates = false_discovery_control(p_values + [1.0] * (pairs - len(candidates)))
+        for (_, step), rate in zip(candidates, rates, strict=False):
             if rate <= FALSE_DISCOVERY_RATE:
                 yield step
 
@@ -173,9 +173,4 @@ def _neighbours(
 ) -> Iterator[tuple[str, str]]:
     """Each build that counts, after its nearest ancestor that does."""
     counted = {commit: None for commit, point in points.items() if counts(point)}
-    for commit in counted:
-        ancestor = parents.get(commit)
-        while ancestor and ancestor not in counted:
-            ancestor = parents.get(ancestor)
-        if ancestor:
-            yield ancestor, commit
+    return ((old, new) for new, old in predecessors(counted, parents).items())

@@ -10,8 +10,6 @@ from typing import Annotated
 
 import typer
 
-from ..cases.selection import all_workloads, operators_among
-from ..errors import UsageError
 from ..reports.formats import Format, duration, render, size
 from ..workspace import Workspace
 from . import options as opt
@@ -40,22 +38,12 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """Write stored results as tidy rows, or in the JSON shape of MXNet's OpPerf."""
-    from ..measure.target import TargetFactory
-    from ..reports.opperf import opperf, require_one_series
-    from ..store.history import read_history
+    from ..commands.export import as_opperf, export
 
     workspace = Workspace.open(Path.cwd())
-    records = read_history(workspace, refs or (), bench or (), machine)
-    records = [record for record in records if series in (None, record.series)]
-    if not records:
-        raise UsageError("No stored result matches. `mxbench run` measures and stores them.")
+    records = export(workspace, refs or (), bench or (), machine, series)
     if format is ExportFormat.opperf:
-        require_one_series(records)
-        # Only the build knows what its operators call their inputs.
-        with TargetFactory(workspace).for_ref(records[0].build).worker() as worker:
-            suite = operators_among(all_workloads(workspace.suite_dir))
-            found = opperf(records, suite, lambda path: worker.request("parameters", path=path))
-        opt.emit(json.dumps(found, indent=2), output_file)
+        opt.emit(json.dumps(as_opperf(workspace, records), indent=2), output_file)
         return
     rows = [{name.rstrip("_"): value for name, value in asdict(r).items()} for r in records]
     columns = ["build", "operator", "pass", "case", "time", "memory", "method"]

@@ -30,12 +30,9 @@ def command(
     format: opt.FormatOption = Format.table,
 ) -> None:
     """Add the results of shards, or of other workspaces, to this workspace's."""
-    from ..store import merge as engine
-    from ..store.asv_format import save_benchmark_list
+    from ..commands.merge import merge
 
-    workspace = Workspace.open(Path.cwd())
-    report = engine.merge(workspace, folders, machine, newer)
-    save_benchmark_list(workspace)
+    report = merge(Workspace.open(Path.cwd()), folders, machine, newer)
     rows = [
         {"folder": str(o.folder), "machine": o.machine, **{key: o.counts[key] for key in _COUNTED}}
         for o in report.outcomes

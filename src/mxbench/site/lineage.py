@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from ..builds.ancestry import between, nearest_ancestor
 from ..builds.source import Source
 
 
@@ -21,32 +22,21 @@ class Lineage:
         holders = {branch: set(source.line(branch)) for branch in source.branches}
         self._branches = {c: [b for b in holders if c in holders[b]] for c in commits}
 
-        def lane(commit: str) -> tuple[int, list[bool]]:
+        def branch_order(commit: str) -> tuple[int, list[bool]]:
             return -len(self._branches[commit]), [commit in holders[b] for b in holders]
 
         by_date = [c for c in source.line(*source.branches, *sorted(commits)) if c in commits]
-        self.index = {commit: index for index, commit in enumerate(sorted(by_date, key=lane))}
+        self.index = {
+            commit: index for index, commit in enumerate(sorted(by_date, key=branch_order))
+        }
         self.lines = {
             branch: {commit: index for commit, index in self.index.items() if commit in holding}
             for branch, holding in holders.items()
         }
-        self._walks: dict[tuple[str, str], int] = {}
-
-    def nearest(self, commit: str, among: Collection[str]) -> str | None:
-        """The commit's nearest ancestor among these."""
-        ancestor = self.parents.get(commit)
-        while ancestor and ancestor not in among:
-            ancestor = self.parents.get(ancestor)
-        return ancestor
 
     def candidates(self, before: str, after: str) -> int:
         """How many builds may have brought a change between the two."""
-        if (before, after) not in self._walks:
-            count, commit = 1, self.parents.get(after)
-            while commit and commit != before:
-                count, commit = count + 1, self.parents.get(commit)
-            self._walks[before, after] = count if commit else 1
-        return self._walks[before, after]
+        return len(between(before, after, self.parents))
 
     def describe(self, measured: Mapping[str, Mapping[str, Any]]) -> list[dict[str, Any]]:
         """`measured` has what was noted of each build with stored values.
@@ -70,7 +60,9 @@ class Lineage:
                     "upstream": upstream if upstream and _is_hash(upstream) else None,
                     "branches": self._branches[commit],
                     "measured": commit in measured,
-                    "parent": self.index.get(self.nearest(commit, measured) or ""),
+                    "parent": self.index.get(
+                        nearest_ancestor(commit, measured, self.parents) or ""
+                    ),
                     "features": noted.get("features"),
                     "libraries": noted.get("libraries"),
                 }

@@ -7,7 +7,7 @@ import json
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from ..builds.generated_history import git
 from ..cases.selection import all_workloads
 from ..measure.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE
 from ..store import records
-from ..store.findings import read_findings
+from ..store.findings import StoredFinding, findings_by_series
 from ..store.timelines import Timelines, read_timelines, without_values
 from ..util.console import notice
 from ..workspace import Workspace
@@ -50,7 +50,7 @@ def write_site(workspace: Workspace, html_dir: Path, only: Collection[str] | Non
         owner = timelines.machine, timelines.series
         name = "/".join(owner)
         prefix = hashlib.sha256(name.encode()).hexdigest()[:8]
-        commits = {*timelines.builds, *(commit for row in findings for commit in row["commits"])}
+        commits = {*timelines.builds, *(commit for row in findings for commit in row.commits)}
         data = SeriesData(timelines, findings, Lineage(workspace.source, commits), catalogue)
         apis = records.read_apis(workspace.results_dir, *owner)
         selftests = records.read_selftests(workspace.results_dir, *owner)
@@ -65,14 +65,13 @@ def write_site(workspace: Workspace, html_dir: Path, only: Collection[str] | Non
 
 def _stored(
     workspace: Workspace, catalogue: Catalogue, only: Collection[str] | None
-) -> Iterator[tuple[Timelines, Sequence[Mapping[str, Any]]]]:
+) -> Iterator[tuple[Timelines, list[StoredFinding]]]:
     """Each series with its findings, without the builds that have no place in the history."""
     known = set(git(workspace.source.repository, "rev-list", "--all").split())
     shown = known if only is None else known.intersection(only)
     findings = defaultdict(list)
-    for row in read_findings(workspace.results_dir):
-        if row["commits"] and shown.issuperset(row["commits"]):
-            findings[row["machine"], row["series"]].append(row)
+    for owner, rows in findings_by_series(workspace.results_dir).items():
+        findings[owner] = [row for row in rows if shown.issuperset(row.commits)]
     stored = read_timelines(workspace.results_dir, catalogue.versions)
     series = {(timelines.machine, timelines.series): timelines for timelines in stored}
     for owner in sorted({*series, *findings}):

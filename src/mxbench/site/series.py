@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 from ..analysis.confirmation import with_findings
 from ..analysis.persistence import persistence_of
 from ..analysis.steps import Step, are_paired, find_steps, reach, runs_of, typical_spreads
+from ..builds.ancestry import predecessors
+from ..store.findings import StoredFinding
 from ..store.timelines import CaseKey, Timelines
 from .case_info import CaseInfo, Catalogue
 from .lineage import Lineage
 
 # An operator's page loads one of this many files.
-_SHELVES = 64
+_OPERATOR_FILES = 64
 _LARGEST_SHOWN, _MOST_ALIKE = 10, 2
 
 
@@ -33,7 +35,7 @@ class StepRow(NamedTuple):
     ratio: float | None
     interval: list[float | None] | None
     # For each branch that holds it: the branch, and a `Persistence`'s state, build and ratio.
-    fates: list[tuple[str, str, int | None, float | None]]
+    persistence: list[tuple[str, str, int | None, float | None]]
     output: str | None
     detail: str | None
 
@@ -44,7 +46,7 @@ class StepRow(NamedTuple):
             return 0
         left = (
             {"present": self.ratio, "reduced": ratio}.get(state) or 0
-            for _, state, _, ratio in self.fates
+            for _, state, _, ratio in self.persistence
         )
         return max(left, default=0)
 
@@ -53,7 +55,7 @@ class SeriesData:
     def __init__(
         self,
         timelines: Timelines,
-        findings: Sequence[Mapping[str, Any]],
+        findings: Sequence[StoredFinding],
         lineage: Lineage,
         catalogue: Catalogue,
     ) -> None:
@@ -62,7 +64,7 @@ class SeriesData:
         by_case: dict[CaseKey, list[Step]] = defaultdict(list)
         for step in with_findings(stored, findings, lineage.parents):
             by_case[step.benchmark, step.case].append(step)
-        operators = {row["benchmark"]: row["operator"] for row in findings}
+        operators = {row.benchmark: row.operator for row in findings}
         self._keys = sorted({*timelines.cases, *by_case})
         self._cases = [catalogue.describe(key, operators.get(key[0])) for key in self._keys]
         self._steps = [
@@ -119,8 +121,8 @@ class SeriesData:
             _rounded(step.ratio),
             [_rounded(end) for end in step.interval] if step.interval else None,
             [
-                (fate.branch, fate.state, index.get(fate.commit or ""), _rounded(fate.ratio))
-                for fate in persistence_of(step, own_steps, points, self._lineage.lines)
+                (kept.branch, kept.state, index.get(kept.commit or ""), _rounded(kept.ratio))
+                for kept in persistence_of(step, own_steps, points, self._lineage.lines)
             ],
             after.detail if after and after.status == "ok" else None,
             step.detail,
@@ -160,13 +162,13 @@ class SeriesData:
         Then the number of cases behind that, and whether all of them were paired.
         """
         measured = self._timelines.builds
-        parents = {commit: self._lineage.nearest(commit, measured) for commit in measured}
+        parents = predecessors(measured, self._lineage.parents)
         changes: dict[str, dict[str, list[tuple[float, bool]]]] = {}
         for key, case in zip(self._keys, self._cases, strict=True):
             points = self._timelines.cases.get(key, {})
             for commit, point in points.items():
                 own = changes.setdefault(case.category, {}).setdefault(commit, [])
-                parent = parents[commit] or ""
+                parent = parents.get(commit, "")
                 if point.seconds and parent in points and points[parent].seconds:
                     change = math.log(point.seconds / points[parent].seconds)
                     own.append((change, are_paired(points, parent, commit)))
@@ -191,17 +193,17 @@ class SeriesData:
             for row in rows:
                 for path in row["seconds"]:
                     side_by_side[path].append(row | {"build": build})
-        listing, shelves = [], defaultdict(list)
+        listing, files = [], defaultdict(list)
         for path, own in sorted(by_path.items()):
-            shelf = zlib.crc32(path.encode(errors="replace")) % _SHELVES
+            number = zlib.crc32(path.encode(errors="replace")) % _OPERATOR_FILES
             own.sort(key=lambda index: self._catalogue.place(self._keys[index]))
             cases = [(self._cases[i], self._points[i], self._steps[i]) for i in own]
-            shelves[shelf].append({"path": path, "cases": cases, "apis": side_by_side[path]})
+            files[number].append({"path": path, "cases": cases, "apis": side_by_side[path]})
             lasting = [step.lasting_slowdown for index in own for step in self._steps[index]]
             listing.append(
                 {
                     "path": path,
-                    "shelf": shelf,
+                    "file": number,
                     "category": _main_category([self._cases[index] for index in own]),
                     "aliases": sorted(self._catalogue.aliases.get(path, ())),
                     "siblings": sorted(self._catalogue.siblings.get(path, set()) & by_path.keys()),
@@ -209,7 +211,7 @@ class SeriesData:
                 }
             )
         yield "operators", listing
-        yield from ((f"shelf-{shelf}", shelves[shelf]) for shelf in sorted(shelves))
+        yield from ((f"operators-{number}", files[number]) for number in sorted(files))
 
 
 def _largest_first(step: StepRow) -> tuple[bool, float]:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pydantic
+
 from ..errors import UsageError
 from ..util.console import notice
 
@@ -27,6 +29,9 @@ def checking(path: Path) -> Iterator[None]:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        if isinstance(error, pydantic.ValidationError):
+            first = error.errors()[0]
+            cause = ": ".join([*map(str, first["loc"][-1:]), first["msg"]])
         raise Damaged(f"{path} is damaged ({cause}).") from None
 
 

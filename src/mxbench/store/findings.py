@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
+
+import pydantic
 
 from ..util.files import write_text
 from . import damage
@@ -49,9 +51,21 @@ class Finding:
         return {name.removesuffix("_"): value for name, value in asdict(self).items()}
 
 
+@dataclass(frozen=True, kw_only=True)
+class StoredFinding(Finding):
+    __pydantic_config__ = pydantic.ConfigDict(alias_generator=lambda name: name.removesuffix("_"))
+
+    commits: list[str]
+    date: str
+    threshold: float
+
+
+_STORED = pydantic.TypeAdapter(list[StoredFinding])
+
+
 def check_readable(series: Series) -> None:
     """Better to learn of a file in a newer format before hours of builds than after."""
-    damage.read_or_set_aside(_path(series), load_findings)
+    damage.read_or_set_aside(series.file(FINDINGS_SUFFIX), load_findings)
 
 
 def save_findings(
@@ -62,38 +76,41 @@ def save_findings(
     They replace a case's earlier findings on the searched commits. Equal ends replace only a
     finding between those very ends: they say nothing of a step that was undone in between.
     """
-    common = {"date": datetime.now(UTC).isoformat(timespec="seconds"), "threshold": threshold}
-    new = [finding.as_row() | common for finding in findings if finding.commits]
+    date = datetime.now(UTC).isoformat(timespec="seconds")
+    new = [StoredFinding(**vars(f), date=date, threshold=threshold) for f in findings if f.commits]
     everywhere, ends = set(searched), {searched[0], searched[-1]}
     reach = {(f.benchmark, f.case): everywhere if f.commits else ends for f in findings}
-
-    def is_outdated(row: dict[str, Any]) -> bool:
-        return reach.get((row["benchmark"], row["case"]), set()).issuperset(row["commits"])
-
-    path = _path(series)
+    path = series.file(FINDINGS_SUFFIX)
     stored = damage.read_or_set_aside(path, load_findings) or []
-    kept = [row for row in stored if not is_outdated(row)]
+    kept = [f for f in stored if not reach.get((f.benchmark, f.case), set()).issuperset(f.commits)]
     save_machine(series.workspace.results_dir, series.machine)
-    write_text(path, json.dumps({"format": FINDINGS_FORMAT, "findings": kept + new}, indent=1))
+    write_findings(path, kept + new)
+
+
+def write_findings(path: Path, findings: Iterable[StoredFinding]) -> None:
+    rows = [finding.as_row() for finding in findings]
+    write_text(path, json.dumps({"format": FINDINGS_FORMAT, "findings": rows}, indent=1))
+
+
+def findings_by_series(results_dir: Path) -> dict[tuple[str, str], list[StoredFinding]]:
+    """By the names of the machine and the series."""
+    return {
+        (path.parent.name, path.stem): damage.read_or_leave_out(path, load_findings) or []
+        for path in sorted(results_dir.glob(f"*/*{FINDINGS_SUFFIX}"))
+    }
+
+
+def load_findings(path: Path) -> list[StoredFinding]:
+    stored = damage.load_versioned(path, "format", FINDINGS_FORMAT)
+    with damage.checking(path):
+        return _STORED.validate_python(stored["findings"])
 
 
 def read_findings(results_dir: Path) -> list[dict[str, Any]]:
-    """Every stored finding, each with its `machine` and `series`."""
-    return [
-        row | {"machine": path.parent.name, "series": path.stem}
-        for path in sorted(results_dir.glob(f"*/*{FINDINGS_SUFFIX}"))
-        for row in damage.read_or_leave_out(path, load_findings) or []
-    ]
+    """Plain rows, for callers that have not moved to `findings_by_series`."""
+    stored = findings_by_series(results_dir).items()
+    return [f.as_row() | {"machine": m, "series": s} for (m, s), own in stored for f in own]
 
 
-def load_findings(path: Path) -> list[dict[str, Any]]:
-    stored = damage.load_versioned(path, "format", FINDINGS_FORMAT)
-    with damage.checking(path):
-        whole = all({"benchmark", "case", "commits"} <= row.keys() for row in stored["findings"])
-        damage.require(whole, "a finding lacks its case or its commits")
-        return list(stored["findings"])
-
-
-def _path(series: Series) -> Path:
-    folder = series.workspace.results_dir / series.machine["machine"]
-    return folder / f"{series.name}{FINDINGS_SUFFIX}"
+def as_typed(row: StoredFinding | dict[str, Any]) -> StoredFinding:
+    return _STORED.validate_python([row])[0]

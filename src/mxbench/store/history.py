@@ -2,22 +2,13 @@
 
 from __future__ import annotations
 
-import ast
-import functools
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
-
-from asv.results import Results, iter_results_paths
 
 from ..cases.selection import all_workloads, compile_patterns, matches
 from ..suite.core.settings import Settings
-from ..suite.core.workload import memory_name
 from ..workspace import Workspace
-from . import asv_format, damage
-from .results import NOTES_SUFFIX, read_notes, stored_form
+from .reader import points_of, read_builds
 
 
 @dataclass(frozen=True)
@@ -63,10 +54,9 @@ def read_history(
     suite = {workload.benchmark: workload for workload in all_workloads(workspace.suite_dir)}
     regexes = compile_patterns(patterns)
     found: list[tuple[int, Record]] = []
-    for path, results in result_files(workspace.results_dir, machine, commits):
+    for results, notes in read_builds(workspace.results_dir, machine, commits):
         commit = results.commit_hash
         settings = Settings.from_environment(results.env_vars)
-        notes = read_notes(path.with_suffix(NOTES_SUFFIX))["cases"]
         known = commit in order
         shared = {
             "machine": results.params["machine"],
@@ -79,55 +69,23 @@ def read_history(
         }
         for name in results.get_all_result_keys():
             workload = suite.get(name)
-            for own in _cases(results, name, notes.get(name, {})):
-                if matches(regexes, name, repr(own["case"]), workload.aliases if workload else ()):
-                    record = Record(**shared, **own, operator=workload.title if workload else None)
-                    found.append((order.get(commit, len(order)), record))
+            for case, point in points_of(results, notes, name):
+                if not matches(regexes, name, repr(case), workload.aliases if workload else ()):
+                    continue
+                record = Record(
+                    **shared,
+                    benchmark=name,
+                    case=case,
+                    operator=workload.title if workload else None,
+                    pass_="backward" if name.endswith("_backward") else "forward",
+                    status=point.status,
+                    seconds=point.seconds or None,
+                    q25_seconds=point.q25 or None,
+                    q75_seconds=point.q75 or None,
+                    peak_bytes=point.peak_bytes,
+                    method="paired" if point.run else "unpaired",
+                    version=results.benchmark_version[name],
+                    detail=point.detail,
+                )
+                found.append((order.get(commit, len(order)), record))
     return [record for _, record in sorted(found, key=lambda pair: (pair[1].machine, pair[0]))]
-
-
-def result_files(
-    results_dir: Path, machine: str | None, commits: Sequence[str] | None
-) -> Iterator[tuple[Path, Results]]:
-    for folder, filename, owner in sorted(iter_results_paths(str(results_dir))):
-        prefix = filename.partition("-")[0]
-        wanted = commits is None or any(commit.startswith(prefix) for commit in commits)
-        if wanted and machine in (None, owner):
-            path = Path(folder, filename)
-            if results := damage.read_or_leave_out(path, asv_format.load_results):
-                yield path, results
-
-
-def _cases(results: Results, name: str, notes: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    params = results.get_result_params(name)
-    if not name.rpartition(".")[2].startswith("time_") or len(params) != 1:
-        return
-    memory = memory_name(name)
-    has_memory = memory != name and memory in results.get_all_result_keys()
-    peaks = results.get_result_value(memory, params) if has_memory else [None] * len(params[0])
-    values, stats = results.get_result_value(name, params), results.get_result_stats(name, params)
-    for quoted, value, spread, peak in zip(params[0], values, stats, peaks, strict=True):
-        case = unquoted(quoted)
-        stored = stored_form(value)
-        note = notes[case] if notes.get(case, {}).get("value") == stored else None
-        yield (
-            {
-                "benchmark": name,
-                "case": case,
-                "pass_": "backward" if name.endswith("_backward") else "forward",
-                "status": stored if isinstance(stored, str) else "ok",
-                "seconds": None if isinstance(stored, str) else stored,
-                "q25_seconds": (spread or {}).get("q_25"),
-                "q75_seconds": (spread or {}).get("q_75"),
-                "peak_bytes": None if peak is None or math.isnan(peak) else int(peak),
-                "method": "paired" if note else "unpaired",
-                "version": results.benchmark_version[name],
-                "detail": note and (note.get("why") or note.get("output_change")),
-            }
-        )
-
-
-@functools.cache
-def unquoted(case: str) -> str:
-    """A case's name, from asv's spelling of it."""
-    return str(ast.literal_eval(case)) if case[0] in "'\"" else case

@@ -14,12 +14,12 @@ from pathlib import Path
 
 from ..errors import UsageError
 from . import hardware
+from .reader import NOTES_SUFFIX
 from .result_file import Cell, CellKey, ResultFile, measured_at
-from .results import NOTES_SUFFIX
 
 
 @dataclass
-class Outcome:
+class MergeOutcome:
     """What came of one folder."""
 
     folder: Path
@@ -34,7 +34,7 @@ class Outcome:
 class CaseMerger:
     def __init__(
         self,
-        outcome: Outcome,
+        outcome: MergeOutcome,
         target: Path,
         machine: Mapping[str, str],
         versions: Mapping[str, str],

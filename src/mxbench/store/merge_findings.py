@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
-from ..util.files import write_text
 from . import damage
-from .findings import FINDINGS_FORMAT, FINDINGS_SUFFIX, load_findings
-from .merge_cases import Outcome
+from .findings import FINDINGS_SUFFIX, StoredFinding, load_findings, write_findings
+from .merge_cases import MergeOutcome
 
 
-def merge_findings(outcome: Outcome, target: Path, newer: bool) -> None:
+def merge_findings(outcome: MergeOutcome, target: Path, newer: bool) -> None:
     for path in sorted(outcome.folder.glob(f"*{FINDINGS_SUFFIX}")):
         try:
             _merge_file(outcome, path, target / path.name, newer)
@@ -21,7 +19,7 @@ def merge_findings(outcome: Outcome, target: Path, newer: bool) -> None:
             outcome.problems.append(f"Left out {path}: {error}")
 
 
-def _merge_file(outcome: Outcome, path: Path, own: Path, newer: bool) -> None:
+def _merge_file(outcome: MergeOutcome, path: Path, own: Path, newer: bool) -> None:
     stored = _keyed(damage.read_or_set_aside(own, load_findings) or [])
     merged = dict(stored)
     for key, row in _keyed(load_findings(path)).items():
@@ -30,25 +28,24 @@ def _merge_file(outcome: Outcome, path: Path, own: Path, newer: bool) -> None:
             continue
         if twin is None:
             result = "added"
-        elif newer and row["date"] != twin["date"]:
-            result = "replaced" if row["date"] > twin["date"] else "outdated"
+        elif newer and row.date != twin.date:
+            result = "replaced" if row.date > twin.date else "outdated"
         else:
             result = "conflict"
-            name = f"{row['benchmark']}({row['case']!r})"
+            name = f"{row.benchmark}({row.case!r})"
             outcome.conflicts.append(f"{name}: another finding on the same builds is stored")
         outcome.counts[result] += 1
         if result in ("added", "replaced"):
             merged[key] = row
     if merged != stored:
-        content = {"format": FINDINGS_FORMAT, "findings": list(merged.values())}
-        write_text(own, json.dumps(content, indent=1))
+        write_findings(own, merged.values())
 
 
-def _keyed(rows: list[dict[str, Any]]) -> dict[tuple[Any, ...], dict[str, Any]]:
+def _keyed(rows: list[StoredFinding]) -> dict[tuple[Any, ...], StoredFinding]:
     """Findings by their case and builds."""
-    found: dict[tuple[Any, ...], dict[str, Any]] = {}
+    found: dict[tuple[Any, ...], StoredFinding] = {}
     for row in rows:
-        key = (row["benchmark"], row["case"], *row["commits"])
+        key: tuple[str | None, ...] = (row.benchmark, row.case, *row.commits)
         while key in found:  # one search may find several things between two builds
             key = (*key, None)
         found[key] = row

@@ -88,7 +88,7 @@ def _turn(workspace: Workspace) -> FileLock:
 
 def _prepared(series: Series, suffix: str) -> Path:
     save_machine(series.workspace.results_dir, series.machine)
-    return series.workspace.results_dir / series.machine["machine"] / f"{series.name}.{suffix}"
+    return series.file(f".{suffix}")
 
 
 def _write(path: Path, builds: ByBuild) -> None:

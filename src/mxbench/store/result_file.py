@@ -12,7 +12,7 @@ from typing import Any
 from ..suite.core.workload import memory_name
 from ..util.files import write_text
 from . import asv_format, damage
-from .results import NOTES_SUFFIX, load_notes, read_notes, stored_form
+from .reader import NOTES_SUFFIX, load_notes, note_on, read_notes, unquoted
 
 # A benchmark, named as its memory series so that both go together, and a case as asv quotes it.
 # A benchmark with no parameter, or with several, is one case: None.
@@ -80,8 +80,7 @@ class ResultFile:
 
     def counterpart(self, path: Path) -> ResultFile:
         """The same build's file in a machine's folder. Call it under that workspace's lock."""
-        notes_path = path.with_suffix(NOTES_SUFFIX)
-        notes = damage.read_or_set_aside(notes_path, load_notes) or read_notes(notes_path)
+        notes = read_notes(path.with_suffix(NOTES_SUFFIX), set_aside=True)
         if damage.read_or_set_aside(path, asv_format.load_results):
             with damage.checking(path):
                 return ResultFile(path, json.loads(path.read_bytes()), notes)
@@ -126,21 +125,16 @@ class ResultFile:
         if not _has_one_axis(row):
             yield Cell(name, None, shared, lists)
             return
-        notes = self._notes["cases"].get(name, {})
-        labels = {repr(label): label for label in notes}
         for index, case in enumerate(row["params"][0]):
             own = {column: values[index] if values else None for column, values in lists.items()}
-            noted = None
-            if case in labels and notes[labels[case]]["value"] == stored_form(own["result"]):
-                note = notes[labels[case]]
-                noted = labels[case], note, self._notes["runs"][note["run"]]
+            note = dict(note_on(self._notes, name, unquoted(case), own["result"]))
+            noted = (unquoted(case), note, self._notes["runs"][note["run"]]) if note else None
             yield Cell(name, case, shared, own, noted)
 
     def _put_note(self, cell: Cell) -> None:
         cases, runs = self._notes["cases"], self._notes["runs"]
         if not cell.noted:
-            for label in [key for key in cases.get(cell.benchmark, ()) if repr(key) == cell.case]:
-                del cases[cell.benchmark][label]
+            cases.get(cell.benchmark, {}).pop(unquoted(cell.case or "''"), None)
             return
         label, note, run = cell.noted
         if run not in runs:

@@ -22,10 +22,9 @@ from ..util.files import replacing, write_text
 from ..workspace import Workspace
 from . import asv_format, damage
 from .machine import save_machine
+from .reader import NOTES_SUFFIX, Point, load_notes, points_of, read_notes
 
-NOTES_FORMAT = 1
-# Not `.json`: asv takes every such file for results.
-NOTES_SUFFIX = ".notes"
+__all__ = ["NOTES_SUFFIX", "BuildResults", "Measurement", "Series", "load_notes"]
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,10 @@ class Series:
         filename: str = get_filename(self.machine["machine"], commit, self.name)
         return self.workspace.results_dir / filename
 
+    def file(self, suffix: str) -> Path:
+        """A file of the whole series, beside those of its builds."""
+        return self.workspace.results_dir / self.machine["machine"] / f"{self.name}{suffix}"
+
     def open(self, commit: str) -> BuildResults:
         return BuildResults(self, commit)
 
@@ -66,16 +69,14 @@ class BuildResults:
 
     def value(self, workload: Workload) -> float | None:
         """The stored seconds, or None if the case was skipped, failed or never ran."""
-        value = self._stored(workload.benchmark, workload.version, workload.label)
-        return value if isinstance(value, float) else None
+        point = self._point(workload)
+        return (point and point.seconds) or None
 
     def note(self, workload: Workload) -> dict[str, Any] | None:
         """How `mxbench run` took the stored value. None if it did not, or `asv run` has since."""
-        note: dict[str, Any] | None = (
-            self._notes["cases"].get(workload.benchmark, {}).get(workload.label)
-        )
-        stored = self._stored(workload.benchmark, workload.version, workload.label)
-        return note if note and note["value"] == stored else None
+        point = self._point(workload)
+        cases = self._notes["cases"]
+        return cases[workload.benchmark][workload.label] if point and point.run else None
 
     def save(
         self,
@@ -91,9 +92,11 @@ class BuildResults:
         self._notes["runs"].append(run)
         for name, workloads in by_benchmark.items():
             self._add(workloads, [entries[workload] for workload in workloads])
+            points = dict(points_of(self._results, self._notes, name))
             for workload in workloads:
+                point = points[workload.label]
                 self._notes["cases"].setdefault(name, {})[workload.label] = {
-                    "value": self._stored(name, workload.version, workload.label),
+                    "value": point.seconds or point.status,
                     "run": len(self._notes["runs"]) - 1,
                     **entries[workload].note,
                 }
@@ -129,12 +132,11 @@ class BuildResults:
                 result._replace(result=peaks, samples=nothing, number=nothing),
             )
 
-    def _stored(self, benchmark: str, version: str, label: str) -> float | str | None:
-        """Seconds, "skipped", "failed", or None for a case that never ran."""
-        if repr(label) not in asv_format.stored_cases(self._results, benchmark, version):
+    def _point(self, workload: Workload) -> Point | None:
+        name = workload.benchmark
+        if self._results.benchmark_version.get(name) != workload.version:
             return None
-        (value,) = self._results.get_result_value(benchmark, [[repr(label)]])
-        return stored_form(value)
+        return dict(points_of(self._results, self._notes, name)).get(workload.label)
 
     @functools.cached_property
     def _results(self) -> Results:
@@ -154,32 +156,4 @@ class BuildResults:
 
     @functools.cached_property
     def _notes(self) -> dict[str, Any]:
-        path = self._path.with_suffix(NOTES_SUFFIX)
-        return damage.read_or_set_aside(path, load_notes) or _no_notes()
-
-
-def stored_form(value: float | None) -> float | str:
-    """One of asv's values as the notes hold it."""
-    if value is None:
-        return "failed"
-    return "skipped" if math.isnan(value) else float(value)
-
-
-def read_notes(path: Path) -> dict[str, Any]:
-    """Empty notes if the file is absent or damaged."""
-    return damage.read_or_leave_out(path, load_notes) or _no_notes()
-
-
-def load_notes(path: Path) -> dict[str, Any]:
-    notes = damage.load_versioned(path, "format", NOTES_FORMAT)
-    with damage.checking(path):
-        damage.require(isinstance(notes["build"], dict), "it describes no build")
-        damage.require(isinstance(notes["runs"], list), "it has no list of runs")
-        for name, cases in notes["cases"].items():
-            whole = all("value" in n and n["run"] < len(notes["runs"]) for n in cases.values())
-            damage.require(whole, f"a note on {name} lacks its value or its run")
-    return notes
-
-
-def _no_notes() -> dict[str, Any]:
-    return {"format": NOTES_FORMAT, "build": {}, "runs": [], "cases": {}}
+        return read_notes(self._path.with_suffix(NOTES_SUFFIX), set_aside=True)

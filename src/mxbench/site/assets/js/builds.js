@@ -1,7 +1,7 @@
 // How builds are told: their branch, their upstream commits, and what differs in how they were made.
 
 /** Which colour and shape a build's points have: 0 for a build that is not one branch's own. */
-function lane(build) {
+function branchStyle(build) {
   const own = site.branches.length > 1 && build.branches.length === 1;
   return own ? 1 + (site.branches.indexOf(build.branches[0]) % 3) : 0;
 }

@@ -35,8 +35,8 @@ function moveInHeatMap(event) {
 function heatMap(series) {
   const builds = series.measured.filter((build) => build.parent);
   const heat = series.overview.heat.filter(([, cells]) => cells.some(Boolean));
-  const lanes = [...grouped(builds, branchWords)].map(([words, own]) =>
-    h(`th.lane.lane${lane(own[0])}`, { colspan: own.length, scope: "colgroup" }, words),
+  const branchHeads = [...grouped(builds, branchWords)].map(([words, own]) =>
+    h(`th.branch.branch${branchStyle(own[0])}`, { colspan: own.length, scope: "colgroup" }, words),
   );
   const labels = builds.map((build) => h("th", { scope: "col", title: `Against ${build.parent.label}` }, build.label));
   const rows = heat.map(([category, cells]) =>
@@ -46,7 +46,7 @@ function heatMap(series) {
   body.querySelector("a")?.setAttribute("tabindex", 0);
   const isUnpaired = heat.some(([, cells]) => cells.some((cell) => cell && !cell[2]));
   return [
-    h("div.scroller.plain", h("table.heat", h("thead", h("tr", h("td"), lanes), h("tr", h("td"), labels)), body)),
+    h("div.scroller.plain", h("table.heat", h("thead", h("tr", h("td"), branchHeads), h("tr", h("td"), labels)), body)),
     h(
       "ul.legend",
       h("li", h("span.worse", "▲"), "times slower"),

@@ -1,14 +1,14 @@
 // One case over the builds.
 
 /** Branches differ in shape as well as colour. */
-function marker(laneNumber, x, y) {
+function marker(branchNumber, x, y) {
   const shapes = [
     "m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0",
     "m0-4.6l4.6 4.6-4.6 4.6-4.6-4.6z",
     "m-3.2-3.2h6.4v6.4h-6.4z",
     "m-4.4 0l2.2-3.8h4.4l2.2 3.8-2.2 3.8h-4.4z",
   ];
-  return svg("path", { class: `point lane${laneNumber}`, d: `M${x} ${y}${shapes[laneNumber]}` });
+  return svg("path", { class: `point branch${branchNumber}`, d: `M${x} ${y}${shapes[branchNumber]}` });
 }
 
 function absenceMarker(status, x, y) {
@@ -102,19 +102,19 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     // Across the other branch's columns, or builds with no value, the line holds its level.
     const [bend, level] = [start(build), y(valueOf(from))];
     return [
-      bend - x(from) > 1 && svg("path", { class: `line held lane${lane(build)}`, d: `M${x(from)} ${level}H${bend}` }),
-      svg("path", { class: `line lane${lane(build)}`, d: `M${bend} ${level}L${x(build)} ${y(valueOf(build))}` }),
+      bend - x(from) > 1 && svg("path", { class: `line held branch${branchStyle(build)}`, d: `M${x(from)} ${level}H${bend}` }),
+      svg("path", { class: `line branch${branchStyle(build)}`, d: `M${bend} ${level}L${x(build)} ${y(valueOf(build))}` }),
     ];
   });
   const points = valued.map((build) => {
     const { q25, q75 } = item.points[build.index];
-    const spread = kind === "time" && `M${x(build) - 4} ${y(q25)}h8m-4 0V${y(q75)}m-4 0h8`;
+    const quartiles = kind === "time" && `M${x(build) - 4} ${y(q25)}h8m-4 0V${y(q75)}m-4 0h8`;
     return svg(
       "g",
       {},
       tip(build),
-      spread && svg("path", { class: `spread lane${lane(build)}`, d: spread }),
-      marker(lane(build), x(build), y(valueOf(build))),
+      quartiles && svg("path", { class: `quartiles branch${branchStyle(build)}`, d: quartiles }),
+      marker(branchStyle(build), x(build), y(valueOf(build))),
     );
   });
 
@@ -143,11 +143,11 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
 
 function historyLegend(series) {
   const key = (shape, text) => h("li", svg("svg", { viewBox: "-7 -7 14 14", "aria-hidden": "true" }, shape), text);
-  const lanes = [...grouped(series.measured, lane)];
+  const branchHeads = [...grouped(series.measured, branchStyle)];
   return h(
     "ul.legend",
-    lanes.map(([number, [build]]) => key(marker(number, 0, 0), branchWords(build))),
-    key(svg("path", { class: "spread lane0", d: "M-4-5h8m-4 0V5m-4 0h8" }), "quartiles of the samples"),
+    branchHeads.map(([number, [build]]) => key(marker(number, 0, 0), branchWords(build))),
+    key(svg("path", { class: "quartiles branch0", d: "M-4-5h8m-4 0V5m-4 0h8" }), "quartiles of the samples"),
     key(absenceMarker("skipped", 0, 0), "skipped"),
     key(absenceMarker("failed", 0, 0), "failed"),
     h("li", h("span.worse", "▲"), "regression"),

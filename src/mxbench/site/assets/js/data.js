@@ -77,7 +77,7 @@ class Series {
       case: item,
       before: this.builds[step.before],
       after: this.builds[step.after],
-      fates: step.fates.map(([branch, state, build, ratio]) => ({ branch, state, build: this.builds[build], ratio })),
+      persistence: step.persistence.map(([branch, state, build, ratio]) => ({ branch, state, build: this.builds[build], ratio })),
     });
   }
 
@@ -108,7 +108,7 @@ class Series {
     const all = await this.operators();
     const entry = all.find((one) => one.path === path) ?? all.find((one) => one.aliases.includes(path));
     if (!entry) return null;
-    const own = (await load(`${this.prefix}-shelf-${entry.shelf}`)).find((one) => one.path === entry.path);
+    const own = (await load(`${this.prefix}-operators-${entry.file}`)).find((one) => one.path === entry.path);
     const cases = own.cases.map(([row, points, steps]) => {
       const item = { ...asCase(row), points: points.map(asPoint) };
       return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });

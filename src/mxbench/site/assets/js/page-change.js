@@ -47,9 +47,9 @@ function stepFacts(step, kind) {
     const value = point && (point.seconds && kind === "time" ? duration(point.seconds) : point.seconds ? pointWords(point, kind) : point.status);
     return [joined([h("b", one.label), one.date, value], " · "), one.subject && h("div.soft", one.subject)];
   };
-  const fates = step.fates.map((fate) => {
-    const now = fate.state === "present" && fate.ratio && ` (${fate.build.label} is ${ratioWords(fate.ratio, kind)} than ${before.label})`;
-    return h("div", h("b", fate.branch), `: ${fateWords(step, fate)}`, now);
+  const persistence = step.persistence.map((kept) => {
+    const now = kept.state === "present" && kept.ratio && ` (${kept.build.label} is ${ratioWords(kept.ratio, kind)} than ${before.label})`;
+    return h("div", h("b", kept.branch), `: ${persistenceWords(step, kept)}`, now);
   });
   // Outputs are held against each other only when two builds are recorded side by side.
   const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.runs?.length);
@@ -60,7 +60,7 @@ function stepFacts(step, kind) {
     ["First changed", [build(after), step.candidates > 1 && h("div.soft", `Any of ${step.candidates} builds up to it may have brought the change.`)]],
     ["Evidence", [basisBadge(step), " ", BASES[step.basis][1]]],
     [step.ratio ? "Note" : "Cause", step.detail],
-    ["Today", fates.length && fates],
+    ["Today", persistence.length && persistence],
     ["Output", step.output ? h("b", `Changed: ${step.output}`) : wasChecked ? "No change was noted" : "Not compared"],
     ["Build features", buildChanges(before, after) ?? (knowsFeatures ? "No change" : "Not known for these builds")],
     ["Source", upstreamLink(before, after, step.candidates)],

@@ -73,7 +73,7 @@ async function largestDifferences(series) {
     const differences = judged.flatMap((row, index) => {
       if (row?.verdict !== verdict) return [];
       const [item, basis] = [cases[index], row.paired ? "paired" : "unpaired"];
-      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, fates: [], href: operatorHref(item) };
+      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, persistence: [], href: operatorHref(item) };
     });
     const worst = [...grouped(differences.sort(largestFirst), (one) => one.case.operator).values()].map(([first]) => first);
     const content = worst.length ? h("div.card.flush", stepList(series, worst.slice(0, 10))) : emptyState("None.");

@@ -6,39 +6,39 @@ const BASES = {
   unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
 };
 
-function lastingFates(step, branch) {
-  return step.fates.filter((fate) => ["present", "reduced"].includes(fate.state) && (!branch || fate.branch === branch));
+function lastingOn(step, branch) {
+  return step.persistence.filter((kept) => ["present", "reduced"].includes(kept.state) && (!branch || kept.branch === branch));
 }
 
 function isPresent(step, branch) {
-  return lastingFates(step, branch).length > 0;
+  return lastingOn(step, branch).length > 0;
 }
 
 /** Ranks steps that are still present by what is left of them. */
 function mostLeftFirst(branch) {
-  const left = (step) => Math.max(...lastingFates(step, branch).map((fate) => stepFactor(fate.state === "reduced" ? fate : step)));
+  const left = (step) => Math.max(...lastingOn(step, branch).map((kept) => stepFactor(kept.state === "reduced" ? kept : step)));
   return (one, other) => largestFirst(one, other, left);
 }
 
-function fateWords(step, fate) {
+function persistenceWords(step, kept) {
   return {
     present: "still present",
-    reduced: fate.ratio && `down to ${times(fate.ratio)} by ${fate.build?.label}`,
-    undone: `${step.worse ? "fixed" : "lost"} in ${fate.build?.label}`,
-    faded: `gone by ${fate.build?.label}`,
-    gone: `does not run on ${fate.build?.label}`,
-  }[fate.state];
+    reduced: kept.ratio && `down to ${times(kept.ratio)} by ${kept.build?.label}`,
+    undone: `${step.worse ? "fixed" : "lost"} in ${kept.build?.label}`,
+    faded: `gone by ${kept.build?.label}`,
+    gone: `does not run on ${kept.build?.label}`,
+  }[kept.state];
 }
 
-function fateLines(step) {
-  const outcomes = distinct(step.fates.map((fate) => fateWords(step, fate)));
-  return outcomes.length === 1 ? outcomes : step.fates.map((fate) => `${fate.branch}: ${fateWords(step, fate)}`);
+function persistenceLines(step) {
+  const outcomes = distinct(step.persistence.map((kept) => persistenceWords(step, kept)));
+  return outcomes.length === 1 ? outcomes : step.persistence.map((kept) => `${kept.branch}: ${persistenceWords(step, kept)}`);
 }
 
 /** Nothing if every branch keeps all of it. */
 function whereItLasts(step) {
-  if (step.fates.every((fate) => fate.state === "present")) return null;
-  return lastingFates(step).map((fate) => `${fate.state === "reduced" ? `${times(fate.ratio)} left` : "still"} on ${fate.branch}`).join(", ");
+  if (step.persistence.every((kept) => kept.state === "present")) return null;
+  return lastingOn(step).map((kept) => `${kept.state === "reduced" ? `${times(kept.ratio)} left` : "still"} on ${kept.branch}`).join(", ");
 }
 
 function basisBadge(step) {
@@ -68,7 +68,7 @@ function stepRow(series, step, brief) {
   const command = series.command("compare", step.before, step.after, step.case);
   const notes = [
     stepSpan(step),
-    ...(brief ? [whereItLasts(step), step.basis === "unpaired" && basisBadge(step)] : fateLines(step)),
+    ...(brief ? [whereItLasts(step), step.basis === "unpaired" && basisBadge(step)] : persistenceLines(step)),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
   ];
   return h(

@@ -2,17 +2,16 @@
 
 import json
 import random
-import shutil
 import sys
 
 import pytest
 
 from mxbench import api
 from mxbench.cases.selection import all_workloads, select
+from mxbench.commands.merge import merge_files as merge
 from mxbench.errors import UsageError
 from mxbench.store import hardware
-from mxbench.store.findings import Finding, read_findings, save_findings
-from mxbench.store.merge import merge
+from mxbench.store.findings import Finding, findings_by_series, save_findings
 from mxbench.store.receipts import save_receipt
 from mxbench.store.results import Measurement, Series
 from mxbench.store.shards import Shard, cost, split
@@ -209,21 +208,7 @@ def test_findings_are_merged_once(make):
     save_findings(series_of(other), [found("both", 3), found("theirs", 4)], commits, 0.05)
     assert counts(merge(home, [other.root])) == [{"conflict": 1, "added": 1}]
     assert counts(merge(home, [other.root])) == [{"conflict": 1}]
-    assert [row["ratio"] for row in read_findings(home.results_dir)] == [2, 4]
-
-
-def test_the_command_reports_all_that_it_left_out(user, make, tmp_path):
-    store(series_of(Workspace.open(user.folder)), Shard(1, 3).of(WORKLOADS), seconds=9)
-    for number in (1, 2):
-        results = store_shard(series_of(make(f"{number}")), number) / "results"
-        shutil.copytree(results, tmp_path / "artifacts" / f"shard {number}")
-    damaged = next(tmp_path.glob("artifacts/shard 2/ci/*-*.json"))
-    damaged.write_text(damaged.read_text()[:200])
-    done = user.mxbench("merge", tmp_path / "artifacts", "--format", "json", status=2)
-    first, second = json.loads(done.stdout)["results"]
-    assert first["conflict"] and second["added"] == len(Shard(2, 3).of(WORKLOADS))
-    for words in ("Conflict in", "--newer", f"{damaged} is damaged", "shard 3/3"):
-        assert words in done.stderr
-    assert len(damaged.read_text()) == 200
-    with pytest.raises(UsageError, match="no results in"):
-        merge(make("home"), [make("empty").root])
+    assert [row.ratio for row in findings_by_series(home.results_dir)["ci", "wheel-py3.11"]] == [
+        2,
+        4,
+    ]

@@ -11,27 +11,28 @@ from pathlib import Path
 
 from ..cases.selection import all_workloads
 from ..errors import UsageError
+from ..store import hardware
+from ..store.asv_format import save_benchmark_list
+from ..store.lock import locked
+from ..store.machine import require_valid_name, save_machine
+from ..store.merge_cases import CaseMerger, MergeOutcome
+from ..store.merge_findings import merge_findings
+from ..store.receipts import Receipt, read_receipts
+from ..store.result_file import ResultFile
 from ..suite.core.workload import memory_name
 from ..util.console import notice
 from ..workspace import CONFIG_NAME, Workspace
-from . import hardware
-from .lock import locked
-from .machine import require_valid_name, save_machine
-from .merge_cases import CaseMerger, Outcome
-from .merge_findings import merge_findings
-from .receipts import Receipt, read_receipts
-from .result_file import ResultFile
 
 
 @dataclass(frozen=True)
-class Report:
-    outcomes: list[Outcome]
+class MergeReport:
+    outcomes: list[MergeOutcome]
     # A sentence for each run that lacks shards.
     missing: list[str]
 
 
 @dataclass(frozen=True)
-class _Delivery:
+class _MachineFolder:
     """One machine's folder, and under `machine` the name that it is to be stored as."""
 
     folder: Path
@@ -45,11 +46,19 @@ class _Delivery:
 
 def merge(
     workspace: Workspace, folders: Sequence[Path], name: str | None = None, newer: bool = False
-) -> Report:
+) -> MergeReport:
     """With `name`, the results go under that machine. `newer` settles conflicts by date."""
+    report = merge_files(workspace, folders, name, newer)
+    save_benchmark_list(workspace)
+    return report
+
+
+def merge_files(
+    workspace: Workspace, folders: Sequence[Path], name: str | None = None, newer: bool = False
+) -> MergeReport:
     if name is not None:
         require_valid_name(name)
-    deliveries = [delivery for folder in folders for delivery in _deliveries(folder, name)]
+    incoming = [found for folder in folders for found in _incoming(folder, name)]
     versions = {
         benchmark: workload.version
         for workload in all_workloads(workspace.suite_dir)
@@ -57,19 +66,19 @@ def merge(
     }
     results_dir = workspace.results_dir
     with locked(workspace):
-        _require_like_hardware(deliveries, results_dir)
+        _require_like_hardware(incoming, results_dir)
         outcomes = []
-        for delivery in deliveries:
-            target = results_dir / delivery.name
+        for found in incoming:
+            target = results_dir / found.name
             if not (target / hardware.MACHINE_FILE).exists():
-                save_machine(results_dir, delivery.machine)
-            outcomes.append(Outcome(delivery.folder, delivery.name))
-            CaseMerger(outcomes[-1], target, delivery.machine, versions, newer).merge()
+                save_machine(results_dir, found.machine)
+            outcomes.append(MergeOutcome(found.folder, found.name))
+            CaseMerger(outcomes[-1], target, found.machine, versions, newer).merge()
             merge_findings(outcomes[-1], target, newer)
-        return Report(outcomes, list(_missing_shards(deliveries, results_dir)))
+        return MergeReport(outcomes, list(_missing_shards(incoming, results_dir)))
 
 
-def _deliveries(folder: Path, name: str | None) -> Iterator[_Delivery]:
+def _incoming(folder: Path, name: str | None) -> Iterator[_MachineFolder]:
     receipts = {found: read_receipts(found) for found in _machine_folders(folder)}
     if not receipts:
         raise UsageError(f"There are no results in {folder}: it holds no {hardware.MACHINE_FILE}")
@@ -79,7 +88,7 @@ def _deliveries(folder: Path, name: str | None) -> Iterator[_Delivery]:
         machine = hardware.read_machine(found)
         if name and (receipts[found] or found.parent not in sharded):
             machine["machine"] = name
-        yield _Delivery(found, machine, receipts[found])
+        yield _MachineFolder(found, machine, receipts[found])
 
 
 def _machine_folders(folder: Path) -> Iterator[Path]:
@@ -92,30 +101,30 @@ def _machine_folders(folder: Path) -> Iterator[Path]:
             yield Path(parent)
 
 
-def _require_like_hardware(deliveries: Sequence[_Delivery], results_dir: Path) -> None:
+def _require_like_hardware(incoming: Sequence[_MachineFolder], results_dir: Path) -> None:
     described: dict[str, list[tuple[Path, dict[str, str]]]] = defaultdict(list)
-    for delivery in deliveries:
-        others, own = described[delivery.name], results_dir / delivery.name
+    for found in incoming:
+        others, own = described[found.name], results_dir / found.name
         if not others and (own / hardware.MACHINE_FILE).exists():
             others.append((own, hardware.read_machine(own)))
-        processors = [{"processor": r.processor} for r in delivery.receipts.values()]
-        for machine in [delivery.machine | processor for processor in processors or [{}]]:
+        processors = [{"processor": r.processor} for r in found.receipts.values()]
+        for machine in [found.machine | processor for processor in processors or [{}]]:
             for folder, other in others:
                 if unlike := hardware.differences(machine, other):
                     raise UsageError(
-                        f"Nothing was merged. {delivery.folder} and {folder} would share the "
-                        f"machine {delivery.name}, but their hardware differs: {unlike}. Merge "
+                        f"Nothing was merged. {found.folder} and {folder} would share the "
+                        f"machine {found.name}, but their hardware differs: {unlike}. Merge "
                         "the first by itself, under another name: --machine NAME."
                     )
             if all(machine != other for _, other in others):
-                others.append((delivery.folder, machine))
+                others.append((found.folder, machine))
 
 
-def _missing_shards(deliveries: Sequence[_Delivery], results_dir: Path) -> Iterator[str]:
+def _missing_shards(incoming: Sequence[_MachineFolder], results_dir: Path) -> Iterator[str]:
     runs: dict[str, list[tuple[str, Path, Receipt]]] = defaultdict(list)
-    for delivery in deliveries:
-        for path, receipt in delivery.receipts.items():
-            runs[receipt.plan].append((delivery.name, path, receipt))
+    for found in incoming:
+        for path, receipt in found.receipts.items():
+            runs[receipt.plan].append((found.name, path, receipt))
     for members in runs.values():
         _, path, run = members[0]
         machines = sorted({machine for machine, _, _ in members})
