@@ -2,7 +2,7 @@
 
 After each kill, every stored file must be readable, every earlier value intact, and no process
 left. The same command then resumes, and must end with exactly the cases of an undisturbed run.
-Run it from a clone: `python evaluation/random_kills.py [--kills 20] [--seed 0]`.
+Run it from a clone: `python -m evaluation.random_kills [--kills 20] [--seed 0]`.
 """
 
 from __future__ import annotations

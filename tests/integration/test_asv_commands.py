@@ -5,7 +5,6 @@ import math
 import re
 import shutil
 import subprocess
-import time
 import urllib.request
 
 import pytest
@@ -111,7 +110,6 @@ def test_site_shows_upstream_commits_and_is_served(measured, repository):
     ) as server:
         try:
             port = next(hit[1] for line in server.stdout if (hit := re.search(r":(\d+)/", line)))
-            time.sleep(0.2)
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             assert json.load(direct.open(f"http://127.0.0.1:{port}/index.json")) == index
         finally:

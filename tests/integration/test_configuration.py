@@ -60,7 +60,7 @@ def test_a_mistake_is_named(tmp_path, message):
         opened(tmp_path, MISTAKES[message])
 
 
-@pytest.mark.parametrize("message", [m for m in MISTAKES if not m.startswith((" is la", " is ne"))])
+@pytest.mark.parametrize("message", [m for m in MISTAKES if b"mxbench.plugin" in MISTAKES[m][:999]])
 def test_asv_names_the_mistake_too(tmp_path, message):
     (tmp_path / "asv.conf.json").write_bytes(MISTAKES[message])
     with pytest.raises(UserError, match=rf"asv\.conf\.json{message}"):

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import functools
 
-from . import discovery, environment, find, guards, preparation, publishing
+from ..util import interrupts
+from . import patches
 
 
 @functools.cache
 def setup() -> None:
     """asv calls this after it has read its configuration, and before it runs the command."""
-    preparation.install()
-    environment.install()
-    find.install()
-    guards.install()
-    discovery.install()
-    publishing.install()
+    interrupts.remember()
+    patches.apply()

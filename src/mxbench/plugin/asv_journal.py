@@ -27,12 +27,9 @@ class AsvJournal:
         self._name = f"asv-{digest(command)}"
         self._file = JournalFile(self._folder / f"{self._name}.jsonl")
         self._finished = dict(self._file.read(dict))
-        self.resumed = bool(self._files())
-
-    @property
-    def commits(self) -> set[str]:
-        """Those whose files this command may have written."""
-        return {mark["commit"] for mark in self._finished.values()}
+        self.resumed = any(self._folder.glob(f"{self._name}*"))
+        # The commits whose files this command may have written.
+        self.commits = {mark["commit"] for mark in self._finished.values()}
 
     def stage(self, results: Results, benchmarks: Benchmarks, rounds: list[int] | None) -> Stage:
         selection = [
@@ -44,32 +41,26 @@ class AsvJournal:
         return Stage(digest((place, selection)), JournalFile(readings))
 
     def finish(self, stage: Stage, results: Results) -> None:
-        """Call it before asv saves. The latest result is the witness of whether it then did."""
-        witness = max(results.errcode, key=results.started_at.__getitem__, default=None)
-        if witness:
+        """Call it before asv saves. The latest result's date will tell whether asv then did."""
+        latest = max(results.errcode, key=results.started_at.__getitem__, default=None)
+        if latest:
             mark = {
                 "commit": results.commit_hash,
-                "witness": witness,
-                "started_at": results.started_at[witness],
+                "witness": latest,
+                "started_at": results.started_at[latest],
                 "failures": any(results.errcode.values()),
             }
             self._file.append(stage.key, mark)
 
-    def was_saved(self, stage: Stage, stored: Results) -> bool:
+    def saved(self, stage: Stage, stored: Results) -> dict[str, Any] | None:
+        """What `finish` noted of the stage, if asv then saved it."""
         mark = self._finished.get(stage.key)
-        if not mark:
-            return False
-        return bool((stored.started_at.get(mark["witness"]) or 0) >= mark["started_at"])
-
-    def had_failures(self, stage: Stage) -> bool:
-        return bool(self._finished[stage.key]["failures"])
+        saved_at = stored.started_at.get(mark["witness"]) if mark else None
+        return mark if mark and (saved_at or 0) >= mark["started_at"] else None
 
     def discard(self) -> None:
-        for path in self._files():
+        for path in list(self._folder.glob(f"{self._name}*")):
             path.unlink()
-
-    def _files(self) -> list[Path]:
-        return list(self._folder.glob(f"{self._name}*"))
 
 
 class Stage:
@@ -79,7 +70,7 @@ class Stage:
         self.key = key
         # The benchmarks that were given an earlier reading.
         self.replayed: set[str] = set()
-        self._file = file
+        self._file, self.discard = file, file.discard
         self._earlier: dict[str, deque[BenchmarkResult]] = defaultdict(deque)
         for case, reading in file.read(_reading):
             self._earlier[case].append(reading)
@@ -95,9 +86,6 @@ class Stage:
     def write(self, benchmark: dict[str, Any], case: Sequence[str], found: BenchmarkResult) -> None:
         profile = found.profile and base64.b64encode(found.profile).decode()
         self._file.append(_key(benchmark, case), found._replace(profile=profile)._asdict())
-
-    def discard(self) -> None:
-        self._file.discard()
 
 
 def _reading(fields: dict[str, Any]) -> BenchmarkResult:

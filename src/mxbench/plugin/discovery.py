@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from asv.benchmarks import Benchmarks
@@ -12,43 +13,36 @@ from ..errors import UsageError
 from ..suite.core.workload import TIERS, in_tier
 
 
-def install() -> None:
-    asv_discover = Benchmarks.discover
-
-    def discover(*args: Any, regex: str | list[str] | None = None, **kwargs: Any) -> Benchmarks:
-        regexes = compile_patterns([regex] if isinstance(regex, str) else regex or [])
-        tier = tier_from_environment()
-        benchmarks = asv_discover(*args, regex=regex, **kwargs)
-        for name, benchmark in benchmarks._all_benchmarks.items():
-            if "tiers" not in benchmark:
-                continue  # a plain asv benchmark of the user's
-            cases = zip(benchmark["params"][0], benchmark["tiers"], strict=True)
-            chosen = benchmarks.benchmark_selection[name] = [
-                index
-                for index, (case, own_tier) in enumerate(cases)
-                if in_tier(own_tier, tier) and matches(regexes, name, case, benchmark["aliases"])
-            ]
-            benchmarks.pop(name, None)
-            if chosen:
-                benchmarks[name] = benchmark
-        return benchmarks
-
-    Benchmarks.discover = discover
-    _refuse_to_show_nothing()
+def discover(asv_discover: Callable[..., Benchmarks], *args: Any, **options: Any) -> Benchmarks:
+    regexes, tier = compile_patterns(_as_list(options.get("regex"))), tier_from_environment()
+    benchmarks = asv_discover(*args, **options)
+    for name, benchmark in benchmarks._all_benchmarks.items():
+        if "tiers" not in benchmark:
+            continue  # It is an ordinary asv benchmark, which asv has selected already.
+        cases = zip(benchmark["params"][0], benchmark["tiers"], strict=True)
+        chosen = benchmarks.benchmark_selection[name] = [
+            index
+            for index, (case, own_tier) in enumerate(cases)
+            if in_tier(own_tier, tier) and matches(regexes, name, case, benchmark["aliases"])
+        ]
+        benchmarks.pop(name, None)
+        if chosen:
+            benchmarks[name] = benchmark
+    return benchmarks
 
 
-def _refuse_to_show_nothing() -> None:
-    asv_load = Benchmarks.load
+def load(asv_load: Callable[..., Benchmarks], conf: Any, regex: Any = None) -> Benchmarks:
+    """`asv show` would print nothing, and succeed, when its pattern matches no benchmark."""
+    patterns = _as_list(regex)
+    compile_patterns(patterns)
+    benchmarks = asv_load(conf, regex=regex)
+    if patterns and not benchmarks:
+        raise UsageError(f"No stored benchmark matches -b {' -b '.join(patterns)}")
+    return benchmarks
 
-    def load(conf: Any, regex: str | list[str] | None = None) -> Benchmarks:
-        patterns = [regex] if isinstance(regex, str) else regex or []
-        compile_patterns(patterns)
-        benchmarks = asv_load(conf, regex=regex)
-        if patterns and not benchmarks:
-            raise UsageError(f"No stored benchmark matches -b {' -b '.join(patterns)}")
-        return benchmarks
 
-    Benchmarks.load = load
+def _as_list(regex: str | list[str] | None) -> list[str]:
+    return [regex] if isinstance(regex, str) else regex or []
 
 
 def tier_from_environment() -> str:

@@ -6,6 +6,7 @@ import contextlib
 import os
 import signal
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ class MxnetEnvironment(environment.Environment):
         configured = {name: str(value) for (_, name), value in tagged_env_vars.items()}
         self.settings = settings_from_environment(os.environ | configured)
         others = {k: v for k, v in tagged_env_vars.items() if not k[1].startswith("MXBENCH_")}
-        self._requirements = requirements  # the base class reads it before it sets it
+        self._requirements = requirements  # The base class reads it before it sets it.
         super().__init__(conf, python, {}, others | asv_format.tagged_variables(self.settings))
 
     @property
@@ -70,7 +71,7 @@ class MxnetEnvironment(environment.Environment):
             self._build = build_for(source, commit_hash, self.settings)
         except BuildError as error:
             log.error(str(error))
-            # The one error after which asv goes on to the next commit.
+            # This is the only kind of error after which asv goes on to the next commit.
             raise util.ProcessError(["build", source.name(commit_hash)], 1, "", "") from None
         self._commit = commit_hash
 
@@ -92,24 +93,24 @@ class MxnetEnvironment(environment.Environment):
 
 
 def kill_fork_servers() -> None:
-    """After Ctrl-C while it starts or stops one, asv would wait for it for ever."""
+    """asv would wait for ever for a fork server that it was starting or stopping at Ctrl-C."""
     for server in _fork_servers:
         if server.poll() is None:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(server.pid, signal.SIGKILL)
 
 
-def install() -> None:
-    asv_get_spawner = runner.get_spawner
+def get_spawner(
+    asv_get_spawner: Callable[..., Any], env: Any, benchmark_dir: Path, launch_method: str | None
+) -> Any:
+    if isinstance(env, MxnetEnvironment):
+        # A fork saves importing MXNet for each case, but leaves its kernels one thread, and
+        # CUDA does not survive it.
+        may_fork = env.settings.threads == 1 and env.settings.ctx == "cpu"
+        launch_method = "forkserver" if may_fork and launch_method != "spawn" else "spawn"
+    return asv_get_spawner(env, benchmark_dir, launch_method)
 
-    def get_spawner(env: Any, benchmark_dir: Path, launch_method: str | None) -> Any:
-        if isinstance(env, MxnetEnvironment):
-            # A fork saves importing MXNet for each case, but leaves its kernels one thread, and
-            # CUDA does not survive it.
-            may_fork = env.settings.threads == 1 and env.settings.ctx == "cpu"
-            launch_method = "forkserver" if may_fork and launch_method != "spawn" else "spawn"
-        return asv_get_spawner(env, benchmark_dir, launch_method)
 
-    runner.get_spawner = get_spawner
-    # `asv profile` wants an environment of the host's Python version; ours is the only one.
-    util.env_py_is_sys_version = lambda version: version == PYTHON_VERSION
+def can_profile(python: str) -> bool:
+    """`asv profile` wants an environment of the host's Python version, but ours is the only one."""
+    return python == PYTHON_VERSION

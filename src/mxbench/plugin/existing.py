@@ -19,7 +19,7 @@ class SkipExisting:
 
     @classmethod
     def taken_from(cls, args: Namespace) -> SkipExisting:
-        """The options, which asv then no longer sees."""
+        """Reads the options and clears them, so that asv does not act on them too."""
         names = ("skip_existing", "skip_existing_successful", "skip_existing_failed")
         either, successful, failed = (getattr(args, name, False) for name in names)
         vars(args).update(dict.fromkeys(names, False))
@@ -44,12 +44,9 @@ class SkipExisting:
 
     def _done(self, stored: Results, name: str, params: list[list[str]]) -> set[int]:
         listed = set(itertools.product(*stored.get_result_params(name)))
-        cases = zip(itertools.product(*params), stored.get_result_value(name, params), strict=True)
-        return {
-            position
-            for position, (case, value) in enumerate(cases)
-            if case in listed and self._skips(value, axes=len(params))
-        }
+        cases = enumerate(itertools.product(*params))
+        values = stored.get_result_value(name, params)
+        return {i for i, case in cases if case in listed and self._skips(values[i], len(params))}
 
     def _skips(self, value: Any, axes: int) -> bool:
         if value is None:

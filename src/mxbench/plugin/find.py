@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
-from asv.commands.find import Find
 from asv.console import log
 from asv.environment import get_environments
 from asv.repo import get_repo
@@ -13,6 +13,7 @@ from ..analysis.bisection.route import Route
 from ..builds.devices import build_for
 from ..builds.source import split_range
 from ..cases.selection import all_workloads, compile_patterns, matches
+from ..defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
 from ..errors import BuildError, UsageError
 from ..reports.formats import printable
 from ..store.findings import Finding
@@ -24,31 +25,25 @@ from ..workspace import Workspace
 from .discovery import tier_from_environment
 
 
-def install() -> None:
-    asv_run = Find.run
-
-    def run(conf: Any, range_spec: str, bench: str, **options: Any) -> Any:
-        for memory in (False, True):
-            if workloads := _workloads(conf.workspace, bench, memory):
-                return _find(conf, range_spec, workloads, memory, options)
-        log.warning(
-            "No benchmark of the suite matches, so this is asv's own search. It names a commit "
-            "even where nothing changed: confirm it with `asv continuous`."
-        )
-        return asv_run(conf, range_spec, bench, **options)
-
-    Find.run = run
+def run(
+    asv_find: Callable[..., Any], conf: Any, range_spec: str, bench: str, **options: Any
+) -> Any:
+    for memory in (False, True):
+        if workloads := _workloads(conf.workspace, bench, memory):
+            return _find(conf, range_spec, workloads, memory, options)
+    log.warning(
+        "No benchmark of the suite matches, so this is asv's own search. It names a commit "
+        "even where nothing changed: confirm it with `asv continuous`."
+    )
+    return asv_find(conf, range_spec, bench, **options)
 
 
 def _workloads(workspace: Workspace, bench: str, memory: bool) -> list[Workload]:
     """The cases of the one benchmark of time, or of memory, that `bench` matches, if any."""
     regexes = compile_patterns([bench])
-    suite = [t for t in all_workloads(workspace.suite_dir) if t.has_memory_series or not memory]
-    named = {
-        workload: memory_name(workload.benchmark) if memory else workload.benchmark
-        for workload in suite
-    }
-    matching = [t for t in suite if matches(regexes, named[t], repr(t.label), t.aliases)]
+    suite = [w for w in all_workloads(workspace.suite_dir) if w.has_memory_series or not memory]
+    named = {w: memory_name(w.benchmark) if memory else w.benchmark for w in suite}
+    matching = [w for w in suite if matches(regexes, named[w], repr(w.label), w.aliases)]
     tier = tier_from_environment()
     workloads = [workload for workload in matching if in_tier(workload.tier, tier)]
     if matching and not workloads:
@@ -68,11 +63,9 @@ def _workloads(workspace: Workspace, bench: str, memory: bool) -> list[Workload]
 def _find(
     conf: Any, range_spec: str, workloads: list[Workload], memory: bool, options: dict[str, Any]
 ) -> int:
-    # SciPy comes with these, which no other asv command needs.
+    # These import SciPy, which is slow, and which most asv commands do not need.
     from ..commands.bisect.memory import MemoryBisection
     from ..commands.bisect.session import Bisection
-    from ..defaults import DEFAULT_TIMEOUT_SECONDS
-    from ..measure.verdicts import DEFAULT_THRESHOLD
 
     workspace, repo = conf.workspace, get_repo(conf)
     environment: Any = next(iter(get_environments(conf, options["env_spec"])), None)
@@ -88,7 +81,7 @@ def _find(
     search = MemoryBisection if memory else Bisection
     bisection = search(series, route, DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS)
     findings = bisection.run(workloads, save=not (memory or options["skip_save"]))
-    return _tell(findings, options["invert"], repo)
+    return _report(findings, options["invert"], repo)
 
 
 def _with_ends_that_build(series: Series, base: str, new: str) -> Route:
@@ -106,7 +99,7 @@ def _with_ends_that_build(series: Series, base: str, new: str) -> Route:
     return Route.between(source, commits[0], commits[-1])
 
 
-def _tell(findings: list[Finding], invert: bool, repo: Any) -> int:
+def _report(findings: list[Finding], invert: bool, repo: Any) -> int:
     from ..reports.bisections import title
 
     for finding in findings:

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from asv import util
-from asv.commands import Command
 from asv.console import log
 from asv.machine import Machine
 from asv.results import get_result_hash_from_prefix
@@ -22,7 +21,7 @@ from ..builds.source import split_range
 from ..errors import MxbenchError, UsageError
 from ..store.lock import locked
 from ..store.machine import current_machine
-from ..util import disk, interrupts
+from ..util import disk
 from ..workspace import Workspace
 from . import environment, running
 
@@ -31,27 +30,16 @@ _RANGE_WORDS = ("ALL", "NEW", "EXISTING", "TAGS", "HEAD")
 _REF_ARGUMENTS = ("revision", "revision1", "revision2", "base", "branch", "commit")
 
 
-def install() -> None:
-    interrupts.remember()
-    for command in util.iter_subclasses(Command):
-        # `asv machine` still asks its questions, and what it stores is then used.
-        if command.__name__ != "Machine" and "run_from_conf_args" in vars(command):
-            command.run_from_conf_args = _prepared(command.__name__, command.run_from_conf_args)
-
-
-def _prepared(name: str, run: Callable[..., Any]) -> Callable[..., Any]:
-    def run_prepared(conf: Any, args: Namespace, **kwargs: Any) -> Any:
-        try:
-            with _preparation(name, conf, args):
-                return run(conf, args, **kwargs)
-        except (MxbenchError, util.ProcessError) as error:
-            raise util.UserError(str(error)) from None
-        except OSError as error:
-            raise util.UserError(disk.explain(error)) from None
-        except KeyboardInterrupt:
-            raise util.UserError("Interrupted.") from None
-
-    return run_prepared
+def run_command(name: str, asv_run: Callable[..., Any], conf: Any, args: Namespace) -> Any:
+    try:
+        with _preparation(name, conf, args):
+            return asv_run(conf, args)
+    except (MxbenchError, util.ProcessError) as error:
+        raise util.UserError(str(error)) from None
+    except OSError as error:
+        raise util.UserError(disk.explain(error)) from None
+    except KeyboardInterrupt:
+        raise util.UserError("Interrupted.") from None
 
 
 @contextlib.contextmanager
@@ -64,8 +52,7 @@ def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
     branches = workspace.source.branches
     conf.branches = [branch for branch in conf.branches if branch in branches] or list(branches)
     conf.benchmark_dir = str(workspace.suite_dir)
-    Machine.load = _load_machine
-    Machine.hardcoded_machine_name = current_machine()["machine"]
+    machine_name()  # A bad MXBENCH_MACHINE is refused before any work.
     _adjust_arguments(name, workspace, args)
     with contextlib.ExitStack() as stack:
         if name in _WRITERS:
@@ -74,21 +61,19 @@ def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
             # asv says that it does not save a quick run's single samples, and then does.
             conf.results_dir = stack.enter_context(tempfile.TemporaryDirectory())
         if name in ("Run", "Continuous"):
-            stack.enter_context(running.resumable(conf, args))
+            stack.enter_context(running.RUN.resumable(conf, args))
         stack.callback(environment.kill_fork_servers)
         yield
 
 
 def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
     source = workspace.source
-    if hasattr(args, "parallel"):
-        # The build that a child process chose would be lost with it.
-        args.parallel = 1
+    args.parallel = 1  # The build that a child process chose would be lost with it.
     for argument in _REF_ARGUMENTS:
         if ref := getattr(args, argument, None):
             setattr(args, argument, source.commit(ref))
     if name in ("Run", "Find", "Publish") and args.range:
-        args.range = _in_gits_words(args.range, workspace)
+        args.range = _range_of_hashes(args.range, workspace)
     if name == "Run" and args.range == "TAGS":
         # asv would name the files by tag, where `asv compare` can't find them.
         args.range = source.tagged()[::-1]
@@ -99,7 +84,7 @@ def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
         args.benchmark += r"(\(.*\))?"
 
 
-def _in_gits_words(text: str, workspace: Workspace) -> str:
+def _range_of_hashes(text: str, workspace: Workspace) -> str:
     """Lets `A..B` and `A^!` take any of our refs. Whatever else git takes passes as it is."""
     if re.search(r"\s|\.\.\.", text) or text.startswith("HASHFILE:"):
         return text
@@ -112,7 +97,11 @@ def _in_gits_words(text: str, workspace: Workspace) -> str:
     return workspace.commit(text) if is_one_ref else text
 
 
-def _load_machine(machine_name: str | None = None, **_: Any) -> Machine:
+def machine_name() -> str:
+    return current_machine()["machine"]
+
+
+def load_machine(machine_name: str | None = None, **_: Any) -> Machine:
     machine = Machine()
     vars(machine).update(current_machine(machine_name))
     return machine
@@ -132,7 +121,7 @@ def _machine_with(workspace: Workspace, commits: list[str]) -> str:
             f"No machine has results for both {' and '.join(names)}. "
             f"Measure them with `mxbench run {' '.join(names)}`."
         )
-    own = current_machine()["machine"]
+    own = machine_name()
     chosen = own if own in machines else machines[0]
     whose = "this machine" if chosen == own else "another machine, as this one lacks them"
     others = ", ".join(machine for machine in machines if machine != chosen)

@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
-from asv import step_detect, util
 from asv.benchmarks import Benchmarks
-from asv.commands.publish import Publish
-from asv.graph import Graph
-from asv.plugins.git import Git
 from asv.repo import get_repo
 
 from ..builds.source import Source
@@ -27,66 +21,46 @@ ASV_PAGE = "asv.html"
 _FIRST_TAB = '<li id="nav-li-" '
 
 
-def install() -> None:
-    asv_publish = Publish.run
+def publish(
+    asv_publish: Callable[..., None], conf: Any, range_spec: Any = None, pull: bool = True
+) -> None:
+    from ..site.publish import write_site  # SciPy is slow to import.
 
-    # `asv gh-pages` calls this too.
-    def publish(conf: Any, range_spec: Any = None, pull: bool = True) -> None:
-        from ..site.publish import write_site  # SciPy is slow to import
-
-        workspace, html_dir = conf.workspace, Path(conf.html_dir)
-        kept = (workspace.root, workspace.results_dir, workspace.root / "benchmarks")
-        if any(folder.resolve().is_relative_to(html_dir.resolve()) for folder in kept):
-            raise UsageError(
-                f"Publishing would empty {html_dir}, which holds the workspace, its results or "
-                "its benchmarks. Name another folder."
-            )
-        listed = Path(Benchmarks.get_benchmark_file_path(conf.results_dir)).exists()
-        if listed or any(workspace.results_dir.glob("*/*-*.json")):
-            with _shortcuts():
-                asv_publish(conf, range_spec, pull)
-            _show_upstream_commits(html_dir, workspace.source)
-            _move_asvs_page(html_dir)
-        else:
-            # Nothing was ever run, and asv would refuse. There may be findings all the same.
-            shutil.rmtree(html_dir, ignore_errors=True)
-        if isinstance(range_spec, str):
-            range_spec = get_repo(conf).get_hashes_from_range(range_spec)
-        write_site(workspace, html_dir, range_spec)
-
-    Publish.run = publish
+    workspace, html_dir = conf.workspace, Path(conf.html_dir)
+    kept = (workspace.root, workspace.results_dir, workspace.root / "benchmarks")
+    if any(folder.resolve().is_relative_to(html_dir.resolve()) for folder in kept):
+        raise UsageError(
+            f"Publishing would empty {html_dir}, which holds the workspace, its results or "
+            "its benchmarks. Name another folder."
+        )
+    listed = Path(Benchmarks.get_benchmark_file_path(conf.results_dir)).exists()
+    if listed or any(workspace.results_dir.glob("*/*-*.json")):
+        asv_publish(conf, range_spec, pull)
+        _show_upstream_commits(html_dir, workspace.source)
+        _move_asvs_page(html_dir)
+    else:
+        # Nothing was ever run, and asv would refuse. There may be findings all the same.
+        shutil.rmtree(html_dir, ignore_errors=True)
+    if isinstance(range_spec, str):
+        range_spec = get_repo(conf).get_hashes_from_range(range_spec)
+    write_site(workspace, html_dir, range_spec)
 
 
-@contextlib.contextmanager
-def _shortcuts() -> Iterator[None]:
-    """Leaves asv's output as it is, but spares it work that it would repeat thousands of times."""
-    asv_detect_steps, asv_file_path = step_detect.detect_steps, Graph.get_file_path
+def cached_steps(asv_detect_steps: Callable[..., Any]) -> Callable[..., Any]:
+    """Most series of memory are one of a few constants, so their steps are found only once."""
+    steps = functools.lru_cache(4096)(lambda y, w: asv_detect_steps(list(y), list(w)))
+    return lambda values, weights: steps(tuple(values), tuple(weights))
 
-    # Most series of memory are one of a few constants.
-    @functools.lru_cache(maxsize=4096)
-    def steps_of(values: tuple[Any, ...], weights: tuple[Any, ...]) -> Any:
-        return asv_detect_steps(list(values), list(weights))
 
-    @functools.cache
-    def file_path(params: tuple[Any, ...], benchmark: str) -> Any:
-        return asv_file_path(dict(params), benchmark)
+def cached_path(asv_file_path: Callable[..., Any]) -> Callable[..., Any]:
+    path = functools.cache(lambda params, benchmark: asv_file_path(dict(params), benchmark))
+    return lambda params, benchmark: path(tuple(params.items()), benchmark)
 
-    # The site is made anew each time, so its graphs need not be synced to the disk one by one.
-    def write_json(path: str, data: Any, compact: bool = False) -> None:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_text(json.dumps(data), encoding="utf-8")
 
-    with (
-        patch.object(util, "write_json", write_json),
-        patch.object(Git, "get_hashes_from_range", functools.cache(Git.get_hashes_from_range)),
-        patch.object(step_detect, "detect_steps", lambda y, w: steps_of(tuple(y), tuple(w))),
-        patch.object(
-            Graph, "get_file_path", staticmethod(lambda p, b: file_path((*p.items(),), b))
-        ),
-        # It is first asked for when the graph has all its points.
-        patch.object(Graph, "get_data", functools.cache(Graph.get_data)),
-    ):
-        yield
+def write_json(path: str, data: Any, compact: bool = False) -> None:
+    """The site is made anew each time, so its graphs need not be synced to the disk one by one."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(json.dumps(data), encoding="utf-8")
 
 
 def _move_asvs_page(html_dir: Path) -> None:

@@ -6,15 +6,14 @@ import contextlib
 import itertools
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from asv import runner, util
 from asv.benchmarks import Benchmarks
-from asv.commands import run as run_command
 from asv.console import log
-from asv.results import Results, get_existing_hashes
+from asv.results import Results
 
 from ..errors import BuildError
 from ..store import asv_format, damage
@@ -23,71 +22,63 @@ from .asv_journal import AsvJournal, Stage
 from .environment import MxnetEnvironment
 from .existing import SkipExisting
 
-# Taken before they are replaced.
-_asv_build = run_command._do_build
-_asv_run_case = runner._run_benchmark_single_param
-_asv_preimport = runner.ForkServer.preimport
-# They change no reading, so the command is the same with or without them.
+# These arguments change no reading, so a command resumes with or without them.
 _INCIDENTAL_ARGUMENTS = {"func", "config", "verbose", "show_stderr", "durations", "no_pull"}
 _VARIABLES = ("TIER", "MACHINE", "THREADS", "DTYPE", "CTX", "CUDA")
 
 
-@contextlib.contextmanager
-def resumable(conf: Any, args: Namespace) -> Iterator[None]:
-    """Use it under the workspace's lock."""
-    skip = SkipExisting.taken_from(args)
-    arguments = sorted(item for item in vars(args).items() if item[0] not in _INCIDENTAL_ARGUMENTS)
-    variables = [os.environ.get(f"MXBENCH_{name}") for name in _VARIABLES]
-    journal = AsvJournal(conf.workspace.state_dir, (arguments, variables))
-    if journal.resumed:
-        log.info("Resuming the run that was interrupted")
-    stores = not (args.quick or getattr(args, "dry_run", False))
-    run = _Run(Path(conf.results_dir), skip, journal if stores else None)
-    run_command._do_build = run.put_off_build
-    run_command.run_benchmarks = run.run_benchmarks
-    runner._run_benchmark_single_param = run.run_case
-    runner.ForkServer.preimport = _preimport
-    if getattr(args, "range", None) == "NEW":
-        # asv takes the newest commit first, and would stop its search there.
-        run_command.get_existing_hashes = lambda results_dir: [
-            commit for commit in get_existing_hashes(results_dir) if commit not in journal.commits
-        ]
-    yield
-    journal.discard()
-
-
 class _Run:
-    def __init__(self, results_dir: Path, skip: SkipExisting, journal: AsvJournal | None) -> None:
-        self._results_dir = results_dir
-        self._skip = skip
-        self._journal = journal
-        self._stage: Stage | None = None
-        self._builds_put_off: dict[str, Any] = {}
-        self._for_later_rounds: dict[str, Benchmarks] = {}
+    """The state that asv's patched functions share during the one command of a process."""
 
-    def put_off_build(self, job: Any) -> tuple[str, tuple[bool, float]]:
+    @contextlib.contextmanager
+    def resumable(self, conf: Any, args: Namespace) -> Iterator[None]:
+        """Use it under the workspace's lock."""
+        self._skip = SkipExisting.taken_from(args)
+        arguments = sorted(arg for arg in vars(args).items() if arg[0] not in _INCIDENTAL_ARGUMENTS)
+        variables = [os.environ.get(f"MXBENCH_{name}") for name in _VARIABLES]
+        journal = AsvJournal(conf.workspace.state_dir, (arguments, variables))
+        if journal.resumed:
+            log.info("Resuming the run that was interrupted")
+        self._journal = None if args.quick or getattr(args, "dry_run", False) else journal
+        self._results_dir = Path(conf.results_dir)
+        self._stage: Stage | None = None
+        self._builds_put_off: dict[str, Callable[[], Any]] = {}
+        self._for_later_rounds: dict[str, Benchmarks] = {}
+        # `asv run NEW` takes the newest commit first, and a resumed run would stop there.
+        self._still_new = journal.commits if getattr(args, "range", None) == "NEW" else set()
+        yield
+        journal.discard()
+
+    def existing_hashes(self, asv_hashes: Callable[[str], Any], results_dir: str) -> list[str]:
+        return [commit for commit in asv_hashes(results_dir) if commit not in self._still_new]
+
+    def put_off_build(self, asv_build: Callable[[Any], Any], job: Any) -> Any:
         """A build may take an hour, so it waits until a case is known to need it."""
-        self._builds_put_off[job[0].name] = job
+        self._builds_put_off[job[0].name] = lambda: asv_build(job)
         return job[0].name, (True, 0)
 
     def run_benchmarks(
         self, selected: Benchmarks, env: Any, results: Results, **options: Any
     ) -> Results:
-        if self._stage:  # asv has saved it by now
+        if self._stage:  # asv has saved the previous stage by now.
             self._stage.discard()
-        job, rounds = self._builds_put_off.pop(env.name, None), options["run_rounds"]
+        build, rounds = self._builds_put_off.pop(env.name, None), options["run_rounds"]
         # Another kind of environment may hold other code by the next run.
         journal = self._journal if isinstance(env, MxnetEnvironment) else None
         stage = self._stage = journal.stage(results, selected, rounds) if journal else None
         benchmarks = self._without_existing(selected, results, rounds)
-        if journal and stage and journal.was_saved(stage, results):
+        if journal and stage and (mark := journal.saved(stage, results)):
             log.info("Stored before the interruption")
-            return _unchanged(results, selected, failed=journal.had_failures(stage))
+            return _unchanged(results, selected, failed=mark["failures"])
         if not benchmarks:
             log.info("Every selected case has a result already")
             return _unchanged(results, selected, failed=False)
         try:
-            _build(job, results)
+            if build:
+                _, (built, seconds) = build()
+                if not built:
+                    raise BuildError("The build could not be had")
+                results.set_build_duration(seconds)
             _count_as_done(len(selected) - len(benchmarks))
             runner.run_benchmarks(benchmarks, env, results=results, **options)
         except BuildError as error:
@@ -97,21 +88,21 @@ class _Run:
             return _unchanged(results, selected, failed=True)
         if journal and stage:
             for name in stage.replayed:
-                results.duration.pop(name, None)  # it would be that of the replay
+                results.duration.pop(name, None)  # It would be the replay's duration.
             journal.finish(stage, results)
         return results
 
     def run_case(
-        self, benchmark: dict[str, Any], spawner: Any, position: int, **options: Any
+        self, asv_run: Callable[..., Any], benchmark: Any, spawner: Any, index: int, **options: Any
     ) -> runner.BenchmarkResult:
         interrupts.stop_if_pressed()
-        case = next(itertools.islice(itertools.product(*benchmark["params"]), position, None))
+        case = next(itertools.islice(itertools.product(*benchmark["params"]), index, None))
         if self._stage and (earlier := self._stage.take(benchmark, case)):
             return earlier
         try:
-            found = _asv_run_case(benchmark, spawner, position, **options)
+            found = asv_run(benchmark, spawner, index, **options)
         except (RuntimeError, ConnectionError, util.UserError) as error:
-            # Ctrl-C, or the fork server has died.
+            # asv raises these at Ctrl-C, and when the fork server has died.
             disk.rule_out_as_cause(str(error))
             raise util.UserError(f"{error}\nThe same command resumes.") from None
         if found.errcode:
@@ -131,21 +122,16 @@ class _Run:
         # A dry run has not loaded the file.
         stored = damage.read_or_leave_out(self._results_dir / name, asv_format.load_results)
         rest = self._skip.rest(selected, stored) if stored else selected
-        if rounds:  # what the first round stores is no reason to skip the second
+        if rounds:  # What the first round stores is no reason to skip the second.
             self._for_later_rounds[name] = rest
         return rest
 
 
-def _build(job: Any, results: Results) -> None:
-    if job:
-        _, (built, seconds) = _asv_build(job)
-        if not built:
-            raise BuildError("The build could not be had")
-        results.set_build_duration(seconds)
+RUN = _Run()
 
 
-def _preimport(server: Any) -> tuple[bool, str]:
-    imported, output = _asv_preimport(server)
+def preimport(asv_preimport: Callable[[Any], Any], server: Any) -> tuple[bool, str]:
+    imported, output = asv_preimport(server)
     if not imported:
         disk.rule_out_as_cause(output)
         log.error(output)
@@ -155,7 +141,7 @@ def _preimport(server: Any) -> tuple[bool, str]:
 
 def _unchanged(results: Results, selected: Benchmarks, failed: bool) -> Results:
     _count_as_done(len(selected))
-    results.errcode["<commit>"] = int(failed)  # asv's exit status tells of it
+    results.errcode["<commit>"] = int(failed)  # asv derives its exit status from this.
     results.save = lambda results_dir: None
     return results
 

@@ -1,0 +1,95 @@
+"""Every attribute of asv that the plugin replaces, in one table.
+
+Only `Config.load` is missing: `asv_plugins` has to replace it before any plugin is loaded.
+"""
+
+from __future__ import annotations
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Collection
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from asv import util
+
+from ..store import asv_format
+from . import discovery, environment, find, guards, preparation, publishing, running
+
+Function = Callable[..., Any]
+
+
+class Patch(NamedTuple):
+    attribute: str
+    decorator: Callable[[Function], Function]
+    # If it names commands, the patch is applied only when one of them starts.
+    commands: Collection[str] = ()
+
+
+def _instead(ours: Function) -> Callable[[Function], Function]:
+    return lambda original: ours
+
+
+def _around(ours: Function) -> Callable[[Function], Function]:
+    """Our function gets asv's as its first argument."""
+    return lambda original: lambda *args, **options: ours(original, *args, **options)
+
+
+def _start(name: str, asv_run: Function, conf: Any, args: Any) -> Any:
+    apply(name)
+    return preparation.run_command(name, asv_run, conf, args)
+
+
+# `asv machine` is left alone: it still asks its questions, and what it stores is then used.
+_ALL = {
+    **{c: f"commands.{c.lower()}" for c in ("Check", "Compare", "Continuous", "Find", "Preview")},
+    **{c: f"commands.{c.lower()}" for c in ("Publish", "Rm", "Run", "Setup", "Show", "Update")},
+} | {"Profile": "commands.asv_profiling", "GithubPages": "plugins.github"}
+_RUNS, _PUBLISHES = ("Run", "Continuous"), ("Publish", "GithubPages")
+
+PATCHES = (
+    *(Patch(f"{_ALL[c]}.{c}.run_from_conf_args", _around(partial(_start, c))) for c in _ALL),
+    Patch("machine.Machine.load", _instead(preparation.load_machine), _ALL),
+    Patch("machine.Machine.get_unique_machine_name", _instead(preparation.machine_name), _ALL),
+    Patch("benchmarks.Benchmarks.discover", _around(discovery.discover)),
+    Patch("benchmarks.Benchmarks.load", _around(discovery.load)),
+    Patch("runner.get_spawner", _around(environment.get_spawner)),
+    Patch("util.env_py_is_sys_version", _instead(environment.can_profile)),
+    Patch("util.write_json", _instead(asv_format.write_json)),
+    Patch("results.Results.add_result", _instead(asv_format.add_result)),
+    Patch("results.Results.get_result_value", _around(guards.get_result_value)),
+    Patch("results.Results.remove_samples", _around(guards.remove_samples)),
+    Patch("results.Results.load", _instead(guards.load)),
+    Patch("results.Results.load_data", _around(guards.load_data)),
+    Patch("commands.find.Find.run", _around(find.run)),
+    Patch("commands.run._do_build", _around(running.RUN.put_off_build), _RUNS),
+    Patch("commands.run.get_existing_hashes", _around(running.RUN.existing_hashes), _RUNS),
+    Patch("commands.run.run_benchmarks", _instead(running.RUN.run_benchmarks), _RUNS),
+    Patch("runner._run_benchmark_single_param", _around(running.RUN.run_case), _RUNS),
+    Patch("runner.ForkServer.preimport", _around(running.preimport), _RUNS),
+    Patch("commands.publish.Publish.run", _around(publishing.publish)),
+    # The rest leave asv's site as it is, but spare work that asv repeats thousands of times.
+    Patch("util.write_json", _instead(publishing.write_json), _PUBLISHES),
+    Patch("step_detect.detect_steps", publishing.cached_steps, _PUBLISHES),
+    Patch("graph.Graph.get_file_path", publishing.cached_path, _PUBLISHES),
+    Patch("graph.Graph.get_data", cache, _PUBLISHES),
+    Patch("plugins.git.Git.get_hashes_from_range", cache, _PUBLISHES),
+)
+
+
+def apply(command: str | None = None) -> None:
+    """Checks that asv has every attribute, and applies the general patches or one command's."""
+    for patch in PATCHES:
+        path, _, name = f"asv.{patch.attribute}".rpartition(".")
+        try:
+            owner = pkgutil.resolve_name(path)
+            original = getattr(owner, name)
+        except (ImportError, AttributeError):
+            raise util.UserError(
+                f"mxbench needs {path}.{name}, which this version of asv lacks. "
+                "Install mxbench again, which brings the version that it was made for."
+            ) from None
+        if command in (patch.commands or (None,)):
+            ours = patch.decorator(original)
+            static = isinstance(inspect.getattr_static(owner, name), staticmethod | classmethod)
+            setattr(owner, name, staticmethod(ours) if static else ours)
