@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from mxbench.builds import build, generated_history, interpreter, releases, wheels
+from mxbench.builds.git import git
 from mxbench.errors import BuildError, UsageError
 from mxbench.measure.target import Target
 from mxbench.suite.core.settings import Settings
@@ -27,7 +28,7 @@ def test_generated_hashes_are_fixed_whatever_git_is_set_to(tmp_path, monkeypatch
     monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     generated_history.generate(tmp_path, [release.entry for release in releases.manifest()])
-    assert {name: generated_history.git(tmp_path, "rev-parse", name) for name in TIPS} == TIPS
+    assert {name: git(tmp_path, "rev-parse", name) for name in TIPS} == TIPS
 
 
 def test_the_lines_part_after_1_6_0(repository):

@@ -22,7 +22,7 @@ _DESCRIPTION = "mxbench-build.json"
 # These would load another library, or time another engine than the one that users run.
 _IGNORED_VARIABLES = (
     *("MXNET_LIBRARY_PATH", "MXNET_ENGINE_TYPE", "PYTHONHOME"),
-    "PYTHONDONTWRITEBYTECODE",  # every worker would compile the suite again
+    "PYTHONDONTWRITEBYTECODE",  # Every worker would compile the suite again.
 )
 SYSTEM_PACKAGES = {
     "libgomp": "`apt install libgomp1` or `dnf install libgomp`",
@@ -90,7 +90,7 @@ def inspect(folder: Path, name: str, version: str | None = None) -> None:
     # Some releases hold files that no longer compile, and that nothing imports.
     compile_all = "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2)"
     process.run(
-        process.dying_with_parent([python, "-c", compile_all, folder / "mxnet"]), f"compile {name}"
+        process.dying_with_parent(["-c", compile_all, folder / "mxnet"], python), f"compile {name}"
     )
     try:
         replies = process.run(
@@ -109,13 +109,13 @@ def inspect(folder: Path, name: str, version: str | None = None) -> None:
     write_text(folder / _DESCRIPTION, json.dumps(description))
 
 
-def worker_command(suite: Path) -> list[str | Path]:
+def worker_command(suite: Path) -> list[str]:
     start = (
         "import runpy, sys; parent, name = sys.argv[1:]; sys.path.insert(0, parent); "
         "__import__(name); sys.path.remove(parent); "
         "runpy.run_module(name + '.core.worker', run_name='__main__')"
     )
-    return [mxnet_python(), "-P", "-c", start, suite.parent, suite.name]
+    return process.dying_with_parent(["-c", start, suite.parent, suite.name], mxnet_python())
 
 
 def _environment(folder: Path, version: str | None) -> dict[str, str]:

@@ -39,7 +39,7 @@ class BuildCache:
     def _trim(self) -> None:
         entries = []
         for path in self._folder.glob(f"*/{_SIZE}"):
-            with contextlib.suppress(OSError, ValueError):  # another process is at it
+            with contextlib.suppress(OSError, ValueError):  # Another process is removing it.
                 entries.append((path.stat().st_mtime_ns, int(path.read_text()), path.parent))
         total = sum(size for _, size, _ in entries)
         # The latest stays whatever its size: it may have taken an hour.

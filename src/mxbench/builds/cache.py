@@ -42,8 +42,8 @@ def hold(folder: Path) -> contextlib.ExitStack:
 
 
 @functools.cache
-def hold_for_good(folder: Path) -> contextlib.ExitStack:
-    """Until this process ends."""
+def hold_until_exit(folder: Path) -> contextlib.ExitStack:
+    """Keep every process from removing the folder, until this process ends."""
     return hold(folder)
 
 
@@ -60,6 +60,6 @@ def alone_with(folder: Path) -> Iterator[bool]:
 
 
 def _use_file(folder: Path) -> BinaryIO:
-    # It outlives the folder: were it removed, two processes could lock two files of one name.
+    # This file is never removed, or two processes could lock two files of one name.
     folder.parent.mkdir(parents=True, exist_ok=True)
     return open(f"{folder}.use", "ab")

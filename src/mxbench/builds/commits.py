@@ -17,15 +17,15 @@ from ..errors import BuildError, UsageError
 from ..util import disk, process
 from ..util.console import notice
 from ..util.files import write_text
-from . import generated_history, wheels
+from . import wheels
 from .build import Build, inspect
 from .build_cache import BuildCache
 from .cache import cache_dir
+from .git import git, git_environment
 from .interpreter import mxnet_python
 from .mirror import Mirror
 from .source import Source
 
-DEFAULT_BUILD_SECONDS = 4 * 3600.0
 RETRY_VARIABLE = "MXBENCH_RETRY_BUILDS"
 
 
@@ -63,7 +63,7 @@ class Commits(Source):
         return commit
 
     def subject(self, commit: str) -> str:
-        listing = generated_history.git(self.repository, "rev-list", "-1", "--format=%s", commit)
+        listing = git(self.repository, "rev-list", "-1", "--format=%s", commit)
         return listing.partition("\n")[2]
 
     def known_refs(self) -> list[str]:
@@ -89,9 +89,9 @@ class Commits(Source):
             output.mkdir()
             variables = {"MXBENCH_OUTPUT": str(output), "MXBENCH_COMMIT": commit}
             status = process.run_logged(
-                self._command,
+                ["/bin/sh", "-c", self._command],
                 checkout,
-                generated_history.variables() | variables,
+                git_environment() | variables,
                 log,
                 self._seconds,
             )

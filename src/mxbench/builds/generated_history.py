@@ -3,22 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..util import process
-
-# Inside a git hook, the first four point at the user's own repository. The others undo grafts.
-FOREIGN_VARIABLES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_NO_REPLACE_OBJECTS",
-    "GIT_REPLACE_REF_BASE",
-)
+from .git import git
 
 
 @dataclass(frozen=True)
@@ -70,16 +59,6 @@ def generate_grafted(folder: Path, entries: Sequence[GeneratedCommit]) -> None:
 
 def fingerprint(entries: Sequence[GeneratedCommit]) -> str:
     return hashlib.sha256(repr(list(entries)).encode()).hexdigest()[:12]
-
-
-def git(repository: Path, *arguments: str, stdin: str = "", purpose: str = "") -> str:
-    command: list[str | Path] = ["git", "-C", repository, *arguments]
-    return process.run(command, purpose or f"run git {arguments[0]}", stdin, variables()).strip()
-
-
-def variables() -> dict[str, str]:
-    """The environment for git, and for a command that may run it."""
-    return {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
 
 
 def _init(folder: Path, head: str) -> None:

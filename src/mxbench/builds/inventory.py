@@ -1,4 +1,4 @@
-"""What the cache holds that can be had again: listed, and removed."""
+"""Lists and removes the parts of the cache that can be downloaded or built again."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..errors import BuildError
 from ..util.files import is_complete, remove_folder
 from .build import Build, is_intact
 from .cache import alone_with, cache_dir
-from .generated_history import git
+from .git import git
 from .releases import manifest
 
 KINDS = ("wheels", "builds", "repositories")
@@ -74,7 +74,7 @@ class Item:
 def items() -> Iterator[Item]:
     for kind in KINDS:
         names = {path.name for path in (cache_dir() / kind).glob("*") if path.is_dir()}
-        if kind == "builds":  # one that failed has only its log
+        if kind == "builds":  # A build that failed has left only its log.
             names |= {log.stem for log in (cache_dir() / "build-logs").glob("*.log")}
         yield from (Item(kind, cache_dir() / kind / name) for name in sorted(names))
 

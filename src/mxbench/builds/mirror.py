@@ -14,8 +14,8 @@ from filelock import FileLock
 from ..errors import BuildError
 from ..util.console import notice
 from ..util.files import ensure_folder, is_complete
-from .cache import cache_dir, hold_for_good
-from .generated_history import git
+from .cache import cache_dir, hold_until_exit
+from .git import git
 
 _REFS = [f"+refs/{kind}/*:refs/{kind}/*" for kind in ("heads", "tags", "remotes")]
 _HEAD = "refs/mxbench/head"
@@ -23,10 +23,10 @@ _HEAD = "refs/mxbench/head"
 
 class Mirror:
     def __init__(self, url: str, relative_to: Path) -> None:
-        # git's own rule: a colon before any slash makes it a URL.
+        # By git's own rule, a colon before any slash makes it a URL.
         self.is_path = not re.match(r"[^/]*:", url)
         self.url = str((relative_to / os.path.expanduser(url)).resolve()) if self.is_path else url
-        # Without any password in it.
+        # Messages show this, so it holds no password.
         self.label = re.sub(r"(?<=://)[^/]*@", "", self.url)
         key = hashlib.sha256(os.fsencode(self.url)).hexdigest()[:16]
         self.home = cache_dir() / "repositories" / key
@@ -34,7 +34,7 @@ class Mirror:
     @functools.cached_property
     def repository(self) -> Path:
         """The bare copy, brought up to date once for each process."""
-        hold_for_good(self.home)
+        hold_until_exit(self.home)
         folder = self.home / "mirror.git"
         if not is_complete(folder):
             return ensure_folder(folder, self._clone)
@@ -96,7 +96,7 @@ class Mirror:
             git(folder, *command, purpose=f"fetch {self.label}")
 
     def _reset(self, folder: Path, commit: str) -> Path:
-        # Named outright: were it damaged, git would look for a repository further up.
+        # Unless it is named, git looks for a repository further up when .git is damaged.
         own = ["--git-dir=.git", "--work-tree=."]
         # git lets no remote repository name submodules on this disk, and nor do we.
         if self.is_path or self.url.startswith("file://"):

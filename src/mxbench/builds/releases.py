@@ -14,6 +14,7 @@ from ..util.files import ensure_folder
 from . import generated_history, wheels
 from .build import Build
 from .cache import cache_dir
+from .git import git
 from .interpreter import require_release_platform
 from .source import Source
 
@@ -84,7 +85,7 @@ class Releases(Source):
     @functools.cached_property
     def _releases(self) -> dict[str, Release]:
         tags = [release.release for release in manifest()]
-        commits = generated_history.git(self.repository, "rev-parse", *tags).split()
+        commits = git(self.repository, "rev-parse", *tags).split()
         return dict(zip(commits, manifest(), strict=True))
 
 

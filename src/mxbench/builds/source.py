@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import BuildError, UsageError
 from .build import Build
-from .generated_history import git
+from .git import git
 
 _MOST_SUGGESTIONS = 16
 

@@ -13,6 +13,7 @@ from ..util.files import ensure_folder
 from . import generated_history, wheels
 from .build import Build
 from .cache import cache_dir
+from .git import git
 from .source import Source
 from .wheel_list import Wheel, known_wheels
 
@@ -97,7 +98,7 @@ class WheelFolder(Source):
     @functools.cached_property
     def _names(self) -> dict[str, str]:
         tags = [f"refs/tags/{name}" for name in self._wheels]
-        commits = generated_history.git(self.repository, "rev-parse", *tags).split()
+        commits = git(self.repository, "rev-parse", *tags).split()
         return dict(zip(commits, self._wheels, strict=True))
 
 

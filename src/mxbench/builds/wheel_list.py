@@ -35,7 +35,9 @@ class Wheel:
 
 
 def wheels_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*.whl") if path.is_file() and _fits(path.name))
+    return sorted(
+        path for path in folder.glob("*.whl") if path.is_file() and _has_wheel_name(path.name)
+    )
 
 
 def known_wheels(folder: Path, root: Path, state_dir: Path) -> list[Wheel]:
@@ -47,7 +49,7 @@ def known_wheels(folder: Path, root: Path, state_dir: Path) -> list[Wheel]:
         notice(f"Leaving out {path.name!r}: not named like a wheel of MXNet")
     for path, sha256 in _checksums(present, state_dir / "wheel-checksums").items():
         seen = next((w for w in known if (w.name, w.sha256) == (path.name, sha256)), None)
-        # Last among those of its name, which makes it the one that bears the name.
+        # Of several wheels with one file name, the last in the list is the one known by it.
         known = [*(wheel for wheel in known if wheel is not seen), seen or _examine(path, sha256)]
     known.sort(key=_order)
     if known != listed:
@@ -55,8 +57,8 @@ def known_wheels(folder: Path, root: Path, state_dir: Path) -> list[Wheel]:
     return known
 
 
-def _fits(name: str) -> bool:
-    # It has to serve as a git tag, too.
+def _has_wheel_name(name: str) -> bool:
+    # The name has to serve as a git tag, too.
     plain = re.fullmatch(r"mxnet[\w+!-]*(\.[\w+!-]+)*", name, re.ASCII | re.IGNORECASE)
     return bool(plain and wheels.version_of(Path(name)))
 
@@ -82,7 +84,7 @@ def _read(path: Path) -> list[Wheel]:
 def _is_sound(wheel: Wheel) -> bool:
     """Its fields go into git, and into the site's links."""
     return bool(
-        _fits(wheel.name)
+        _has_wheel_name(wheel.name)
         and re.fullmatch("[0-9a-f]{64}", wheel.sha256)
         and (wheel.upstream is None or re.fullmatch("[0-9a-f]{40}", wheel.upstream))
         and type(wheel.timestamp) is int
@@ -91,7 +93,7 @@ def _is_sound(wheel: Wheel) -> bool:
 
 
 def _checksums(paths: list[Path], memo: Path) -> dict[Path, str]:
-    """A year of nightlies is too much to read on every command."""
+    """Remembers each checksum, since a year of nightlies is too much to read on every command."""
     before: dict[str, str] = {}
     with contextlib.suppress(OSError, ValueError):
         before = json.loads(memo.read_text(encoding="utf-8"))

@@ -19,7 +19,8 @@ from .build import Build, cached, inspect
 from .cache import cache_dir
 from .interpreter import mxnet_python
 
-# RuntimeError is an unknown compression or a password; the last three, members of one name.
+# RuntimeError means an unknown compression or a password. The last three mean that two members
+# have the same name.
 _SIGNS_OF_DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import re
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from ..errors import UsageError
 from ..util.console import notice
-from ..workspace import DEFAULT_CONFIG, Workspace
 from . import options as opt
 
 GROUP = opt.Group.HISTORY
@@ -40,72 +36,15 @@ def command(
     ] = None,
 ) -> None:
     """Make a workspace on MXNet's releases, a folder of wheels, or a git repository."""
-    if wheels is not None and repo is not None:
-        raise UsageError("A workspace has one source: give --wheels or --repo, not both")
-    if repo is None and (build_command is not None or branch or build_timeout is not None):
-        raise UsageError("--build-command, --branch and --build-timeout go with --repo")
-    Workspace.require_vacant(directory)
-    config = dict(DEFAULT_CONFIG)
-    if wheels is not None:
-        config |= _on_wheels(wheels, directory)
-    elif repo is not None:
-        config |= _on_commits(repo, build_command, branch or [], build_timeout)
-    try:
-        branches = Workspace.create(directory, config).source.branches
-    except OSError as error:
-        raise UsageError(f"Could not make a workspace in {directory}: {error.strerror}") from None
+    from ..commands.init import init
+
+    branches = init(
+        directory,
+        wheels=wheels,
+        repo=repo,
+        build_command=build_command,
+        branches=branch or (),
+        build_timeout=build_timeout,
+    ).source.branches
     first = ["compare", *branches[1::-1]] if len(branches) > 1 else ["run"]
     notice(f"Made the workspace {directory}. In it, try: mxbench {shlex.join(first)} --tier quick")
-
-
-def _on_wheels(folder: Path, directory: Path) -> dict[str, Any]:
-    from ..builds.wheel_list import wheels_in
-
-    folder, root = Path(os.path.expanduser(folder)).resolve(), directory.resolve()
-    if not folder.is_dir():
-        raise UsageError(f"--wheels: there is no folder {folder}")
-    if not wheels_in(folder):
-        raise UsageError(
-            f"--wheels: {folder} holds no file named like mxnet-1.9.1-py3-none-linux_x86_64.whl"
-        )
-    # A folder inside the workspace moves with it.
-    place = os.path.relpath(folder, root) if folder.is_relative_to(root) else str(folder)
-    return {"mxbench": {"source": "wheels", "folder": place}}
-
-
-def _on_commits(
-    url: str, command: str | None, names: list[str], seconds: float | None
-) -> dict[str, Any]:
-    from ..builds.commits import DEFAULT_BUILD_SECONDS
-    from ..builds.mirror import Mirror
-
-    if not command or not command.strip():
-        raise UsageError("--repo needs --build-command: how MXNet is compiled is yours to say")
-    if seconds is not None and not 0 < seconds < 1e9:
-        raise UsageError(f"--build-timeout is a number of seconds above 0; {seconds:g} is not")
-    mirror = Mirror(url, Path.cwd())
-    if not url or (mirror.is_path and not any(map(os.path.exists, _git_files(mirror.url)))):
-        raise UsageError(f"--repo: there is no git repository at {url!r}")
-    if missing := [name for name in names if not mirror.branch(name)]:
-        raise UsageError(f"--branch: {mirror.label} has no branch {missing[0]!r}")
-    found = [mirror.branch(name) for name in names or DEFAULT_CONFIG["branches"]]
-    branches = list(dict.fromkeys(filter(None, found if any(found) else [mirror.head_branch()])))
-    if not branches:
-        raise UsageError(f"--repo: {mirror.label} has no branch with a commit")
-    page = re.sub(r"(\.git)?/*$", "", mirror.label) if re.match("https?://", url) else None
-    return {
-        "branches": branches,
-        "project_url": page or DEFAULT_CONFIG["project_url"],
-        "show_commit_url": f"{page}/commit/" if page else "#",
-        "mxbench": {
-            "source": "commits",
-            "url": mirror.url,
-            "build_command": command,
-            "build_timeout": seconds or DEFAULT_BUILD_SECONDS,
-        },
-    }
-
-
-def _git_files(path: str) -> list[str]:
-    """One of these exists in a clone or a bare repository."""
-    return [os.path.join(path, ".git"), os.path.join(path, "objects")]

@@ -16,7 +16,7 @@ from asv.console import log
 from asv.machine import Machine
 from asv.results import get_result_hash_from_prefix
 
-from ..builds.generated_history import FOREIGN_VARIABLES
+from ..builds.git import FOREIGN_VARIABLES
 from ..builds.source import split_range
 from ..errors import MxbenchError, UsageError
 from ..store.lock import locked

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
-from ..builds.generated_history import git
+from ..builds.git import git
 from ..cases.selection import all_workloads
 from ..measure.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE
 from ..store import records

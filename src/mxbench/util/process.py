@@ -14,8 +14,6 @@ from ..errors import BuildError
 
 _TAIL_LINES = 15
 _TAIL_BYTES = 8192
-# Our end of standard input closes however this process ends, and the whole group then goes too.
-_WATCHED = 'exec 3<&0 </dev/null; { read _ <&3; kill -KILL 0; } & /bin/sh -c "$1" 3<&-'
 
 
 def run(
@@ -39,34 +37,34 @@ def run(
 def dying_with_parent(
     command: Sequence[str | Path], python: str | Path = sys.executable
 ) -> list[str]:
-    """The command, made to end with this thread. `python` runs it if it is a Python script."""
+    """The command, made to end with this thread. `python` runs a script, or the code after -c."""
     launcher = Path(__file__).with_name("die_with_parent.py")
     return [str(word) for word in (python, "-P", launcher, os.getpid(), *command)]
 
 
 def run_logged(
-    command: str, folder: Path, env: Mapping[str, str], log: Path, seconds: float
+    command: Sequence[str | Path], folder: Path, env: Mapping[str, str], log: Path, seconds: float
 ) -> int | None:
-    """Run a shell command, and give its exit status, or None if it ran out of time."""
+    """The exit status, or None if time ran out. No process of the command outlives this call."""
     with (
         log.open("wb") as output,
         subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHED, "sh", command],
+            dying_with_parent(["--group", *command]),
             cwd=folder,
             env=env,
-            stdin=subprocess.PIPE,
+            stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             start_new_session=True,
-        ) as shell,
+        ) as leader,
     ):
         try:
-            return shell.wait(seconds)
+            return leader.wait(seconds)
         except subprocess.TimeoutExpired:
             return None
         finally:
             with contextlib.suppress(ProcessLookupError):
-                os.killpg(shell.pid, signal.SIGKILL)
+                os.killpg(leader.pid, signal.SIGKILL)
 
 
 def tail_of_file(path: Path) -> str:
