@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
 import importlib
 import json
@@ -19,7 +18,6 @@ from .call import to_numpy
 from .timer import Timer, held_back
 from .workload import Address, TimedCall
 
-_PR_SET_PDEATHSIG = 1
 _MOST_PADDING_BYTES = 1 << 16
 
 
@@ -114,8 +112,6 @@ class Commands:
 
 
 def main() -> None:
-    # A worker that hangs inside MXNet never sees its input close.
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # MXNet and its libraries print to standard output

@@ -15,12 +15,13 @@ from .cases import op_requests, words
 from .cases.casefile import workloads_from_entries
 from .cases.selection import all_workloads, operators_among, select
 from .commands.compare import compare as compare_targets
+from .commands.op import time_operators
 from .defaults import DEFAULT_THRESHOLD
 from .errors import BuildError, MxbenchError, UsageError
 from .measure.comparison import Comparison
 from .measure.setting_checks import make_settings, settings_on
 from .measure.target import TargetFactory
-from .measure.timing import Method, Timing, time_groups
+from .measure.timing import Method, Timing
 from .store.history import Record, read_history
 from .store.shards import Shard
 from .suite.core.workload import Workload
@@ -64,16 +65,11 @@ def time_operator(
     """Time an operator on each ref of `on`: on `inputs` and `kwargs`, or on the suite's cases."""
     settings = make_settings(threads, op_requests.float_type(dtype), ctx, cuda)
     factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
-    suite = operators_among(all_workloads(factory.workspace.suite_dir))
     request = words.Request([_input(entry) for entry in _many(inputs)], dict(kwargs or {}))
-    workloads = op_requests.workloads_for(
-        [name], op_requests.with_dtype(request, dtype), passes, suite
-    )
-    groups = [
-        op_requests.in_every_api(workload, suite) if apis else [workload] for workload in workloads
-    ]
-    method = Method(warmup, runs, kernel_time)
-    return time_groups(factory, _many(on), groups, method, Progress(quiet=True))
+    method, quiet = Method(warmup, runs, kernel_time), Progress(quiet=True)
+    return time_operators(
+        factory, _many(on), [name], request, method, quiet, passes=passes, apis=apis, dtype=dtype
+    )[0]
 
 
 def compare(
@@ -100,10 +96,8 @@ def compare(
     factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
     workloads: Sequence[Workload] = all_workloads(factory.workspace.suite_dir)
     if cases is not None:
-        workloads, tier = (
-            workloads_from_entries(cases, operators_among(workloads), "cases"),
-            "default",
-        )
+        workloads = workloads_from_entries(cases, operators_among(workloads), "cases")
+        tier = "default"
     workloads = select(workloads, _many(bench), tier)
     part, quiet = None if shard is None else Shard.parse(shard), Progress(quiet=True)
     targets = factory.for_ref(base), factory.for_ref(new)

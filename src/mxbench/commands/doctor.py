@@ -22,8 +22,8 @@ from ..measure.worker import workers_that_fit
 from ..reports.formats import size
 from ..store import asv_format, damage, lock
 from ..store.findings import FINDINGS_SUFFIX, load_findings
+from ..store.reader import NOTES_SUFFIX, load_notes
 from ..store.records import RECORD_PATTERNS, load_record
-from ..store.results import NOTES_SUFFIX, load_notes
 from ..util import disk, process
 from ..util.files import is_complete
 from ..workspace import CONFIG_NAME, Workspace

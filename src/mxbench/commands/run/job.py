@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...cluster.pool import open_pool
 from ...errors import UsageError
 from ...measure.target import TargetFactory
 from ...store import hardware
@@ -19,7 +18,6 @@ from ...store.shards import Shard
 from ...suite.core.workload import Workload
 from ...util.console import notice
 from ...util.progress import Progress
-from .cluster_recorder import ClusterRecorder
 from .recorder import Recorder, Tally
 
 
@@ -41,6 +39,9 @@ class Run:
         return series, tallies
 
     def on_cluster(self, scheduler: str) -> tuple[Series, list[Tally]]:
+        from ...cluster.pool import open_pool
+        from .cluster_recorder import ClusterRecorder
+
         with open_pool(scheduler, self.factory.settings.threads) as pool, Progress() as progress:
             name = self.machine or os.environ.get("MXBENCH_MACHINE")
             series = self._series(pool.machine(name), strict=True)
