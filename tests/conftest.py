@@ -3,8 +3,8 @@ import re
 import pytest
 from hypothesis import settings
 
+from mxbench.measure.setting_checks import make_settings
 from mxbench.measure.target import TargetFactory
-from mxbench.suite.core.settings import Settings
 from mxbench.workspace import Workspace
 from tests.support import browsing, planted
 from tests.support.user import ROOT, new_user
@@ -27,7 +27,7 @@ def repository():
 @pytest.fixture(scope="session")
 def target(repository):
     """Makes the target of a release."""
-    return lambda ref, **settings: TargetFactory(repository, Settings(**settings)).for_ref(ref)
+    return lambda ref, **settings: TargetFactory(repository, make_settings(**settings)).for_ref(ref)
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from .workload import TimedCall
 # MXNet hands out four scratch buffers in turn. Each grows on first use, and is then kept.
 _SCRATCH_BUFFERS = 4
 _MEMORY_CALLS = 2
-_HOUSEKEEPING = {"DeleteVariable", "WaitForVar", "DeleteOperator"}
+HOUSEKEEPING = {"DeleteVariable", "WaitForVar", "DeleteOperator"}
 
 Event = dict[str, Any]
 
@@ -29,7 +29,7 @@ def peak_bytes(call: TimedCall, calls_made: int = 0) -> int:
         return _host_peak_bytes(call)
     call.run_untimed(_SCRATCH_BUFFERS - calls_made)
     # The first call only shows where the profiler's counter stands.
-    _, *calls = _trace(call, 1 + _MEMORY_CALLS, memory=True)
+    _, *calls = trace(call, 1 + _MEMORY_CALLS, memory=True)
     device = "Memory: " + runtime.settings().ctx[:3]
     peaks = []
     for before, during in calls:
@@ -48,18 +48,18 @@ def kernel_time(call: TimedCall, calls: int) -> dict[str, Any]:
     Only this call runs while the profiler is on, so every entry is its own, under any alias.
     """
     totals, names = [], set()
-    for _, events in [] if call.on_host else _trace(call, calls, memory=False):
+    for _, events in [] if call.on_host else trace(call, calls, memory=False):
         kernels = [
             event
             for event in events
-            if event.get("cat") == "operator" and event["name"] not in _HOUSEKEEPING
+            if event.get("cat") == "operator" and event["name"] not in HOUSEKEEPING
         ]
         totals.append(sum(event["ts"] * {"B": -1, "E": 1}.get(event["ph"], 0) for event in kernels))
         names |= {event["name"] for event in kernels}
     return {"seconds": statistics.median(totals) / 1e6 if names else None, "kernels": sorted(names)}
 
 
-def _trace(call: TimedCall, calls: int, memory: bool) -> list[tuple[list[Event], list[Event]]]:
+def trace(call: TimedCall, calls: int, memory: bool) -> list[tuple[list[Event], list[Event]]]:
     """For each of several calls, the profiler's events before it and during it."""
     mx = runtime.mxnet()
     spare = mx.nd.zeros((1,))
@@ -72,6 +72,8 @@ def _trace(call: TimedCall, calls: int, memory: bool) -> list[tuple[list[Event],
             profile_symbolic=True,
             profile_memory=memory,
             profile_api=False,
+            # This keeps the engine from merging a graph's operators into one entry.
+            aggregate_stats=not memory,
             continuous_dump=False,
         )
         mx.profiler.set_state("run")
@@ -89,8 +91,8 @@ def _trace(call: TimedCall, calls: int, memory: bool) -> list[tuple[list[Event],
         mx.profiler.set_state("stop")
         mx.profiler.dump(False)
         # Every dump but a process's first opens with a stray comma.
-        trace = json.loads(re.sub(r"\[\s*,", "[", path.read_text(), count=1))
-    events = sorted((e for e in trace["traceEvents"] if "ts" in e), key=lambda e: e["ts"])
+        dumped = json.loads(re.sub(r"\[\s*,", "[", path.read_text(), count=1))
+    events = sorted((e for e in dumped["traceEvents"] if "ts" in e), key=lambda e: e["ts"])
     stamps = [event["ts"] for event in events]
     cuts = [(bisect.bisect_left(stamps, a), bisect.bisect_right(stamps, b)) for a, b in windows]
     return [(events[:first], events[first:last]) for first, last in cuts]

@@ -25,7 +25,9 @@ class Unsupported(NotImplementedError):
 
 @functools.cache
 def settings() -> Settings:
-    return Settings.from_environment(os.environ)
+    return Settings.from_environment(
+        {name: value for name, value in os.environ.items() if name.startswith("MXBENCH_")}
+    )
 
 
 @functools.cache

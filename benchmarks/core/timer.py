@@ -19,7 +19,7 @@ _UNDISTURBED_SHARE, _MOST_TRIES = 0.98, 3
 
 class Timer:
     def __init__(self, call: TimedCall) -> None:
-        self._run = call.run
+        self._call = call
         # Only on the CPU is a process that does not run one that was pushed aside.
         self._most_tries = _MOST_TRIES if runtime.settings().ctx == "cpu" else 1
         self.calls_made = 1
@@ -69,7 +69,8 @@ class Timer:
         return self._heap_settled and faults > _STRAY_FAULTS * max(1, seconds / _SAMPLE_SECONDS)
 
     def time(self, number: int) -> float:
-        run = self._run
+        run, number = self._call.run, 1 if self._call.single_calls else number
+        self._call.before_timing()
         self.calls_made += number
         collecting = gc.isenabled()
         gc.disable()
@@ -81,6 +82,7 @@ class Timer:
         finally:
             if collecting:
                 gc.enable()
+            self._call.after_timing()
             heartbeat.beat()
 
 

@@ -41,11 +41,19 @@ class TimedCall:
     outputs: list[Any]
     # True if the call runs without MXNet, whose profiler then sees nothing of it.
     on_host = False
+    # True if each timed call needs `before_timing` and `after_timing` for itself.
+    single_calls = False
 
     def run_untimed(self, calls: int = 1) -> None:
         for _ in range(calls):
             self.run()
             heartbeat.beat()
+
+    def before_timing(self) -> None:
+        """Runs before the clock starts."""
+
+    def after_timing(self) -> None:
+        """Runs after the clock has stopped."""
 
     def reseed(self) -> None:
         """Make the next call draw the same random numbers as the first."""
@@ -88,7 +96,17 @@ class Workload(abc.ABC):
     @property
     def name(self) -> str:
         """The text that `-b` is matched against, here and in asv."""
-        return f"{self.benchmark}({self.label!r})"
+        return f"{self.benchmark}({', '.join(self.params)})" if self.params else self.benchmark
+
+    @property
+    def params(self) -> tuple[str, ...]:
+        """The case on each of its benchmark's axes, as asv spells it."""
+        return (repr(self.label),)
+
+    @property
+    def axes(self) -> Sequence[Sequence[str]] | None:
+        """All values of the benchmark's axes, if it is an ordinary asv benchmark."""
+        return None
 
     @property
     def address(self) -> Address:

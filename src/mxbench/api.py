@@ -19,7 +19,7 @@ from .commands.op import time_operators
 from .defaults import DEFAULT_THRESHOLD
 from .errors import BuildError, MxbenchError, UsageError
 from .measure.comparison import Comparison
-from .measure.setting_checks import make_settings, settings_on
+from .measure.setting_checks import Variables, make_settings
 from .measure.target import TargetFactory
 from .measure.timing import Method, Timing
 from .store.history import Record, read_history
@@ -60,10 +60,11 @@ def time_operator(
     dtype: str = "float32",
     ctx: str = "cpu",
     cuda: str = "",
+    env: Variables = None,
     workspace: Folder = ".",
 ) -> list[Timing]:
     """Time an operator on each ref of `on`: on `inputs` and `kwargs`, or on the suite's cases."""
-    settings = make_settings(threads, op_requests.float_type(dtype), ctx, cuda)
+    settings = make_settings(threads, op_requests.float_type(dtype), ctx, cuda, env)
     factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
     request = words.Request([_input(entry) for entry in _many(inputs)], dict(kwargs or {}))
     method, quiet = Method(warmup, runs, kernel_time), Progress(quiet=True)
@@ -84,6 +85,7 @@ def compare(
     dtype: str = "float32",
     ctx: str = "cpu",
     cuda: str = "",
+    env: Variables = None,
     lanes: int | None = None,
     shard: str | None = None,
     scheduler: str | None = None,
@@ -92,7 +94,7 @@ def compare(
     """Judge `new` against `base`, on the suite or on a case file's entries. 0.05 is 5%."""
     if not threshold > 0:
         raise UsageError(f"The threshold must be above 0, not {threshold}")
-    settings = settings_on(scheduler, threads, dtype, ctx, cuda)
+    settings = make_settings(threads, dtype, ctx, cuda, env, on_cluster=scheduler is not None)
     factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
     workloads: Sequence[Workload] = all_workloads(factory.workspace.suite_dir)
     if cases is not None:

@@ -132,7 +132,9 @@ class Workspace:
         own = self.root / str(self.config.get("benchmark_dir", "benchmarks"))
         if self.config and (own / "core").resolve() == BUILT_IN_SUITE / "core":
             return own
-        added = [path for path in own.glob("[!_.]*.py") if self.config]
+        # Its modules may import helpers and packages, and read files, that lie beside them.
+        not_own = ("__init__.py", "__pycache__", "core")
+        added = [path for path in own.glob("[!.]*") if self.config and path.name not in not_own]
         if not added:
             return BUILT_IN_SUITE
         is_clone = (own / "core" / "worker.py").is_file()

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from mxbench.suite.core import timer as timing
+from mxbench.suite.core.workload import TimedCall
 
 
 @pytest.fixture
@@ -21,7 +22,9 @@ def timer_with_faults(monkeypatch):
             clock.faults += faults(clock.calls)
             clock.seconds += 0.003 if faults(clock.calls) else 0.001
 
-        timer = timing.Timer(SimpleNamespace(run=run))
+        call = TimedCall()
+        call.run = run
+        timer = timing.Timer(call)
         timer.warm_up()
         return timer
 

@@ -24,6 +24,7 @@ def command(
     tier: opt.TierOption = opt.Tier.default,
     threads: opt.Threads = 1,
     dtype: opt.Dtype = "float32",
+    env: opt.Env = None,
     machine: Annotated[
         str | None, typer.Option("--machine", "-m", help="The name to store the times under.")
     ] = None,
@@ -38,7 +39,7 @@ def command(
     from ..util.progress import Progress
 
     workspace = Workspace.open(Path.cwd())
-    series = Series(workspace, current_machine(machine), make_settings(threads, dtype))
+    series = Series(workspace, current_machine(machine), make_settings(threads, dtype, env=env))
     workloads = operators_among(opt.chosen_workloads(workspace, bench, tier, None))
     factory = TargetFactory(workspace, series.settings)
     with Progress() as progress:

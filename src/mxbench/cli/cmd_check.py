@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..cases.selection import all_workloads, select
+from ..measure.setting_checks import make_settings
 from ..reports.formats import Format, counted, duration, render
 from ..util.console import notice
 from ..workspace import Workspace
@@ -17,6 +18,7 @@ def command(
     ref: opt.Ref,
     bench: opt.Patterns = None,
     tier: opt.TierOption = opt.Tier.default,
+    env: opt.Env = None,
     show_all: opt.ShowAll = False,
     format: opt.FormatOption = Format.table,
 ) -> None:
@@ -27,7 +29,7 @@ def command(
 
     workspace = Workspace.open_or_default(Path.cwd())
     workloads = select(all_workloads(workspace.suite_dir), bench or (), tier)
-    worker = TargetFactory(workspace).for_ref(ref).worker()
+    worker = TargetFactory(workspace, make_settings(env=env)).for_ref(ref).worker()
     with worker, Progress() as bar:
         results = list(check(worker, bar.track(workloads, f"Checking {ref}")))
     brief = format is Format.table and not show_all

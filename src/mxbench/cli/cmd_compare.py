@@ -24,6 +24,7 @@ def command(
     dtype: opt.Dtype = "float32",
     ctx: opt.Ctx = "cpu",
     cuda: opt.Cuda = "",
+    env: opt.Env = None,
     timeout: opt.Timeout = opt.DEFAULT_TIMEOUT,
     lanes: opt.LanesOption = None,
     shard: opt.ShardOption = None,
@@ -34,13 +35,17 @@ def command(
 ) -> None:
     """Measure two builds side by side, and say what changed. Stores nothing."""
     from ..commands.compare import compare
-    from ..measure.setting_checks import settings_on
+    from ..measure.setting_checks import make_settings
     from ..measure.target import TargetFactory
     from ..reports import comparisons
     from ..util.progress import Progress
 
     workspace = Workspace.open_or_default(Path.cwd())
-    factory = TargetFactory(workspace, settings_on(scheduler, threads, dtype, ctx, cuda), timeout)
+    factory = TargetFactory(
+        workspace,
+        make_settings(threads, dtype, ctx, cuda, env, on_cluster=scheduler is not None),
+        timeout,
+    )
     workloads = opt.chosen_workloads(workspace, bench, tier, cases)
     before, after = factory.for_ref(base), factory.for_ref(new)
     with Progress() as progress:

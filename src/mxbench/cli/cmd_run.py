@@ -29,6 +29,7 @@ def command(
     dtype: opt.Dtype = "float32",
     ctx: opt.Ctx = "cpu",
     cuda: opt.Cuda = "",
+    env: opt.Env = None,
     timeout: opt.Timeout = opt.DEFAULT_TIMEOUT,
     lanes: opt.LanesOption = None,
     again: Annotated[
@@ -45,13 +46,17 @@ def command(
 ) -> None:
     """Measure builds side by side, and store the results for asv."""
     from ..commands.run.job import Run
-    from ..measure.setting_checks import settings_on
+    from ..measure.setting_checks import make_settings
     from ..measure.target import TargetFactory
 
     if shard and scheduler is not None:
         raise UsageError("--shard and --scheduler are two ways to spread a run: choose one")
     workspace = Workspace.open(Path.cwd())
-    factory = TargetFactory(workspace, settings_on(scheduler, threads, dtype, ctx, cuda), timeout)
+    factory = TargetFactory(
+        workspace,
+        make_settings(threads, dtype, ctx, cuda, env, on_cluster=scheduler is not None),
+        timeout,
+    )
     workloads = opt.chosen_workloads(workspace, bench, tier, None)
     commits = workspace.commits(refs or workspace.source.branches)
     job = Run(factory, commits, workloads, machine, again, max_builds)

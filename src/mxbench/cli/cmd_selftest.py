@@ -27,6 +27,7 @@ def command(
     ] = 10,
     threshold: opt.Threshold = opt.DEFAULT_THRESHOLD_PERCENT,
     threads: opt.Threads = 1,
+    env: opt.Env = None,
     save: Annotated[bool, typer.Option("--save", help="Store the figures, for the site.")] = False,
     machine: Annotated[
         str | None, typer.Option("--machine", "-m", help="The name to store them under.")
@@ -43,7 +44,7 @@ def command(
     from ..util.progress import Progress
 
     workspace = (Workspace.open if save else Workspace.open_or_default)(Path.cwd())
-    factory = TargetFactory(workspace, make_settings(threads))
+    factory = TargetFactory(workspace, make_settings(threads, env=env))
     series = Series(workspace, current_machine(machine), factory.settings)
     workloads = opt.chosen_workloads(workspace, bench, tier, None)
     with Progress() as progress:

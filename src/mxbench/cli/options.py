@@ -95,6 +95,10 @@ Cuda = Annotated[
     str,
     typer.Option(envvar="MXBENCH_CUDA", metavar="112", help="Take a release's CUDA wheel."),
 ]
+Env = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="An environment variable for every build. Repeatable."),
+]
 MachineOption = Annotated[
     str | None, typer.Option("--machine", "-m", help="The name to store results under.")
 ]

@@ -11,6 +11,7 @@ from ..defaults import DEFAULT_TIMEOUT_SECONDS
 from ..suite.core.settings import Settings
 from ..workspace import Workspace
 from .environment import process_environment
+from .setting_checks import make_settings
 from .worker import Worker
 
 
@@ -37,7 +38,7 @@ class TargetFactory:
     """Makes the targets of a workspace's builds, all with the same settings."""
 
     workspace: Workspace
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings = field(default_factory=make_settings)
     timeout: float = DEFAULT_TIMEOUT_SECONDS
 
     def for_ref(self, ref: str) -> Target:
