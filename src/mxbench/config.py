@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
@@ -16,7 +16,7 @@ MOST_BYTES = 256 << 10
 PLUGIN = ".mxbench.plugin"
 DEFAULT_BUILD_SECONDS = 4 * 3600.0
 _SOURCE_OF_KEY = {"folder": "wheels"} | dict.fromkeys(
-    ("url", "build_command", "build_timeout"), "commits"
+    ("url", "build_command", "build_timeout", "submodules", "sparse"), "commits"
 )
 _KEYS_WITHOUT_EFFECT = (
     *("$schema", "repo_subdir", "install_command", "uninstall_command"),
@@ -39,10 +39,20 @@ def _fit_for_the_system(text: str) -> str:
     return text
 
 
+def repository_paths(texts: Iterable[str]) -> list[str]:
+    """In one spelling and order, so that the same choice always names the same builds."""
+    paths = {text: PurePosixPath(text.strip()) for text in texts}
+    for text, path in paths.items():
+        if path.is_absolute() or not path.parts or ".." in path.parts or "\\" in text:
+            raise ValueError(f"{text!r} is not a path in the repository, such as 3rdparty/tvm")
+    return sorted(set(map(str, paths.values())))
+
+
 # A field's description completes the message "must be ...". A ValueError brings its own.
 _Text = Annotated[str, AfterValidator(_one_line), Field(description="one line of text")]
 _Folder = Annotated[_Text, AfterValidator(_fit_for_the_system)]
 _Argument = Annotated[str, AfterValidator(_fit_for_the_system), Field(description="text")]
+_Paths = Annotated[list[_Folder], AfterValidator(repository_paths)]
 _Names = Annotated[list[_Text], Field(description="a list of names, each in quotes")]
 _Link = Annotated[str, Field(description="text")]
 _Objects = Annotated[list[dict[str, Any]], Field(description="a list of objects")]
@@ -59,6 +69,10 @@ class SourceOptions(BaseModel, strict=True, extra="forbid"):
     url: _Argument = ""
     build_command: _Argument = ""
     build_timeout: _Seconds = DEFAULT_BUILD_SECONDS
+    submodules: _Paths | None = Field(default=None, description="a list of paths, each in quotes")
+    sparse: _Paths | None = Field(
+        default=None, min_length=1, description="a list of one or more folders"
+    )
 
 
 class Config(BaseModel, strict=True, extra="allow", allow_inf_nan=False):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mxbench.builds import build, generated_history, interpreter, releases, wheels
+from mxbench.builds import ancestry, build, generated_history, interpreter, releases, wheels
 from mxbench.builds.git import git
 from mxbench.errors import BuildError, UsageError
 from mxbench.measure.target import Target
@@ -48,6 +48,8 @@ def test_the_lines_part_after_1_6_0(repository):
         ("1.8.0.post0", "1.8.0"),
         ("2.0.0.beta1", "2.0.0b1"),
         ("2fc0706874", "1.8.0"),
+        ("891d36c2d1", "1.8.0"),
+        ("mxnet==1.9.1", "1.9.1"),
         ("V1.X", "1.9.1"),
     ],
 )
@@ -66,6 +68,20 @@ def test_a_build_is_known_by_its_wheel_and_features(repository):
     assert alpha.version == "2.0.0a0"
     assert "INT64_TENSOR_SIZE" in alpha.features
     assert old.features is None
+
+
+@pytest.mark.parametrize("name", ["1.4.1", "1.6.0", "2.0.0b1"])
+def test_the_stored_description_of_a_release_is_its_wheels(repository, name):
+    source, commit = repository.source, repository.source.commit(name)
+    description = repository.build(name).description
+    assert description == source.description(commit)
+    assert description["commit"] == source.upstream(commit)
+
+
+def test_a_range_has_two_sides(repository):
+    source = repository.source
+    sides = ancestry.both_sides(source.repository, "1.8.0", "2.0.0a0")
+    assert [[*map(source.name, side)] for side in sides] == [["1.8.0", "1.7.0"], ["2.0.0a0"]]
 
 
 def test_another_mxnet_than_the_one_asked_for_is_refused(repository, monkeypatch):

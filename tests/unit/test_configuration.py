@@ -100,3 +100,8 @@ def test_asvs_commands_refuse_a_mistake_too(user):
 def test_a_module_in_utf16_is_named(user):
     (user.folder / "benchmarks" / "mine.py").write_text("# mine\n", "utf-16")
     assert "mine.py is not UTF-8" in user.error("list")
+
+
+def test_the_source_opens_with_asvs_defaults_beside_the_users_keys(tmp_path):
+    conf = Config.from_json({"version": 1, "repo": "."})
+    assert Workspace(tmp_path, dict(vars(conf))).source.series == "wheel"

@@ -5,17 +5,16 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import re
 import weakref
-import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..errors import BuildError
 from ..util import process
 from ..util.files import ensure_folder, write_text
-from . import cache
+from . import cache, inspection, labels
 from .interpreter import mxnet_python
 
 _DESCRIPTION = "mxbench-build.json"
@@ -24,10 +23,6 @@ _IGNORED_VARIABLES = (
     *("MXNET_LIBRARY_PATH", "MXNET_ENGINE_TYPE", "PYTHONHOME"),
     "PYTHONDONTWRITEBYTECODE",  # Every worker would compile the suite again.
 )
-SYSTEM_PACKAGES = {
-    "libgomp": "`apt install libgomp1` or `dnf install libgomp`",
-    "libquadmath": "`apt install libquadmath0` or `dnf install libquadmath`",
-}
 
 
 @dataclass(frozen=True)
@@ -39,15 +34,35 @@ class Build:
     version: str
     # None where the build does not tell, as before 1.5.
     features: tuple[str, ...] | None
-    # The bundled BLAS and oneDNN libraries, each with a checksum.
+    # The bundled libraries that it loads, each with a checksum.
     libraries: dict[str, str]
+    compiler: str | None = None
+    # The few features that show in the binary, whatever MXNet says of itself.
+    detected: dict[str, bool] = field(default_factory=dict)
+    # The commit that it says it was built from.
+    commit: str | None = None
 
     @classmethod
     def load(cls, name: str, folder: Path) -> Build:
         """The build in a folder that `inspect` has passed."""
-        known = json.loads((folder / _DESCRIPTION).read_text(encoding="utf-8"))
+        return cls._of(name, folder, _read(folder))
+
+    @classmethod
+    def _of(cls, name: str, folder: Path, known: dict[str, Any]) -> Build:
         features = known["features"] and tuple(known["features"])
-        return cls(name, folder, known["version"], features, known["libraries"])
+        later = {key: known[key] for key in ("compiler", "detected", "commit") if key in known}
+        return cls(name, folder, known["version"], features, known["libraries"], **later)
+
+    @property
+    def label(self) -> str:
+        """A short name for reports."""
+        return labels.label(self.name)
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """How it was made, for a result's notes and for `differences.between`."""
+        known = {key: value for key, value in vars(self).items() if key != "folder"}
+        return known | {"features": self.features and list(self.features)}
 
     def environment(self) -> dict[str, str]:
         """The variables of a process that imports this build."""
@@ -59,13 +74,15 @@ def cached(
     folder: Path,
     fill: Callable[[Path], None],
     on_release: Callable[[], None] = lambda: None,
+    is_compiled_here: bool = False,
 ) -> Build:
     """The build in a folder of the cache, which `fill` lays out and inspects if need be.
 
     No process removes it for as long as the object lives.
     """
     with cache.hold(folder) as held:
-        build = Build.load(name, ensure_folder(folder, fill, is_intact))
+        ensure_folder(folder, fill, is_intact)
+        build = Build._of(name, folder, _upgraded(name, folder, fill, is_compiled_here))
         release = contextlib.ExitStack()
         release.callback(on_release)
         release.enter_context(held.pop_all())
@@ -84,7 +101,22 @@ def is_intact(folder: Path) -> bool:
         return False
 
 
-def inspect(folder: Path, name: str, version: str | None = None) -> None:
+def described(name: str, folder: Path) -> dict[str, Any]:
+    """The description of a cached build, or only its name. Nothing is downloaded or built."""
+    with contextlib.suppress(OSError, ValueError, KeyError):
+        if "detected" in (known := _read(folder)):
+            return Build._of(name, folder, known).description
+        return {"name": name} | {key: known[key] for key in ("version", "features", "libraries")}
+    return {"name": name}
+
+
+def inspect(
+    folder: Path,
+    name: str,
+    version: str | None = None,
+    seconds: float = inspection.IMPORT_SECONDS,
+    is_overwritten: Callable[[Path], bool] = inspection.in_a_checkout,
+) -> None:
     """Import a newly laid build, check that it is the one that loads, and note what it is."""
     python = mxnet_python()
     # Some releases hold files that no longer compile, and that nothing imports.
@@ -92,21 +124,33 @@ def inspect(folder: Path, name: str, version: str | None = None) -> None:
     process.run(
         process.dying_with_parent(["-c", compile_all, folder / "mxnet"], python), f"compile {name}"
     )
+    known = inspection.describe(
+        folder, name, _environment(folder, version), seconds, is_overwritten
+    )
+    write_text(folder / _DESCRIPTION, json.dumps(known))
+
+
+def _read(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / _DESCRIPTION).read_bytes()))
+
+
+def _upgraded(
+    name: str, folder: Path, fill: Callable[[Path], None], is_compiled_here: bool
+) -> dict[str, Any]:
+    """The folder's description, made again if mxbench 0.1 wrote it."""
+    if "detected" in (known := _read(folder)):
+        return known
     try:
-        replies = process.run(
-            worker_command(Path(__file__).parents[1] / "suite"),
-            f"import MXNet from {name}",
-            stdin='{"command": "describe"}\n',
-            env=_environment(folder, version),
-        )
-    except BuildError as error:
-        raise BuildError(f"{error}{_missing_library_advice(str(error))}") from None
-    reply = json.loads(replies)
-    if "result" not in reply:
-        raise BuildError(f"Could not import MXNet from {name}: {reply['error']}")
-    contents = {"libraries": _bundled_libraries(folder), "files": _code_sizes(folder)}
-    description = reply["result"] | contents
-    write_text(folder / _DESCRIPTION, json.dumps(description))
+        known = inspection.describe(folder, name, _environment(folder, known["version"]))
+    except BuildError:
+        if not is_compiled_here:
+            raise
+        # It needs a library of the checkout, where another commit's copy lies by now.
+        ensure_folder(folder, fill, lambda _: is_intact(folder) and "detected" in _read(folder))
+        return _read(folder)
+    with contextlib.suppress(OSError):  # A cache that can't be written to still serves.
+        write_text(folder / _DESCRIPTION, json.dumps(known))
+    return known
 
 
 def worker_command(suite: Path) -> list[str]:
@@ -128,27 +172,3 @@ def _environment(folder: Path, version: str | None) -> dict[str, str]:
     variables |= dict.fromkeys(("PYTHONPATH", "ASV_PYTHONPATH", "MXBENCH_BUILD"), str(folder))
     variables["MXBENCH_BUILD_VERSION"] = version or ""
     return variables
-
-
-def _bundled_libraries(folder: Path) -> dict[str, str]:
-    return {
-        path.name: f"{zlib.crc32(path.read_bytes()):08x}"
-        for path in sorted(folder.glob("mxnet*/lib*.so*"))
-        if re.match("lib(openblas|mkl|dnnl)", path.name)
-    }
-
-
-def _code_sizes(folder: Path) -> dict[str, int]:
-    return {
-        str(path.relative_to(folder)): path.stat().st_size
-        for path in sorted(folder.glob("mxnet*/**/*"))
-        if {".py", ".so"} & set(path.suffixes) and path.is_file()
-    }
-
-
-def _missing_library_advice(message: str) -> str:
-    missing = re.search(r"(lib[\w+-]+)\.so[.\d]*: cannot open shared object file", message)
-    if not missing:
-        return ""
-    how = SYSTEM_PACKAGES.get(missing[1], "your system's package manager")
-    return f"\n\nThis build needs the system library {missing[1]}. Install it with {how}."

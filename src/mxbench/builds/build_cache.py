@@ -22,16 +22,19 @@ class BuildCache:
         self._folder = cache_dir() / "builds"
         self._most_bytes = _limit()
 
+    def folder(self, key: str) -> Path:
+        return self._folder / key
+
     def get(self, key: str, name: str, fill: Callable[[Path], None]) -> Build:
         """The build, which `fill` lays out if need be. It stays for as long as the object lives."""
-        folder = self._folder / key
+        folder = self.folder(key)
 
         def fill_and_weigh(folder: Path) -> None:
             fill(folder)
             size = sum(path.lstat().st_size for path in folder.rglob("*"))
             (folder / _SIZE).write_text(str(size))
 
-        build = cached(name, folder, fill_and_weigh, on_release=self._trim)
+        build = cached(name, folder, fill_and_weigh, on_release=self._trim, is_compiled_here=True)
         (folder / _SIZE).touch()
         self._trim()
         return build

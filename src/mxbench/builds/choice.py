@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..config import checked
+from .checkout import Parts
 from .commits import Commits
 from .mirror import Mirror
 from .releases import Releases
@@ -16,11 +17,21 @@ from .wheel_folder import WheelFolder
 
 
 def open_source(written: Mapping[str, Any], root: Path, state_dir: Path) -> Source:
-    config = checked(written)
+    # Under asv, `written` also holds asv's defaults, which would not pass as the user's own.
+    own = {"mxbench": written.get("mxbench", {})}
+    if branches := [branch for branch in written.get("branches", ()) if branch is not None]:
+        own["branches"] = branches
+    config = checked(own)
     options = config.mxbench
     if options.source == "releases":
         return Releases()
     if options.source == "wheels":
         return WheelFolder(root / os.path.expanduser(options.folder), root, state_dir)
     mirror = Mirror(options.url, root)
-    return Commits(mirror, tuple(config.branches), options.build_command, options.build_timeout)
+    parts = Parts(
+        submodules=None if options.submodules is None else tuple(options.submodules),
+        folders=None if options.sparse is None else tuple(options.sparse),
+    )
+    return Commits(
+        mirror, tuple(config.branches), options.build_command, options.build_timeout, parts
+    )

@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -18,10 +19,13 @@ from ..util import disk, process
 from ..util.console import notice
 from ..util.files import write_text
 from . import wheels
-from .build import Build, inspect
+from .build import Build, described, inspect
 from .build_cache import BuildCache
+from .bundling import BuildProducts, bundle_libraries
 from .cache import cache_dir
+from .checkout import Parts, check_out
 from .git import git, git_environment
+from .inspection import IMPORT_SECONDS, ImportHung
 from .interpreter import mxnet_python
 from .mirror import Mirror
 from .source import Source
@@ -31,12 +35,19 @@ RETRY_VARIABLE = "MXBENCH_RETRY_BUILDS"
 
 class Commits(Source):
     def __init__(
-        self, mirror: Mirror, branches: tuple[str, ...], command: str, seconds: float
+        self,
+        mirror: Mirror,
+        branches: tuple[str, ...],
+        command: str,
+        seconds: float,
+        parts: Parts | None = None,
     ) -> None:
         self._mirror = mirror
         self._command = command
         self._seconds = seconds
-        self._recipe = hashlib.sha256(os.fsencode(command)).hexdigest()[:8]
+        self._parts = parts or Parts()
+        # A build system may well make another build from other parts of the same commit.
+        self._recipe = hashlib.sha256(os.fsencode(command + self._parts.suffix)).hexdigest()[:8]
         self._cache = BuildCache()
         self._tried: set[str] = set()
         self.branches = branches
@@ -55,6 +66,9 @@ class Commits(Source):
     def build(self, commit: str) -> Build:
         key = f"{commit}-{self._recipe}"
         return self._cache.get(key, commit, lambda folder: self._make(commit, folder))
+
+    def description(self, commit: str) -> dict[str, Any]:
+        return described(commit, self._cache.folder(f"{commit}-{self._recipe}"))
 
     def name(self, commit: str) -> str:
         return commit
@@ -82,12 +96,13 @@ class Commits(Source):
         # Trouble with the environment or the checkout is not the commit's, and is not remembered.
         mxnet_python()
         with FileLock(self.repository.with_name("checkout.lock")):
-            checkout = self._mirror.check_out(commit)
+            checkout = check_out(self._mirror, commit, self._parts)
             notice(f"Building {commit[:12]}; the log is {log}")
             output = self._mirror.home / "output"
             shutil.rmtree(output, ignore_errors=True)
             output.mkdir()
             variables = {"MXBENCH_OUTPUT": str(output), "MXBENCH_COMMIT": commit}
+            products = BuildProducts(self._mirror.home / "written-folders")
             status = process.run_logged(
                 ["/bin/sh", "-c", self._command],
                 checkout,
@@ -100,13 +115,15 @@ class Commits(Source):
                     raise BuildError(f"the command ran past its limit of {self._seconds:g} s")
                 if status:
                     raise BuildError(f"the command ended with status {status}")
-                _lay_out(output, folder, commit)
+                version = _lay_out(output, folder)
+                bundle_libraries(folder, products)
+                inspect(folder, commit, version, min(self._seconds, IMPORT_SECONDS), products)
             except BuildError as error:
                 message = (
                     f"Could not build {commit}: {error}\n"
                     f"The end of {log}:\n{process.tail_of_file(log) or '(empty)'}"
                 )
-                limit = self._seconds if status is None else None
+                limit = self._seconds if status is None or isinstance(error, ImportHung) else None
                 record = {"message": message, "timed_out_after": limit}
                 if not disk.is_blamed_in(message):
                     write_text(failure, json.dumps(record))
@@ -127,7 +144,9 @@ class Commits(Source):
                 )
 
 
-def _lay_out(output: Path, folder: Path, commit: str) -> None:
+def _lay_out(output: Path, folder: Path) -> str | None:
+    """Take the command's output into the folder, and give its version if it is a wheel."""
+
     def take(source: str, target: str) -> None:
         # What a link points at, in the checkout above all, won't be the same after the next build.
         real = Path(source).resolve()
@@ -139,10 +158,9 @@ def _lay_out(output: Path, folder: Path, commit: str) -> None:
 
     if (output / "mxnet" / "__init__.py").is_file():
         shutil.copytree(output, folder, copy_function=take, dirs_exist_ok=True)
-        inspect(folder, commit)
-        return
+        return None
     found = sorted(output.rglob("mxnet*.whl")) or sorted(output.rglob("*.whl"))
     if len(found) != 1:
         left = f"{len(found)} wheels" if found else "neither a wheel nor an mxnet/ package"
         raise BuildError(f"the command left {left} in $MXBENCH_OUTPUT")
-    wheels.unpack(found[0], folder)
+    return wheels.extract(found[0], folder)

@@ -16,7 +16,7 @@ from .cache import alone_with, cache_dir
 from .git import git
 from .releases import manifest
 
-KINDS = ("wheels", "builds", "repositories")
+KINDS = ("wheels", "builds", "repositories", "indexes")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Item:
                     return release.release
             with contextlib.suppress(OSError, json.JSONDecodeError, KeyError):
                 return f"{Build.load('', self.folder).version}@{self.folder.name[:8]}"
+        elif self.kind == "indexes":
+            return f"history index {self.folder.name[:8]}"
         elif self.kind == "repositories":
             with contextlib.suppress(BuildError):
                 return git(self.folder / "mirror.git", "config", "mxbench.label")
@@ -44,6 +46,8 @@ class Item:
         with contextlib.suppress(OSError), alone_with(self.folder) as alone:
             if not alone:
                 return "in use"
+        if self.kind == "indexes":
+            return "ready"
         if self.kind == "repositories":
             return "ready" if is_complete(self.folder / "mirror.git") else "incomplete"
         if is_complete(self.folder) and is_intact(self.folder):

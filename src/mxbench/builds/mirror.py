@@ -1,4 +1,4 @@
-"""Our own copy of a git repository, and a checkout of it. The original is only ever read."""
+"""Our own copy of a git repository. The original is only ever read."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import functools
 import hashlib
 import os
 import re
-import shutil
 from pathlib import Path
 
 from filelock import FileLock
@@ -58,28 +57,18 @@ class Mirror:
         at_head = self.refs(f"--points-at={_HEAD}", "refs/heads") if self.refs(_HEAD) else []
         return next(iter(at_head or self._branches), None)
 
-    def check_out(self, commit: str) -> Path:
-        """The commit and its submodules and nothing else, always at the same path."""
-        folder = self.home / "checkout"
-        if folder.exists():
-            try:
-                return self._reset(folder, commit)
-            except BuildError:
-                # A build that was killed may have left it in any state.
-                shutil.rmtree(folder)
-        clone = ("clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--template=")
-        git(self.home, *clone, str(self.repository), str(folder))
-        # Relative submodule URLs start from here.
-        git(folder, "config", "remote.origin.url", self.url)
-        return self._reset(folder, commit)
-
     @functools.cached_property
     def _branches(self) -> list[str]:
         return self.refs("refs/heads", "refs/remotes")
 
     def _clone(self, folder: Path) -> None:
         notice(f"Fetching {self.label}")
-        git(folder, "init", "--bare", "--template=")
+        if self.is_path:
+            # Copying its files also works where a fetch does not: when it lacks some blobs.
+            copy = ("clone", "--quiet", "--bare", "--no-hardlinks", "--template=")
+            git(folder, *copy, "--", self.url, ".", purpose=f"fetch {self.label}")
+        else:
+            git(folder, "init", "--bare", "--template=")
         git(folder, "config", "mxbench.label", self.label)
         # Commits that a forced push drops still have results.
         git(folder, "config", "gc.pruneExpire", "never")
@@ -94,20 +83,3 @@ class Mirror:
         except BuildError:
             # A bare repository's HEAD may name a branch that it does not have.
             git(folder, *command, purpose=f"fetch {self.label}")
-
-    def _reset(self, folder: Path, commit: str) -> Path:
-        # Unless it is named, git looks for a repository further up when .git is damaged.
-        own = ["--git-dir=.git", "--work-tree=."]
-        # git lets no remote repository name submodules on this disk, and nor do we.
-        if self.is_path or self.url.startswith("file://"):
-            own += ["-c", "protocol.file.allow=always"]
-        for step in (
-            ("checkout", "--quiet", "--force", "--detach", commit),
-            ("clean", "-ffdxq"),
-            ("submodule", "--quiet", "sync", "--recursive"),
-            ("submodule", "--quiet", "update", "--init", "--recursive", "--force"),
-            ("submodule", "--quiet", "foreach", "--recursive", "git clean -ffdxq"),
-        ):
-            if step[0] != "submodule" or (folder / ".gitmodules").exists():
-                git(folder, *own, *step, purpose=f"check out {commit}")
-        return folder

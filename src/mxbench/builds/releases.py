@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import functools
 import json
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
@@ -28,8 +30,11 @@ class Release:
     pypi_version: str
     line: str
     date: str
+    # The commit of its tag. It is part of the generated hash, and so can never be corrected.
     upstream: str
     sha256: str
+    # Where the wheel was built from a later commit than its tag.
+    built_from: str | None = None
 
     @property
     def entry(self) -> generated_history.GeneratedCommit:
@@ -51,6 +56,27 @@ def manifest() -> list[Release]:
     return [Release(**row) for row in rows]
 
 
+@functools.cache
+def known_descriptions() -> dict[str, dict[str, Any]]:
+    """Each release's `Build.description`, for use without its wheel. A test holds them to it."""
+    rows = json.loads(Path(__file__).with_name("release_descriptions.json").read_bytes())
+    return {row["name"]: row for row in rows}
+
+
+def release_named(ref: str) -> Release | None:
+    """Takes `v1.9.1`, `1.8.0.post0`, `2.0.0.beta1`, `mxnet==1.9.1` and an upstream commit."""
+    spelled = ref.strip().lower()
+    version = re.sub(r"^mxnet\s*==", "", spelled)
+    for release in manifest():
+        commits = (release.upstream, release.built_from or "")
+        is_commit = len(spelled) >= 7 and any(commit.startswith(spelled) for commit in commits)
+        # To pip, 1.8.0 and 1.8.0.post0 are two wheels.
+        versions = [release.pypi_version, *([release.release] if version == spelled else [])]
+        if is_commit or _is_among(version, versions):
+            return release
+    return None
+
+
 class Releases(Source):
     series = "wheel"
     branches = BRANCHES
@@ -68,18 +94,19 @@ class Releases(Source):
         return self._releases[commit].release
 
     def upstream(self, commit: str) -> str:
-        return self._releases[commit].upstream
+        release = self._releases[commit]
+        return release.built_from or release.upstream
+
+    def description(self, commit: str) -> dict[str, Any]:
+        return known_descriptions()[self.name(commit)]
 
     def known_refs(self) -> list[str]:
         return [*self.branches, *(release.release for release in manifest())]
 
     def revision(self, ref: str) -> str:
-        """Takes `v1.9.1`, `1.8.0.post0`, `2.0.0.beta1` and an upstream commit as the release."""
+        if release := release_named(ref):
+            return release.release
         spelled = ref.strip().lower()
-        for release in manifest():
-            is_upstream = len(spelled) >= 7 and release.upstream.startswith(spelled)
-            if is_upstream or _is_version(spelled, release):
-                return release.release
         return spelled if spelled in BRANCHES else ref
 
     @functools.cached_property
@@ -89,8 +116,8 @@ class Releases(Source):
         return dict(zip(commits, manifest(), strict=True))
 
 
-def _is_version(ref: str, release: Release) -> bool:
+def _is_among(ref: str, versions: list[str]) -> bool:
     try:
-        return Version(ref) in (Version(release.release), Version(release.pypi_version))
+        return Version(ref) in map(Version, versions)
     except InvalidVersion:
         return False

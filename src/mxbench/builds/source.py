@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import re
 from pathlib import Path
+from typing import Any
 
 from ..errors import BuildError, UsageError
 from .build import Build
@@ -26,6 +27,10 @@ class Source(abc.ABC):
     @abc.abstractmethod
     def build(self, commit: str) -> Build:
         """The commit's build, from the cache if it is there."""
+
+    def description(self, commit: str) -> dict[str, Any]:
+        """As much of `Build.description` as is known with no download and no build."""
+        return {"name": self.name(commit)}
 
     @abc.abstractmethod
     def name(self, commit: str) -> str:
@@ -53,7 +58,8 @@ class Source(abc.ABC):
                 refs[_MOST_SUGGESTIONS // 2 : -_MOST_SUGGESTIONS // 2] = ["…"]
             known = ", ".join(refs)
             raise UsageError(
-                f"Unknown ref {ref!r}. Use a wheel's path or one of: {known}"
+                f"Unknown ref {ref!r}. Use a wheel's path, a requirement such as mxnet-mkl==1.6.0, "
+                f"or one of: {known}"
             ) from None
 
     def commits(self, ref_or_range: str) -> list[str]:

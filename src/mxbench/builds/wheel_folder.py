@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
@@ -14,8 +15,9 @@ from . import generated_history, wheels
 from .build import Build
 from .cache import cache_dir
 from .git import git
+from .releases import manifest
 from .source import Source
-from .wheel_list import Wheel, known_wheels
+from .wheel_list import Wheel, known_wheels, note_upstream
 
 # Upstream's two lines parted between 1.6 and 1.7.
 _FIRST_OF_V1_ONLY = (1, 7)
@@ -59,13 +61,21 @@ class WheelFolder(Source):
                 raise BuildError(f"{name} is no longer in {self._folder}, nor in the cache")
             return path
 
-        return wheels.from_checksum(name, wheel.sha256, find)
+        build = wheels.from_checksum(name, wheel.sha256, find)
+        if build.commit and not wheel.upstream:
+            self._wheels[name] = note_upstream(wheel, build.commit, self._root)
+        return build
+
+    def description(self, commit: str) -> dict[str, Any]:
+        return wheels.description(self.name(commit), self._wheels[self.name(commit)].sha256)
 
     def name(self, commit: str) -> str:
         return self._names[commit]
 
     def upstream(self, commit: str) -> str | None:
-        return self._wheels[self.name(commit)].upstream
+        wheel = self._wheels[self.name(commit)]
+        releases = (r.built_from or r.upstream for r in manifest() if r.sha256 == wheel.sha256)
+        return next(releases, wheel.upstream)
 
     def known_refs(self) -> list[str]:
         return [*self.branches, *self._wheels]

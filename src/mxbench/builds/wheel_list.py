@@ -7,7 +7,7 @@ import json
 import re
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -53,8 +53,19 @@ def known_wheels(folder: Path, root: Path, state_dir: Path) -> list[Wheel]:
         known = [*(wheel for wheel in known if wheel is not seen), seen or _examine(path, sha256)]
     known.sort(key=_order)
     if known != listed:
-        write_text(root / LIST_NAME, json.dumps(list(map(asdict, known)), indent=2) + "\n")
+        _write(root / LIST_NAME, known)
     return known
+
+
+def note_upstream(wheel: Wheel, commit: str, root: Path) -> Wheel:
+    """For a wheel that tells its commit only once it is imported, as from 2.0.0b1."""
+    noted, path = replace(wheel, upstream=commit), root / LIST_NAME
+    _write(path, [noted if listed == wheel else listed for listed in _read(path)])
+    return noted
+
+
+def _write(path: Path, listed: list[Wheel]) -> None:
+    write_text(path, json.dumps(list(map(asdict, listed)), indent=2) + "\n")
 
 
 def _has_wheel_name(name: str) -> bool:

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
@@ -15,7 +16,7 @@ from packaging.version import Version
 from ..errors import BuildError, UsageError
 from ..util import disk, process
 from ..util.console import notice
-from .build import Build, cached, inspect
+from .build import Build, cached, described, inspect
 from .cache import cache_dir
 from .interpreter import mxnet_python
 
@@ -61,8 +62,28 @@ def from_index(name: str, requirement: str, sha256: str | None) -> Build:
     return cached(name, _folder(key), fill)
 
 
+def newest_from_index(requirement: str) -> Build:
+    """The wheel that pip picks today, under the name of its exact version."""
+    cache_dir().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache_dir()) as scratch:
+        wheel = _download_whole(requirement, None, Path(scratch))
+        package, version, *_ = parse_wheel_filename(wheel.name)
+        return from_checksum(f"{package}=={version}", checksum(wheel), lambda: wheel)
+
+
+def description(name: str, sha256: str) -> dict[str, Any]:
+    return described(name, _folder(sha256))
+
+
 def unpack(wheel: Path, folder: Path) -> None:
-    """Lay out a wheel as an install would, without its dependencies: old ones no longer build."""
+    inspect(folder, wheel.name, extract(wheel, folder))
+
+
+def extract(wheel: Path, folder: Path) -> str | None:
+    """Lay out a wheel as an install would, and give its version.
+
+    Its dependencies are left out, since those of old wheels no longer build.
+    """
     try:
         with zipfile.ZipFile(wheel) as archive:
             for member in archive.namelist():
@@ -78,7 +99,7 @@ def unpack(wheel: Path, folder: Path) -> None:
     if not (folder / "mxnet" / "__init__.py").is_file():
         raise BuildError(f"{wheel} holds no mxnet package")
     version = version_of(wheel)
-    inspect(folder, wheel.name, str(version) if version else None)
+    return str(version) if version else None
 
 
 def version_of(wheel: Path) -> Version | None:

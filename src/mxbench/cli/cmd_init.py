@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from ..errors import UsageError
 from ..util.console import notice
 from . import options as opt
 
@@ -34,10 +35,23 @@ def command(
         float | None,
         typer.Option(metavar="SECONDS", help="The limit for one build. By default, four hours."),
     ] = None,
+    submodule: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A submodule to fetch. By default, all of them."),
+    ] = None,
+    no_submodules: Annotated[
+        bool, typer.Option("--no-submodules", help="Fetch no submodule.")
+    ] = False,
+    sparse: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FOLDER", help="A folder to check out. By default, all of them."),
+    ] = None,
 ) -> None:
     """Make a workspace on MXNet's releases, a folder of wheels, or a git repository."""
     from ..commands.init import init
 
+    if submodule and no_submodules:
+        raise UsageError("Give --submodule or --no-submodules, not both")
     branches = init(
         directory,
         wheels=wheels,
@@ -45,6 +59,8 @@ def command(
         build_command=build_command,
         branches=branch or (),
         build_timeout=build_timeout,
+        submodules=[] if no_submodules else submodule or None,
+        sparse=sparse,
     ).source.branches
     first = ["compare", *branches[1::-1]] if len(branches) > 1 else ["run"]
     notice(f"Made the workspace {directory}. In it, try: mxbench {shlex.join(first)} --tier quick")

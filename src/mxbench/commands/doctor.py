@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Literal
 
 from ..builds import interpreter, inventory
-from ..builds.build import SYSTEM_PACKAGES
 from ..builds.cache import cache_dir
+from ..builds.inspection import SYSTEM_PACKAGES
 from ..errors import MxbenchError
 from ..measure.cores import ticks
 from ..measure.worker import workers_that_fit

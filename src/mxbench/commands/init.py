@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..builds.git import git
 from ..builds.mirror import Mirror
 from ..builds.wheel_list import wheels_in
-from ..config import DEFAULT_BUILD_SECONDS
+from ..config import DEFAULT_BUILD_SECONDS, repository_paths
 from ..errors import UsageError
 from ..workspace import DEFAULT_CONFIG, Workspace
 
@@ -23,18 +24,25 @@ def init(
     build_command: str | None = None,
     branches: Sequence[str] = (),
     build_timeout: float | None = None,
+    submodules: Sequence[str] | None = None,
+    sparse: Sequence[str] | None = None,
 ) -> Workspace:
-    """Make a workspace on MXNet's releases, a folder of wheels, or a git repository."""
+    """Make a workspace on MXNet's releases, a folder of wheels, or a git repository.
+
+    `submodules` and `sparse` choose the submodules and the folders to check out. None means all.
+    """
     if wheels is not None and repo is not None:
         raise UsageError("A workspace has one source: give --wheels or --repo, not both")
     if repo is None and (build_command is not None or branches or build_timeout is not None):
         raise UsageError("--build-command, --branch and --build-timeout go with --repo")
+    if repo is None and (submodules is not None or sparse):
+        raise UsageError("--submodule, --no-submodules and --sparse go with --repo")
     Workspace.require_vacant(directory)
     config = dict(DEFAULT_CONFIG)
     if wheels is not None:
         config |= _on_wheels(wheels, directory)
     elif repo is not None:
-        config |= _on_commits(repo, build_command, branches, build_timeout)
+        config |= commit_config(repo, build_command, branches, build_timeout, submodules, sparse)
     try:
         workspace = Workspace.create(directory, config)
         _ = workspace.source  # Opening a folder of wheels writes their list.
@@ -57,9 +65,15 @@ def _on_wheels(folder: Path, directory: Path) -> dict[str, Any]:
     return {"mxbench": {"source": "wheels", "folder": place}}
 
 
-def _on_commits(
-    url: str, command: str | None, names: Sequence[str], seconds: float | None
+def commit_config(
+    url: str,
+    command: str | None,
+    names: Sequence[str],
+    seconds: float | None,
+    submodules: Sequence[str] | None = None,
+    sparse: Sequence[str] | None = None,
 ) -> dict[str, Any]:
+    """The keys of `asv.conf.json` for a repository's commits."""
 
     if not command or not command.strip():
         raise UsageError("--repo needs --build-command: how MXNet is compiled is yours to say")
@@ -74,6 +88,11 @@ def _on_commits(
     branches = list(dict.fromkeys(filter(None, found if any(found) else [mirror.head_branch()])))
     if not branches:
         raise UsageError(f"--repo: {mirror.label} has no branch with a commit")
+    parts = {}
+    if submodules is not None:
+        parts["submodules"] = _paths_in(mirror, branches, submodules, "--submodule")
+    if sparse:
+        parts["sparse"] = _paths_in(mirror, branches, sparse, "--sparse")
     page = re.sub(r"(\.git)?/*$", "", mirror.label) if re.match("https?://", url) else None
     return {
         "branches": branches,
@@ -84,8 +103,24 @@ def _on_commits(
             "url": mirror.url,
             "build_command": command,
             "build_timeout": seconds or DEFAULT_BUILD_SECONDS,
+            **parts,
         },
     }
+
+
+def _paths_in(mirror: Mirror, branches: list[str], texts: Sequence[str], option: str) -> list[str]:
+    """A misspelt path would otherwise show only as a build that fails, an hour later."""
+    try:
+        paths = repository_paths(texts)
+    except ValueError as error:
+        raise UsageError(f"{option}: {error}") from None
+    for path in paths:
+        # What lies inside a submodule is not in this repository's history.
+        is_nested = any(path.startswith(f"{other}/") for other in paths)
+        latest_change = ("rev-list", "-1", *branches, "--", f":(literal){path}")
+        if not is_nested and not git(mirror.repository, *latest_change):
+            raise UsageError(f"{option}: no commit of {', '.join(branches)} has {path!r}")
+    return paths
 
 
 def _git_files(path: str) -> list[str]:
