@@ -1,8 +1,10 @@
-"""What MXNet's own profiler sees of a call: the memory it allocates, and its kernels' time."""
+"""What MXNet's own profiler sees of a call: the memory that it takes, and its kernels' time."""
 
 from __future__ import annotations
 
 import bisect
+import gc
+import itertools
 import json
 import re
 import statistics
@@ -10,36 +12,71 @@ import tempfile
 import time
 import tracemalloc
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from . import runtime
+from . import allocator, runtime
 from .workload import TimedCall
 
 # MXNet hands out four scratch buffers in turn. Each grows on first use, and is then kept.
 _SCRATCH_BUFFERS = 4
 _MEMORY_CALLS = 2
+# A leak shows in each of this many calls, or outside arrays in each of several such windows.
+_LEAK_CALLS, _LEAK_WINDOWS = 8, 3
+# Python's own lists and tables grow by less.
+LEAST_HEAP_LEAK_BYTES = 4096
 HOUSEKEEPING = {"DeleteVariable", "WaitForVar", "DeleteOperator"}
 
 Event = dict[str, Any]
 
 
+class Memory(NamedTuple):
+    # The most that one call holds at once, beyond what was held before it.
+    peak_bytes: int
+    # What each call leaves allocated.
+    leaked_bytes: int
+
+
 def peak_bytes(call: TimedCall, calls_made: int = 0) -> int:
-    """The most memory that one call holds at once, beyond what was held before it."""
+    return memory(call, calls_made).peak_bytes
+
+
+def memory(call: TimedCall, calls_made: int = 0) -> Memory:
     if call.on_host:
-        return _host_peak_bytes(call)
+        return Memory(_host_peak_bytes(call), 0)
     call.run_untimed(_SCRATCH_BUFFERS - calls_made)
-    # The first call only shows where the profiler's counter stands.
-    _, *calls = trace(call, 1 + _MEMORY_CALLS, memory=True)
+    peaks, growths = _array_bytes(call, _MEMORY_CALLS)
+    if min(growths) > 0:
+        # Arrays that only Python's collector frees, or a cache that fills, are no leak.
+        growths = _array_bytes(call, _LEAK_CALLS, collect=True)[1]
+    return Memory(min(peaks), max(0, min(growths)))
+
+
+def leaked_outside_arrays(call: TimedCall) -> int:
+    """What each call leaves allocated in the heap, which MXNet's profiler does not count."""
+    growths = []
+    for _ in range(_LEAK_WINDOWS):
+        before = allocator.bytes_in_use()
+        call.run_untimed(_LEAK_CALLS)
+        gc.collect()
+        growths.append(allocator.growth(before) // _LEAK_CALLS)
+        if growths[-1] < LEAST_HEAP_LEAK_BYTES:
+            return 0
+    return min(growths)
+
+
+def _array_bytes(call: TimedCall, calls: int, collect: bool = False) -> tuple[list[int], list[int]]:
+    """For each call, its peak, and by how much more was held before it than before the last."""
     device = "Memory: " + runtime.settings().ctx[:3]
-    peaks = []
-    for before, during in calls:
+    levels, peaks = [], []
+    # The first call only shows where the profiler's counter stands.
+    for before, during in trace(call, 1 + calls, memory=True, collect=collect)[1:]:
         held, counts = (
             [event["args"][event["name"]] for event in events if event["name"].startswith(device)]
             for events in (before, during)
         )
-        level = held[-1] if held else 0
-        peaks.append(max([level, *counts]) - level)
-    return int(min(peaks))
+        levels.append(int(held[-1]) if held else 0)
+        peaks.append(int(max([levels[-1], *counts])) - levels[-1])
+    return peaks, [later - earlier for earlier, later in itertools.pairwise(levels)]
 
 
 def kernel_time(call: TimedCall, calls: int) -> dict[str, Any]:
@@ -59,7 +96,9 @@ def kernel_time(call: TimedCall, calls: int) -> dict[str, Any]:
     return {"seconds": statistics.median(totals) / 1e6 if names else None, "kernels": sorted(names)}
 
 
-def trace(call: TimedCall, calls: int, memory: bool) -> list[tuple[list[Event], list[Event]]]:
+def trace(
+    call: TimedCall, calls: int, memory: bool, collect: bool = False
+) -> list[tuple[list[Event], list[Event]]]:
     """For each of several calls, the profiler's events before it and during it."""
     mx = runtime.mxnet()
     spare = mx.nd.zeros((1,))
@@ -78,6 +117,8 @@ def trace(call: TimedCall, calls: int, memory: bool) -> list[tuple[list[Event], 
         )
         mx.profiler.set_state("run")
         for _ in range(calls):
+            if collect:
+                gc.collect()
             # A wait returns before the engine has freed the last outputs, but the engine frees
             # them before it runs anything else.
             mx.nd.zeros((1,), out=spare)

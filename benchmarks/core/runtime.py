@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import functools
 import gc
 import importlib
@@ -11,12 +10,10 @@ import os
 from pathlib import Path
 from typing import Any
 
+from . import allocator
 from .code_cache import remembering_compiled_code
 from .settings import Settings
 from .slim_import import put_off_needless_work
-
-# glibc's mallopt parameters.
-_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
 class Unsupported(NotImplementedError):
@@ -32,7 +29,7 @@ def settings() -> Settings:
 
 @functools.cache
 def mxnet() -> Any:
-    _keep_freed_memory()
+    allocator.tune()
     build = os.environ.get("MXBENCH_BUILD")
     if not build:
         return importlib.import_module("mxnet")
@@ -102,24 +99,18 @@ def use_api(api: str) -> None:
         npx.set_np()
 
 
+def empty_pool() -> None:
+    """Free the buffers that MXNet keeps for later arrays. On the CPU, only 2.x keeps any."""
+    mxnet().nd.waitall()
+    getattr(mxnet().context.current_context(), "empty_cache", lambda: None)()
+
+
 def pin(cores: list[int] | None = None) -> None:
     """Keep every thread on these cores, or on the last ones allowed."""
     cores = cores or sorted(os.sched_getaffinity(0))[-settings().threads :]
     for thread in os.listdir("/proc/self/task"):
         with contextlib.suppress(ProcessLookupError):
             os.sched_setaffinity(int(thread), cores)
-
-
-def _keep_freed_memory() -> None:
-    """Stop glibc from handing memory back to the kernel.
-
-    Whether it does depends on the sizes freed earlier, so a case would pay page faults on every
-    call, or on none, according to the cases before it.
-    """
-    mallopt = ctypes.CDLL(None).mallopt
-    mallopt(_M_ARENA_MAX, 1)
-    mallopt(_M_MMAP_MAX, 0)
-    mallopt(_M_TRIM_THRESHOLD, -1)
 
 
 def _check_origin(module: Any, expected: str) -> None:

@@ -7,78 +7,91 @@ import resource
 import time
 from collections.abc import Callable
 
-from . import heartbeat, runtime
+from . import allocator, heartbeat, runtime
+from .clock import Clock, Reading
 from .workload import TimedCall
 
 _SAMPLE_SECONDS = 0.001
-_MOST_WARM_UP_CALLS = 16
-_MOST_WARM_UP_SECONDS = 1.0
+_MOST_WARM_UP_CALLS, _MOST_WARM_UP_SECONDS = 16, 1.0
+# Beside a call of this length, what the heap still has to grow by costs next to nothing.
+_LONG_CALL_SECONDS = 0.05
 _STRAY_FAULTS = 4
-_UNDISTURBED_SHARE, _MOST_TRIES = 0.98, 3
+_MAPPED_BLOCK_FAULTS = allocator.MAPPED_BYTES // resource.getpagesize()
+_MOST_TRIES = 3
 
 
 class Timer:
     def __init__(self, call: TimedCall) -> None:
         self._call = call
-        # Only on the CPU is a process that does not run one that was pushed aside.
-        self._most_tries = _MOST_TRIES if runtime.settings().ctx == "cpu" else 1
+        settings = runtime.settings()
+        self._clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
         self.calls_made = 1
         self._heap_settled = False
+        self._samples: list[Reading] = []
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
+        allocator.keep_large_blocks_mapped()
+
+    @property
+    def clock(self) -> str:
+        """Is "cpu" if other work took the core during a quarter of the samples, else "wall"."""
+        corrected = sum(sample.corrected for sample in self._samples)
+        return "cpu" if corrected > len(self._samples) / 4 else "wall"
 
     def warm_up(self) -> float:
-        """Call until the heap has stopped growing.
+        """Call until the heap has stopped growing, and give a rough time per call.
 
         On 1.x the first calls pay page faults, which can make a 20-fold gain read as 5-fold.
-        Returns a rough time per call.
         """
         times: list[float] = []
-        quiet_calls = 0
-        while quiet_calls < 2 and len(times) < _MOST_WARM_UP_CALLS:
-            faults = _page_faults()
-            times.append(self.time(1))
-            quiet_calls = quiet_calls + 1 if _page_faults() - faults <= _STRAY_FAULTS else 0
-            if sum(times) > _MOST_WARM_UP_SECONDS:
+        faults: list[int] = []
+        while len(times) < _MOST_WARM_UP_CALLS and sum(times) <= _MOST_WARM_UP_SECONDS:
+            before = _page_faults()
+            times.append(self._read(1).seconds)
+            faults.append(_page_faults() - before)
+            self._heap_settled = len(faults) > 1 and max(faults[-2:]) <= _STRAY_FAULTS
+            if self._heap_settled or _is_steady(faults, times[-1]):
                 break
-        self._heap_settled = quiet_calls >= 2
         return min(times)
 
     def warm_up_exactly(self, calls: int) -> float | None:
-        times = [self.time(1) for _ in range(calls)]
-        return min(times, default=None)
+        return min((self._read(1).seconds for _ in range(calls)), default=None)
 
     def lead_in(self, calls: int) -> None:
-        for _ in range(calls):
-            self.time(1)
+        if not self._call.single_calls:
+            self.calls_made += calls
+            self._call.run_untimed(calls)
 
     def sample(self, calls: int) -> float:
-        """Seconds per call. A sample is taken again if it lost the core, or if the heap grew."""
+        """Seconds per call. A sample is taken again if a heap that had settled grew in it."""
         tries = []
-        for _ in range(self._most_tries):
-            faults, started = _page_faults(), time.process_time()
+        for _ in range(_MOST_TRIES):
+            faults = _page_faults()
             tries.append(self.time(calls))
-            seconds = tries[-1] * calls
-            had_the_core = time.process_time() - started >= _UNDISTURBED_SHARE * seconds
-            if had_the_core and not self._heap_grew(_page_faults() - faults, seconds):
+            if not self._heap_grew(_page_faults() - faults, tries[-1] * calls):
                 return tries[-1]
         return min(tries)
+
+    def time(self, number: int) -> float:
+        self._samples.append(self._read(number))
+        return self._samples[-1].seconds
 
     def _heap_grew(self, faults: int, seconds: float) -> bool:
         """The engine frees outputs late, so a heap that had settled can need one more buffer."""
         return self._heap_settled and faults > _STRAY_FAULTS * max(1, seconds / _SAMPLE_SECONDS)
 
-    def time(self, number: int) -> float:
+    def _read(self, number: int) -> Reading:
         run, number = self._call.run, 1 if self._call.single_calls else number
         self._call.before_timing()
         self.calls_made += number
         collecting = gc.isenabled()
         gc.disable()
         try:
-            start = time.perf_counter()
+            self._clock.start()
             for _ in range(number):
                 run()
-            return (time.perf_counter() - start) / number
+            seconds, corrected = self._clock.stop()
+            return Reading(seconds / number, corrected)
         finally:
             if collecting:
                 gc.enable()
@@ -86,18 +99,26 @@ class Timer:
             heartbeat.beat()
 
 
+def _is_steady(faults: list[int], seconds: float) -> bool:
+    """Whether more calls would cause the same page faults, or too few to matter."""
+    if seconds > _LONG_CALL_SECONDS and faults[-1] <= _STRAY_FAULTS * seconds / _SAMPLE_SECONDS:
+        return True
+    least, most = min(faults[-3:]), max(faults[-3:])
+    return len(faults) >= 3 and least >= _MAPPED_BLOCK_FAULTS and most - least <= least / 50
+
+
 def calls_per_sample(seconds: float) -> int:
     return max(1, round(_SAMPLE_SECONDS / seconds))
 
 
 def held_back(run: Callable[[], None], share: float) -> Callable[[], None]:
-    """`run`, made slower by a known share of its own time."""
+    """`run`, made slower by a known share of its own CPU time."""
 
     def slower() -> None:
-        start = time.perf_counter()
+        start = time.process_time()
         run()
-        end = start + (time.perf_counter() - start) * (1 + share)
-        while time.perf_counter() < end:
+        end = start + (time.process_time() - start) * (1 + share)
+        while time.process_time() < end:
             pass
 
     return slower

@@ -13,7 +13,7 @@ import sys
 import zlib
 from typing import Any
 
-from . import catalogue, heartbeat, profiling, registry, runtime, spelling
+from . import allocator, catalogue, heartbeat, profiling, registry, runtime, spelling
 from .call import to_numpy
 from .timer import Timer, held_back
 from .workload import Address, TimedCall
@@ -30,6 +30,8 @@ class Commands:
         self._outputs: list[Any] = []
         self._padding = b""
         self._slowdown = 0.0
+        # The calls made, and the heap in use, when the warm-up ended.
+        self._once_warm = 0, 0
 
     def describe(self) -> dict[str, Any]:
         return {"version": runtime.version(), "features": runtime.features()}
@@ -49,6 +51,8 @@ class Commands:
         self._padding = bytes(random.randrange(1024, _MOST_PADDING_BYTES))
         self._outputs = []
         self._call = catalogue.from_address(address).prepare()
+        if self._slowdown:
+            self._call.run = held_back(self._call.run, self._slowdown)
 
     def parameters(self, path: str) -> list[str]:
         """The names of an operator's positional arguments."""
@@ -74,20 +78,43 @@ class Commands:
 
         numpy.savez(path, *self._outputs)
 
-    def warm_up(self, calls: int | None = None) -> float | None:
-        """Gives a rough time per call, unless it made none."""
+    def warm_up(self, calls: int | None = None, leaks: bool = False) -> float | None:
+        """Gives a rough time per call, unless it made none.
+
+        A call that `leaks` first uses up the memory that earlier cases freed, and pays page faults
+        only after that. Without that memory, it takes the time that it does in the long run.
+        """
         self._outputs = []
-        if self._slowdown:
-            self._call.run = held_back(self._call.run, self._slowdown)
+        if leaks:
+            runtime.empty_pool()
+            allocator.release_free_memory()
         self._timer = Timer(self._call)
-        return self._timer.warm_up() if calls is None else self._timer.warm_up_exactly(calls)
+        rough = self._timer.warm_up() if calls is None else self._timer.warm_up_exactly(calls)
+        self._once_warm = self._timer.calls_made, allocator.bytes_in_use()
+        return rough
 
     def single_calls(self, calls: int, lead_in: int = 0) -> list[float]:
         self._timer.lead_in(lead_in)
         return [self._timer.time(1) for _ in range(calls)]
 
+    def clock(self) -> str:
+        return self._timer.clock
+
+    def memory(self) -> profiling.Memory:
+        """The peak and the leak of one call. Ask after the timing, which shows a growing heap."""
+        calls, in_use = self._once_warm
+        calls = max(1, self._timer.calls_made - calls)
+        heap_grew = allocator.growth(in_use) >= calls * profiling.LEAST_HEAP_LEAK_BYTES
+        peak, leaked = profiling.memory(self._call, self._timer.calls_made)
+        if heap_grew and not leaked:
+            leaked = profiling.leaked_outside_arrays(self._call)
+        return profiling.Memory(peak, leaked)
+
     def peak_bytes(self) -> int:
         return profiling.peak_bytes(self._call, self._timer.calls_made)
+
+    def leaked_bytes(self) -> int:
+        return self.memory().leaked_bytes
 
     def probe(self, name: str, **arguments: Any) -> Any:
         """Give the loaded call to a function beside this module, as "profiling.kernel_time"."""

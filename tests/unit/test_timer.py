@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from mxbench.suite.core import clock as clocks
 from mxbench.suite.core import timer as timing
 from mxbench.suite.core.workload import TimedCall
 
@@ -13,7 +14,7 @@ def timer_with_faults(monkeypatch):
     """Makes a warmed-up timer. `faults` gives the page faults of each call, by its number."""
     clock = SimpleNamespace(calls=0, faults=0, seconds=0.0)
     now = SimpleNamespace(perf_counter=lambda: clock.seconds, process_time=lambda: clock.seconds)
-    monkeypatch.setattr(timing, "time", now)
+    monkeypatch.setattr(clocks, "time", now)
     monkeypatch.setattr(timing, "_page_faults", lambda: clock.faults)
 
     def make(faults):
@@ -41,3 +42,30 @@ def test_page_faults_that_never_stop_are_part_of_the_time(timer_with_faults):
     before = timer.calls_made
     assert timer.sample(1) == pytest.approx(0.003)
     assert timer.calls_made == before + 1
+
+
+def test_the_warm_up_ends_soon_for_a_block_that_is_mapped_anew_each_time(timer_with_faults):
+    assert timer_with_faults(lambda call: 9800).calls_made == 4
+
+
+@pytest.mark.parametrize(
+    ("cpu", "queued", "expected"),
+    [
+        pytest.param(10, 0, (10, False), id="undisturbed"),
+        pytest.param(4, 6, (4, True), id="another program had the core"),
+        pytest.param(4, 0, (10, False), id="the call slept"),
+        pytest.param(4, 3, (7, True), id="both"),
+        pytest.param(4, 12, (4, True), id="two threads queued at once"),
+    ],
+)
+def test_the_clock_leaves_out_only_the_time_that_others_had_the_core(
+    monkeypatch, cpu, queued, expected
+):
+    now = SimpleNamespace(wall=0, cpu=0, queued=0)
+    fake = SimpleNamespace(perf_counter=lambda: now.wall, process_time=lambda: now.cpu)
+    monkeypatch.setattr(clocks, "time", fake)
+    monkeypatch.setattr(clocks.Clock, "_queued_seconds", lambda self: now.queued)
+    clock = clocks.Clock(corrects=True)
+    clock.start()
+    now.wall, now.cpu, now.queued = 10, cpu, queued
+    assert clock.stop() == pytest.approx(expected)
