@@ -6,6 +6,7 @@ import functools
 import importlib
 import pkgutil
 
+from .asv_workload import AsvWorkload
 from .category import Category
 from .workload import Address, Workload
 
@@ -16,15 +17,17 @@ _OWN_SUITE = __name__.removesuffix(".core.catalogue")
 def all_workloads(suite: str = _OWN_SUITE) -> list[Workload]:
     modules = pkgutil.iter_modules(importlib.import_module(suite).__path__)
     names = [f"{suite}.{module.name}" for module in modules if not module.ispkg]
-    return [workload for name in names for workload in _workloads_of(name).values()]
+    return [workload for name in names for workload in declared_in(name).values()]
 
 
 def find(benchmark: str, label: str, suite: str = _OWN_SUITE) -> Workload:
-    return _workloads_of(f"{suite}.{benchmark.partition('.')[0]}")[benchmark, label]
+    return declared_in(f"{suite}.{benchmark.partition('.')[0]}")[benchmark, label]
 
 
 def from_address(address: Address, suite: str = _OWN_SUITE) -> Workload:
     """The suite's are found by name. Any other names its `loader`, a module beside this one."""
+    if "asv" in address:
+        return AsvWorkload.of(address["asv"], address["combination"], suite)
     if "loader" not in address:
         return find(address["benchmark"], address["label"], suite)
     loader = importlib.import_module(f".{address['loader']}", __package__)
@@ -33,7 +36,7 @@ def from_address(address: Address, suite: str = _OWN_SUITE) -> Workload:
 
 
 @functools.cache
-def _workloads_of(module_name: str) -> dict[tuple[str, str], Workload]:
+def declared_in(module_name: str) -> dict[tuple[str, str], Workload]:
     return {
         (workload.benchmark, workload.label): workload
         for value in vars(importlib.import_module(module_name)).values()

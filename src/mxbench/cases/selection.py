@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import importlib
@@ -10,7 +11,6 @@ import pkgutil
 import re
 import sys
 import traceback
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
@@ -22,6 +22,7 @@ from ..suite.core import catalogue
 from ..suite.core.operator_workload import OperatorWorkload
 from ..suite.core.workload import TIERS, Workload, in_tier, memory_name, method_name
 from ..util.console import notice
+from .patterns import Pattern
 
 Item = TypeVar("Item", bound=Workload)
 
@@ -30,20 +31,58 @@ def suite_module(suite_dir: Path, name: str) -> ModuleType:
     return importlib.import_module(f"{import_suite(suite_dir)}.{name}")
 
 
+@functools.cache
 def all_workloads(suite_dir: Path) -> list[Workload]:
-    try:
-        return catalogue.all_workloads(import_suite(suite_dir))
-    except Exception as error:
-        # Python's own message does not name such a file.
-        for path in suite_dir.glob("*.py"):
-            if path.is_file() and b"\0" in path.read_bytes():
-                raise UsageError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if Path(frame.filename).parent == suite_dir]
-        place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
-        raise UsageError(
-            f"The suite does not load: {place}{type(error).__name__}: {error}"
-        ) from None
+    """The declared workloads, and then those of ordinary asv benchmarks."""
+    suite = import_suite(suite_dir)
+    declared: list[Workload] = []
+    # The modules that may hold ordinary benchmarks, and whether each could be imported here.
+    others: dict[str, bool] = {}
+    for _, name, is_package in pkgutil.iter_modules([str(suite_dir)]):
+        if is_package:
+            others |= {name: False} if name != "core" else {}
+            continue
+        try:
+            with contextlib.redirect_stdout(sys.stderr):  # what a module prints is no result
+                declared += catalogue.declared_in(f"{suite}.{name}").values()
+        except Exception as error:
+            _refuse_unless_ordinary(suite_dir / f"{name}.py", error)
+            others[name] = False
+        else:
+            others |= {name: True} if _has_own_benchmark(sys.modules[f"{suite}.{name}"]) else {}
+    if not others:
+        return declared
+    from .asv_listing import asv_workloads
+
+    return declared + asv_workloads(suite_dir, suite, others)
+
+
+def _refuse_unless_ordinary(path: Path, error: Exception) -> None:
+    """An ordinary asv module is written for MXNet's Python, and need not load in this one."""
+    source = path.read_bytes() if path.is_file() else b""
+    # Python's own message does not name such a file.
+    if b"\0" in source:
+        raise UsageError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    lacks_mxnet = isinstance(error, ModuleNotFoundError) and error.name == "mxnet"
+    if lacks_mxnet or not (b".core" in source or isinstance(error, SyntaxError)):
+        return
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).parent == path.parent]
+    place = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
+    raise UsageError(f"The suite does not load: {place}{type(error).__name__}: {error}") from None
+
+
+def _has_own_benchmark(module: ModuleType) -> bool:
+    """Whether asv might find a timing there that no declaration made."""
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    owners = [module, *(base for cls in classes for base in cls.__mro__[:-1])]
+    return any(
+        (name.startswith(("time_", "Time")) or hasattr(value, "benchmark_name"))
+        and not isinstance(value, type)
+        and not hasattr(value, "tiers")
+        for owner in owners
+        for name, value in vars(owner).items()
+    )
 
 
 def operators_among(workloads: Sequence[Workload]) -> list[OperatorWorkload]:
@@ -57,7 +96,7 @@ def select(
     if tier not in TIERS:
         raise UsageError(f"The tier {tier!r} is none of {', '.join(TIERS)}")
     regexes = compile_patterns(patterns)
-    matching = [t for t in workloads if matches(regexes, t.benchmark, repr(t.label), t.aliases)]
+    matching = [workload for workload in workloads if _is_selected(regexes, workload)]
     chosen = [workload for workload in matching if in_tier(workload.tier, tier)]
     if not chosen:
         asked = " ".join(f"-b {pattern}" for pattern in patterns)
@@ -68,35 +107,38 @@ def select(
         hint = f"--tier {matching[0].tier} has some" if matching else "see `mxbench list`"
         raise UsageError(f"No case of the {tier} tier matches {asked}: {hint}")
     for regex in regexes:
-        if not any(matches([regex], t.benchmark, repr(t.label), t.aliases) for t in chosen):
+        if not any(_is_selected([regex], workload) for workload in chosen):
             notice(f"-b {regex.pattern} matches no case of the {tier} tier")
     return chosen
 
 
-def matches(
-    regexes: Sequence[re.Pattern[str]], benchmark: str, case: str, aliases: Sequence[str]
-) -> bool:
-    """`case` is quoted, as asv quotes it. With no regex, everything matches."""
-    if not regexes:
+def _is_selected(patterns: Sequence[Pattern], workload: Workload) -> bool:
+    return matches(patterns, workload.benchmark, ", ".join(workload.params), workload.aliases)
+
+
+def matches(patterns: Sequence[Pattern], benchmark: str, case: str, aliases: Sequence[str]) -> bool:
+    """`case` is asv's `repr` of each parameter, joined by ", ". With no pattern, all match."""
+    if not patterns:
         return True
     category, _, method = benchmark.rpartition(".")
     pass_ = "backward" if method.endswith("_backward") else "forward"
     others = [method_name(alias, pass_) for alias in aliases]
     if not method.startswith("time_"):
         others = [memory_name(name) for name in others]
-    names = [f"{category}.{name}" for name in (method, *others)]
-    return any(regex.search(f"{name}({case})") for regex in regexes for name in names)
+    names = [benchmark, *(f"{category}.{name}" for name in others)]
+    return any(pattern.matches(name, case) for pattern in patterns for name in names)
 
 
-def compile_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
-    regexes = []
-    for pattern in patterns:
-        try:
-            # Accents are composed in case names too.
-            regexes.append(re.compile(unicodedata.normalize("NFC", pattern)))
-        except (re.error, OverflowError, RecursionError) as error:
-            raise UsageError(f"-b {pattern} is not a regular expression: {error}") from None
-    return regexes
+def compile_patterns(patterns: Sequence[str]) -> list[Pattern]:
+    return [Pattern(text) for text in patterns]
+
+
+def exact_pattern(workload: Workload) -> str:
+    """A regular expression for this workload and no other, which plain asv reads too."""
+    case = re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", ", ".join(workload.params))
+    # Dots stand for the quotes in a case, which would read badly in a shell.
+    case = re.sub(r"^['\"]|['\"]$|'", ".", case)
+    return rf"^{workload.benchmark}\({case}\)$" if case else f"^{workload.benchmark}$"
 
 
 @functools.cache
