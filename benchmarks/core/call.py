@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from . import heartbeat, inputs, registry, runtime, versions
+from . import heartbeat, inputs, registry, runtime, spelling, versions
 from .free_memory import require_free
 from .runtime import Unsupported
 from .tensor import Tensor
@@ -37,6 +37,9 @@ class Call(TimedCall):
         if workload.operator.setup:
             workload.operator.setup()
         self._args, self._kwargs = inputs.build_arguments(workload.case, self._make_array)
+        if workload.spec:
+            spelling.put_in_place(workload.function, self._function, self._args, self._kwargs)
+        self._function = _as_overridden(workload.path, self._function, self._args)
         heartbeat.beat()
         try:
             self.outputs = self._first_backward() if workload.pass_ == "backward" else self._first()
@@ -133,6 +136,16 @@ def to_numpy(value: Any) -> Any:
     import numpy
 
     return numpy.asarray(value.asnumpy() if hasattr(value, "asnumpy") else value)
+
+
+def _as_overridden(path: str, function: Any, args: list[Any]) -> Any:
+    """A method is the one that its array has: a sparse array brings its own `asnumpy`."""
+    owner, _, name = path.rpartition(".")
+    if owner not in registry.ARRAY_CLASSES:
+        return function
+    if not (args and isinstance(args[0], runtime.resolve(owner))):
+        raise TypeError(f"{path} is a method: its first input must be an {owner}")
+    return getattr(type(args[0]), name)
 
 
 def _check_requirements(workload: OperatorWorkload) -> None:

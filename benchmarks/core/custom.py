@@ -6,7 +6,7 @@ import contextlib
 from typing import Any
 
 from . import catalogue
-from .case import Case
+from .case import Case, Same
 from .operator import Operator
 from .operator_workload import OperatorWorkload
 from .tensor import Tensor
@@ -52,20 +52,29 @@ def from_address(address: Address, suite: str) -> OperatorWorkload:
 
 
 def _case(spec: dict[str, Any]) -> Case:
-    tensors = [_tensor(entry) for entry in spec["inputs"].values()]
-    return Case(*tensors, **{name: _tuples(value) for name, value in spec["kwargs"].items()})
+    keywords = {name: _argument(value) for name, value in spec["kwargs"].items()}
+    case = Case(*map(_argument, spec["inputs"].values()), **keywords)
+    return case.training() if spec.get("training") else case
 
 
 def _tensor(entry: dict[str, Any]) -> Tensor:
-    bounds = entry["range"]
-    return Tensor(
-        *entry["shape"],
-        dtype=entry["dtype"],
-        range=(bounds[0], bounds[1]) if bounds else None,
-        integer=entry["integer"],
-    )
+    fields: dict[str, Any] = entry | {"range": entry["range"] and tuple(entry["range"])}
+    return Tensor(*fields.pop("shape"), **fields)
 
 
-def _tuples(value: Any) -> Any:
-    """JSON has only lists, and `mx.np` wants shapes and axes as tuples."""
-    return tuple(map(_tuples, value)) if isinstance(value, list) else value
+def _argument(value: Any) -> Any:
+    match value:
+        case {"shape": _}:
+            return _tensor(value)
+        case {"value": inner}:
+            return _argument(inner)
+        case {"list": items}:
+            return list(map(_argument, items))
+        case {"same": index}:
+            return Same(index)
+        case {"slice": ends}:
+            return slice(*ends)
+        case {"ellipsis": _}:
+            return ...
+    # JSON has only lists, and `mx.np` wants shapes and axes as tuples.
+    return tuple(map(_argument, value)) if isinstance(value, list) else value

@@ -13,6 +13,7 @@ NAMESPACES = (
     *("np", "np.linalg", "np.random"),
     *("npx", "npx.image", "npx.random"),
 )
+ARRAY_CLASSES = ("nd.NDArray", "nd.sparse.CSRNDArray", "nd.sparse.RowSparseNDArray", "np.ndarray")
 _REGISTRY_PREFIXES = {
     "nd": "",
     "nd.contrib": "_contrib_",

@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import inspect
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING, Any
 
 from . import registry, runtime
@@ -24,6 +24,8 @@ class UnknownArgument(Exception):
 
 # An input is held twice while it is copied in.
 _COPIES = 2
+# The first parameters of functions whose signature hides them in `*operands`.
+_UNNAMED_PARAMETERS = {"einsum": ["subscripts"]}
 
 
 def check(workload: OperatorWorkload) -> None:
@@ -36,10 +38,11 @@ def check(workload: OperatorWorkload) -> None:
     if not workload.spec["like"] and not is_operator(workload.path, function):
         raise runtime.Unsupported(f"this build has no array operator {workload.path}")
     if workload.path == workload.spec["operator"]:
-        _check_order(workload.path, function, list(workload.spec["inputs"] or ()))
+        given = list(workload.spec["inputs"] or ())
+        _check_order(workload.path, function, given, workload.case.kwargs)
     # An operator with no parameters would silently ignore a keyword.
     known = _keywords(function) if workload.path != "nd.Custom" else None
-    for name in workload.case.kwargs:
+    for name in workload.case.kwargs.keys() - _UNNAMED_PARAMETERS.get(workload.function, ()):
         if known is not None and name not in known:
             hint = _nearest(name, known) or f". It takes: {', '.join(known)}"
             raise UnknownArgument(f"{workload.path} has no argument {name!r}{hint}")
@@ -62,10 +65,21 @@ def _is_generated(function: Any) -> bool:
     return getattr(getattr(function, "__code__", None), "co_filename", "") == "<string>"
 
 
-def _check_order(path: str, function: Any, given: list[str]) -> None:
+def put_in_place(name: str, function: Any, args: list[Any], kwargs: dict[str, Any]) -> None:
+    """Move each keyword whose parameter stands before or among the inputs to its position."""
+    for index, parameter in enumerate(_UNNAMED_PARAMETERS.get(name) or _positional_names(function)):
+        if parameter in kwargs and index < len(args):
+            args.insert(index, kwargs.pop(parameter))
+
+
+def _positional_names(function: Any) -> list[str]:
+    kinds = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    return [parameter.name for parameter in parameters(function) if parameter.kind in kinds]
+
+
+def _check_order(path: str, function: Any, given: list[str], keywords: Container[str]) -> None:
     """Inputs go by position, so a tool that sorts a file's keys would silently swap them."""
-    positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    names = [p.name for p in parameters(function) if p.kind in positional]
+    names = [name for name in _positional_names(function) if name not in keywords]
     if set(given) <= set(names) and given != names[: len(given)]:
         raise UnknownArgument(
             f"inputs are passed in order: {path} takes {', '.join(names[: len(given)])}, "
@@ -92,9 +106,9 @@ def _keywords(function: Any) -> list[str] | None:
 
 def _paths_like(path: str) -> list[str]:
     paths = [entry["path"] for entry in registry.exports()]
-    if path.startswith("nd._internal."):
+    if (owner := path.rpartition(".")[0]) in ("nd._internal", *registry.ARRAY_CLASSES):
         with contextlib.suppress(runtime.Unsupported):
-            paths += [f"nd._internal.{name}" for name in dir(runtime.resolve("nd._internal"))]
+            paths += [f"{owner}.{name}" for name in dir(runtime.resolve(owner))]
     return paths
 
 

@@ -61,7 +61,7 @@ def _listings(suite_dir: Path, modules: Sequence[str]) -> dict[str, list[dict[st
 
 
 def _discover(suite_dir: Path, modules: Sequence[str], variables: dict[str, str]) -> dict[str, Any]:
-    command = [mxnet_python(), "-P", "-c", _START, suite_dir.parent, suite_dir.name]
+    command = [str(mxnet_python()), "-P", "-c", _START, str(suite_dir.parent), suite_dir.name]
     reply = process.run(
         process.dying_with_parent(command),
         "list the benchmarks",

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy
 
-from ..util.jsonfile import MOST_NESTING
-
 MOST_CHARACTERS = 2000
 _CONSTANTS = {"true": True, "false": False, "none": None}
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.A | re.I)
 _SIZES = re.compile(r"\d+([x\N{MULTIPLICATION SIGN}]\d+)+", re.A | re.I)
+# A word, or the subscripts of an einsum.
+_TEXT = re.compile(r"[A-Za-z_][\w.-]*|(?=.*[A-Za-z])[A-Za-z.,]+(->[A-Za-z.]*)?")
 
 
 def literal(text: str) -> Any:
@@ -29,7 +29,7 @@ def literal(text: str) -> Any:
         with warnings.catch_warnings(action="ignore"):
             return _plain(ast.literal_eval(text))
     except (ValueError, SyntaxError, TypeError, ArithmeticError, MemoryError, RecursionError):
-        if re.fullmatch(r"[A-Za-z_][\w.-]*", text):
+        if _TEXT.fullmatch(text):
             return text
         raise ValueError(f"{text!r} is not a number, a word or a tuple such as (0, 2)") from None
 
@@ -42,22 +42,18 @@ def number(value: Any) -> int | float:
     raise ValueError(f"{repr(value)[:40]} is not a finite number")
 
 
-def argument(value: Any, depth: int = 0) -> Any:
-    """A keyword argument as a worker gets it.
+def scalar(value: Any) -> Any:
+    """An argument that is neither an array nor a list, as a worker gets it.
 
     `mx.nd` turns every argument into text, so its users put them in quotes. `mx.np` does not, and
-    would take "false" for true.
+    would take "false" for true. Quotes may hide a list too.
     """
-    if depth > MOST_NESTING:
-        raise ValueError(f"nested deeper than the limit of {MOST_NESTING} levels")
     value = _unquoted(value) if isinstance(value, str) else _from_numpy(value)
-    if isinstance(value, list | tuple):
-        return [argument(item, depth + 1) for item in value]
     if isinstance(value, float) and math.isnan(value):
         raise ValueError("NaN is not a number")
-    if value is None or isinstance(value, int | float | str):
+    if value is None or isinstance(value, int | float | str | list | tuple):
         return value
-    raise ValueError('give a number, true, false, null, text or a list; arrays go in "inputs"')
+    raise ValueError('give a number, true, false, null, text, a list, or an array with a "shape"')
 
 
 def limited(text: str) -> str:

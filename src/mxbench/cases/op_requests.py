@@ -11,7 +11,8 @@ from ..suite.core.custom import workload_from_spec
 from ..suite.core.operator import APIS
 from ..suite.core.operator_workload import OperatorWorkload
 from ..suite.core.settings import FLOAT_TYPES
-from .casefile import by_path, workload_from_entry
+from . import precedent
+from .casefile import by_path, fields_of, workload_from_entry
 from .entries import operator_path
 from .words import Request
 
@@ -21,6 +22,7 @@ PASSES = ("forward", "backward")
 def full_path(name: str, suite: Sequence[OperatorWorkload]) -> str:
     """`relu` is `nd.relu`, and `einsum`, which only `np` has, is `np.einsum`."""
     name = name.removeprefix("mx.").removeprefix("mxnet.")
+    name = f"np.{name}" if name.startswith("ndarray.") else name
     if name.partition(".")[0] not in APIS:
         known = by_path(suite)
         namespaces = (*APIS, "nd.contrib", "nd.linalg", "np.linalg", "np.random", "nd.image")
@@ -69,20 +71,19 @@ def _workloads_of(
     path: str, request: Request, passes: Sequence[str] | None, suite: Sequence[OperatorWorkload]
 ) -> list[OperatorWorkload]:
     own = [t for t in suite if path in (t.path, *t.aliases) and t.tier != "large"]
-    if not request.inputs and not request.kwargs and own:
+    if not (request.inputs or request.kwargs or request.training) and own:
         chosen = [workload for workload in own if not passes or workload.pass_ in passes]
         if not chosen:
             wanted = " or ".join(passes or ())
             raise UsageError(f"The suite has no {wanted} case of {path}; give your own inputs")
         return chosen
-    entry: dict[str, Any] = {
-        "operator": path,
-        "inputs": {f"input{index}": shape for index, shape in enumerate(request.inputs)},
-        "kwargs": request.kwargs,
-    }
-    known = by_path(own)
+    known, forward = by_path(own), precedent.forward_by_path(own)
+    entry: dict[str, Any] = {"case": request.text}
+    if not precedent.named(request.text, forward[path]):
+        entry = fields_of(precedent.settled(request, path, forward[path]))
     workloads = [
-        workload_from_entry(entry | {"pass": pass_}, known, path) for pass_ in passes or PASSES
+        workload_from_entry(entry | {"operator": path, "pass": pass_}, known, path, forward, True)
+        for pass_ in passes or PASSES
     ]
     has_gradient = any(workload.pass_ == "backward" for workload in own) and any(
         tensor.takes_gradient for tensor in workloads[0].case.tensors()
@@ -94,7 +95,9 @@ def in_every_api(
     workload: OperatorWorkload, suite: Sequence[OperatorWorkload]
 ) -> list[OperatorWorkload]:
     """The same call in `nd`, `np`, `npx` and NumPy, as far as the suite knows counterparts."""
-    like = by_path(suite).get(workload.path) if workload.spec else workload
+    like: OperatorWorkload | None = workload
+    if workload.spec:
+        like = next((w for w in suite if [w.benchmark, w.label] == workload.spec["like"]), None)
     if not like:
         return [workload]
     spec = workload.spec or {
@@ -125,4 +128,5 @@ def with_dtype(request: Request, dtype: str) -> Request:
         return request
     if not request.inputs:
         raise UsageError(f"--dtype {dtype} needs your own inputs: the suite's are floats")
-    return replace(request, inputs=[{"dtype": dtype} | entry for entry in request.inputs])
+    inputs = [entry if "value" in entry else {"dtype": dtype} | entry for entry in request.inputs]
+    return replace(request, inputs=inputs, text=None)

@@ -1,87 +1,68 @@
-"""Reads operators, shapes and arguments as people type them. Nothing is evaluated as code."""
+"""Reads the words of `mxbench op`: operators, a case in the suite's grammar, and sweeps."""
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..errors import UsageError
-from . import literals
+from . import notation
+from .notation import Request
+
+__all__ = ["Request", "read_input", "read_positional", "read_value", "read_words", "swept"]
 
 _MOST_SWEEP_POINTS = 1000
-# No leading zeros and one kind of separator, or 1,024x1,024 would pass for four sizes.
-_SIZE = r"(?:0|[1-9]\d*)"
-_SHAPE = re.compile(
-    rf"{_SIZE}(\s*[x\N{{MULTIPLICATION SIGN}}]\s*{_SIZE})*|{_SIZE}(\s*,\s*{_SIZE})*"
-    rf"|[(\[]\s*({_SIZE}(\s*,\s*{_SIZE})*\s*(,\s*)?)?[)\]]",
-    re.A | re.I,
+_OPERATORS = re.compile(r"[A-Za-z_][\w.]*(\s*,\s*([A-Za-z_][\w.]*)?)*")
+_NO_OPERATORS = re.compile(
+    r"training|scalar|True|False|None|Ellipsis|input\d+|csr|row_sparse|default|(float|u?int)\d+"
 )
-_RANGE = re.compile(r"(?P<rest>.+)\[(?P<low>[^,\[]+),(?P<high>[^,\[]+)\)")
-
-
-@dataclass(frozen=True)
-class Request:
-    """The inputs and arguments of one call, in the form of a case file."""
-
-    inputs: list[dict[str, Any]] = field(default_factory=list)
-    kwargs: dict[str, Any] = field(default_factory=dict)
 
 
 def read_words(words: Sequence[str]) -> tuple[list[str], Request]:
-    """Sort a command line's words into operators, input shapes and `name=value` arguments."""
+    """Sort a command line's words into operators and their arguments."""
     operators: list[str] = []
-    request = Request()
-    for word in map(str.strip, words):
-        if "=" in word:
-            name, text = _assignment(word)
-            if name in request.kwargs:
-                raise UsageError(f"The argument {name} is given twice")
-            request.kwargs[name] = read_value(text)
-        elif re.match("[A-Za-z_]", word):
-            operators += [name.strip() for name in word.split(",") if name.strip()]
-        else:
-            request.inputs.append(read_input(word))
-    return operators, request
+    arguments: list[str] = []
+    with _as_usage_error():
+        for parts in (_parts(word.strip()) for word in words):
+            # In a name that was pasted after its operator, every part is an argument.
+            may_name = len(parts) == 1 or not operators
+            for part in parts:
+                if may_name and _OPERATORS.fullmatch(part) and not _NO_OPERATORS.fullmatch(part):
+                    operators += [name.strip() for name in part.split(",") if name.strip()]
+                    may_name = False
+                else:
+                    arguments.append(part)
+        return operators, notation.read_arguments(arguments)
 
 
 def read_input(text: str) -> dict[str, Any]:
-    """`1024x1024` or `(1024, 1024)`, then perhaps `:int32`, `:whole` and a range, `[0,10)`."""
-    entry: dict[str, Any] = {}
-    rest = _limited(text)
-    if bounded := _RANGE.fullmatch(rest):
-        rest, entry["range"] = (
-            bounded["rest"],
-            [read_value(bounded[end]) for end in ("low", "high")],
-        )
-    shape, *traits = (part.strip() for part in rest.split(":"))
-    if not _SHAPE.fullmatch(shape):
-        raise UsageError(f"{text!r} is not a shape such as 1024x1024, (1024, 1024) or 64:int32")
-    entry["shape"] = [int(size) for size in re.findall(r"\d+", shape)]
-    for trait in traits:
-        key, value = ("integer", True) if trait.lower() == "whole" else ("dtype", trait)
-        if entry.setdefault(key, value) != value:
-            raise UsageError(f"{text!r} names two types")
-    return entry
+    """One array, such as `1024x1024` or `64:int32[0,10)`."""
+    with _as_usage_error():
+        return notation.read_array(text)
+
+
+def read_positional(text: str) -> list[dict[str, Any]]:
+    with _as_usage_error():
+        return notation.read_positional(text)
 
 
 def read_value(text: str) -> Any:
-    try:
-        return literals.literal(text)
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+    with _as_usage_error():
+        return notation.read_value(text)
 
 
 def swept(request: Request, sweeps: Sequence[str]) -> list[tuple[dict[str, str], Request]]:
     """The request at each point of the grid, beside that point's values as they were typed.
 
     A sweep is `axis=0,1` for an argument, `input0=64x64,128x128` for one input, or `inputs=...`
-    for all of them.
+    for all the arrays. `threads=1,2` leaves the request as it is.
     """
-    axes = {name: _split(text) for name, text in map(_assignment, sweeps)}
+    axes = dict(map(_axis, sweeps))
     if len(axes) < len(sweeps):
         raise UsageError("Two sweeps have the same name")
     if math.prod(map(len, axes.values())) > _MOST_SWEEP_POINTS:
@@ -90,44 +71,52 @@ def swept(request: Request, sweeps: Sequence[str]) -> list[tuple[dict[str, str],
     return [(point, _at(request, point)) for point in points]
 
 
+def _parts(word: str) -> list[str]:
+    """A shell word is one argument, such as `8 x 8`, or else a whole name that was pasted."""
+    if word == "no arguments":
+        return []
+    with contextlib.suppress(ValueError):
+        if not _OPERATORS.fullmatch(word):
+            notation.read_arguments([word])
+        return [word]
+    return notation.split(word, str.isspace) or [word]
+
+
 def _at(request: Request, point: dict[str, str]) -> Request:
     for name, text in point.items():
+        if name == "threads":
+            continue
         target = re.fullmatch(r"input(s|\d{1,3})", name, re.A)
         if not target:
-            request = replace(request, kwargs=request.kwargs | {name: read_value(text)})
+            request = replace(request, kwargs=request.kwargs | {name: read_value(text)}, text=None)
             continue
         inputs = list(request.inputs or [{}])
-        for index in range(len(inputs)) if target[1] == "s" else [int(target[1])]:
+        arrays = [index for index, entry in enumerate(inputs) if "value" not in entry]
+        for index in arrays if target[1] == "s" else [int(target[1])]:
             if index >= len(inputs):
                 raise UsageError(
                     f"Can't sweep {name}: the inputs given end at input{len(inputs) - 1}"
                 )
-            inputs[index] = inputs[index] | read_input(text)
-        request = replace(request, inputs=inputs)
+            if index in arrays:
+                inputs[index] = inputs[index] | read_input(text)
+            else:
+                inputs[index] = {"value": read_value(text)}
+        request = replace(request, inputs=inputs, text=None)
     return request
 
 
-def _assignment(word: str) -> tuple[str, str]:
+def _axis(word: str) -> tuple[str, list[str]]:
     name, _, text = (part.strip() for part in word.partition("="))
-    if not name.isidentifier() or not text:
+    with _as_usage_error():
+        values = list(dict.fromkeys(notation.split(text, ",".__eq__)))
+    if not name.isidentifier() or not values:
         raise UsageError(f"{word!r} is not of the form name=value")
-    return name, text
+    return name, values
 
 
-def _split(text: str) -> list[str]:
-    """At the commas outside brackets."""
-    parts, depth = [""], 0
-    for character in _limited(text):
-        depth += (character in "([") - (character in ")]")
-        if character == "," and depth == 0:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return list(dict.fromkeys(part.strip() for part in parts))
-
-
-def _limited(text: str) -> str:
+@contextlib.contextmanager
+def _as_usage_error() -> Iterator[None]:
     try:
-        return literals.limited(text)
+        yield
     except ValueError as error:
         raise UsageError(str(error)) from None
