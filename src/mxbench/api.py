@@ -16,6 +16,7 @@ from .cases.casefile import workloads_from_entries
 from .cases.selection import all_workloads, operators_among, select
 from .commands.compare import compare as compare_targets
 from .commands.op import time_operators
+from .commands.suspects import DEFAULT_TOP, CaseSuspects, NoHistory, Suspect, find_suspects
 from .defaults import DEFAULT_THRESHOLD
 from .errors import BuildError, MxbenchError, UsageError
 from .measure.comparison import Comparison
@@ -30,13 +31,17 @@ from .workspace import Workspace
 
 __all__ = [
     "BuildError",
+    "CaseSuspects",
     "Comparison",
     "MxbenchError",
+    "NoHistory",
     "Record",
+    "Suspect",
     "Timing",
     "UsageError",
     "compare",
     "history",
+    "suspects",
     "time_operator",
 ]
 
@@ -96,14 +101,30 @@ def compare(
         raise UsageError(f"The threshold must be above 0, not {threshold}")
     settings = make_settings(threads, dtype, ctx, cuda, env, on_cluster=scheduler is not None)
     factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
-    workloads: Sequence[Workload] = all_workloads(factory.workspace.suite_dir)
-    if cases is not None:
-        workloads = workloads_from_entries(cases, operators_among(workloads), "cases")
-        tier = "default"
-    workloads = select(workloads, _many(bench), tier)
+    workloads = _chosen(factory.workspace, bench, tier, cases)
     part, quiet = None if shard is None else Shard.parse(shard), Progress(quiet=True)
     targets = factory.for_ref(base), factory.for_ref(new)
     return compare_targets(*targets, workloads, threshold, quiet, lanes, part, scheduler)
+
+
+def suspects(
+    base: str,
+    new: str,
+    *,
+    bench: str | Sequence[str] = (),
+    tier: str = "default",
+    cases: Sequence[Mapping[str, Any]] | None = None,
+    repo: Folder | None = None,
+    top: int = DEFAULT_TOP,
+    dtype: str = "float32",
+    workspace: Folder = ".",
+) -> list[CaseSuspects]:
+    """Rank the commits between two builds for each case. Raises `NoHistory` if it lacks them."""
+    if top < 1:
+        raise UsageError(f"top must be at least 1, not {top}")
+    opened, clone = Workspace.open_or_default(Path(workspace)), None if repo is None else Path(repo)
+    workloads, dtype = _chosen(opened, bench, tier, cases), make_settings(1, dtype, "cpu", "").dtype
+    return find_suspects(opened, workloads, base, new, clone, top=top, fetch=True, dtype=dtype)
 
 
 def history(
@@ -115,6 +136,18 @@ def history(
 ) -> list[Record]:
     """The stored results of these refs and ranges, or of all builds, oldest first."""
     return read_history(Workspace.open(Path(workspace)), _many(refs), _many(bench), machine)
+
+
+def _chosen(
+    workspace: Workspace,
+    bench: str | Sequence[str],
+    tier: str,
+    cases: Sequence[Mapping[str, Any]] | None,
+) -> Sequence[Workload]:
+    suite = all_workloads(workspace.suite_dir)
+    if cases is None:
+        return select(suite, _many(bench), tier)
+    return select(workloads_from_entries(cases, operators_among(suite), "cases"), _many(bench))
 
 
 def _many(values: str | Sequence[Any]) -> Sequence[Any]:

@@ -16,11 +16,14 @@ def command(
     bench: opt.Patterns = None,
     tier: opt.TierOption = opt.Tier.default,
     shard: opt.ShardOption = None,
+    affected: opt.Affected = None,
+    repo: opt.Repo = None,
     format: opt.FormatOption = Format.table,
 ) -> None:
     """List the suite's cases. Needs no MXNet."""
     workspace = Workspace.open_or_default(Path.cwd())
     workloads = select(all_workloads(workspace.suite_dir), bench or (), tier)
+    workloads = opt.only_affected(workspace, workloads, affected, repo)
     rows = [
         {
             "benchmark": workload.benchmark,

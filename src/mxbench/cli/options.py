@@ -110,6 +110,14 @@ ShardOption = Annotated[
     Shard | None,
     typer.Option(metavar="I/N", parser=Shard.parse, help="Take only this part of the selection."),
 ]
+Repo = Annotated[
+    Path | None,
+    typer.Option(metavar="PATH", help="A clone or bare git directory of MXNet, only read."),
+]
+Affected = Annotated[
+    str | None,
+    typer.Option(metavar="A..B", help="Only the cases that these commits can reach."),
+]
 Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Measure on the workers of this Dask scheduler."),
@@ -147,3 +155,20 @@ def chosen_workloads(
     from ..cases.casefile import read_cases
 
     return list(select(read_cases(cases, operators_among(suite)), patterns or ()))
+
+
+def only_affected(
+    workspace: Workspace,
+    workloads: list[Workload],
+    revisions: str | None,
+    repo: Path | None,
+    ctx: str = "cpu",
+) -> list[Workload]:
+    """Applies `--affected` and `--repo`. It may leave no workload, and has then said so."""
+    if revisions is None:
+        if repo:
+            raise UsageError("--repo goes with --affected")
+        return workloads
+    from ..commands.affected import affected
+
+    return affected(workspace, workloads, revisions, repo, gpu=ctx != "cpu")

@@ -1,0 +1,86 @@
+"""What is known of a step besides its commits: how the builds differ, and what else moved."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ...builds import differences
+from ...store.reader import points_of, read_builds
+from ...suite.core.workload import Workload
+from .build_settings import Topic, topic_of
+from .code_evidence import Movement
+from .commit_range import BuildFacts
+from .footprint import Footprint
+
+# A stored time that changed by this factor has moved, whatever the noise.
+_CLEAR_MOVE = 1.5
+# Below this factor, not even the direction is sure.
+_LEAST_MOVE = 1.1
+# A build's list of features settles these.
+_LISTED_TOPICS: frozenset[Topic] = frozenset({"onednn", "float16", "index_size", "vectors"})
+
+
+def build_facts(base: Mapping[str, Any], new: Mapping[str, Any], are_wheels: bool) -> BuildFacts:
+    found = differences.between(base, new)
+    different: dict[Topic, str] = {}
+    for phrase in found.phrases:
+        name = phrase.split()[0]
+        topic = "toolchain" if name == "compiler" else topic_of(name)
+        # The Fortran and OpenMP runtimes come and go with the packaging.
+        if topic and (name not in found.libraries or topic in ("blas", "onednn")):
+            different.setdefault(topic, phrase)
+    onednn = differences.has_onednn(base), differences.has_onednn(new)
+    alike = set(_LISTED_TOPICS) if found.complete else set()
+    if None not in onednn and onednn[0] == onednn[1]:
+        alike.add("onednn")
+        different.pop("onednn", None)
+    return BuildFacts(onednn, different, frozenset(alike - set(different)), are_wheels)
+
+
+class Movements:
+    """The stored times of two builds, which are only a hint: no statistics are applied."""
+
+    def __init__(
+        self, results_dir: Path, keys: Sequence[str | None], suite: Sequence[Workload]
+    ) -> None:
+        base, new = keys
+        self._ratios = _stored_ratios(results_dir, base, new) if base and new else {}
+        movers: dict[tuple[bool, bool], set[str]] = defaultdict(set)
+        for workload in suite:
+            ratio = self._ratios.get((workload.benchmark, workload.label), 1)
+            if abs(math.log(ratio)) > math.log(_CLEAR_MOVE):
+                footprint = Footprint.of(workload)
+                if footprint.is_one_call:
+                    movers[ratio > 1, footprint.dtype == "float16"].update(footprint.functions)
+        self._movers = {kind: frozenset(functions) for kind, functions in movers.items()}
+
+    def of(self, workload: Workload, footprint: Footprint, ratio: float | None = None) -> Movement:
+        """`ratio` is the workload's own step, if it has just been measured."""
+        ratio = ratio or self._ratios.get((workload.benchmark, workload.label), 1)
+        if abs(math.log(ratio)) < math.log(_LEAST_MOVE):
+            return Movement()
+        # float16 has its own conversions under every kernel, and so moves apart from the rest.
+        kind = ratio > 1, footprint.dtype == "float16"
+        return Movement(ratio > 1, self._movers.get(kind, frozenset()))
+
+
+def _stored_ratios(results_dir: Path, base: str, new: str) -> dict[tuple[str, str], float]:
+    """Of the machine and series that has the most cases on both builds."""
+    times: dict[tuple[str, str], dict[str, dict[tuple[str, str], float]]] = defaultdict(dict)
+    for results, notes in read_builds(results_dir, commits=[base, new]):
+        times[results.params["machine"], results.env_name][results.commit_hash] = {
+            (name, case): point.seconds
+            for name in results.get_all_result_keys()
+            for case, point in points_of(results, notes, name)
+            if point.seconds
+        }
+    ratios = (
+        {case: own[new][case] / own[base][case] for case in own[base].keys() & own[new].keys()}
+        for own in times.values()
+        if base in own and new in own
+    )
+    return max(ratios, key=len, default={})
