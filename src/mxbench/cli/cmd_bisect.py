@@ -38,7 +38,27 @@ def command(
     dtype: opt.Dtype = "float32",
     ctx: opt.Ctx = "cpu",
     cuda: opt.Cuda = "",
+    env: opt.Env = None,
     timeout: opt.Timeout = opt.DEFAULT_TIMEOUT,
+    build_command: Annotated[
+        str | None,
+        typer.Option(metavar="CMD", help="Search the commits behind two wheels, built by this."),
+    ] = None,
+    repo: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="A clone of MXNet, for suspects and --build-command."),
+    ] = None,
+    submodule: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="With --build-command, fetch only these submodules."),
+    ] = None,
+    sparse: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FOLDER", help="With --build-command, check out only these folders."),
+    ] = None,
+    suspects: Annotated[
+        bool, typer.Option(help="Try the builds around likely commits first.")
+    ] = True,
     retry_builds: Annotated[
         bool, typer.Option("--retry-builds", help="Build the commits that failed before again.")
     ] = False,
@@ -49,9 +69,12 @@ def command(
 ) -> None:
     """Find the builds at which cases got slower or faster."""
     from ..analysis.bisection.route import Route
+    from ..analysis.suspects.git_history import GitHistory
     from ..builds.commits import RETRY_VARIABLE
+    from ..commands.bisect.on_commits import on_commits
     from ..commands.bisect.session import Bisection
     from ..commands.bisect.stored import stored_bisections
+    from ..commands.real_commits import build_commit
     from ..reports import bisections as report
     from ..store.machine import current_machine
     from ..store.results import Series
@@ -60,27 +83,40 @@ def command(
         raise UsageError(
             "Give BASE and NEW, or --stored. --cases needs the former, --at-least the latter"
         )
+    if (stored or build_command is None) and (build_command is not None or submodule or sparse):
+        raise UsageError("--build-command needs BASE and NEW, and --submodule and --sparse need it")
     if retry_builds:
         os.environ[RETRY_VARIABLE] = "1"
     workspace = Workspace.open(Path.cwd())
-    settings = make_settings(threads, dtype, ctx, cuda)
-    series = Series(workspace, current_machine(machine), settings)
+    settings = make_settings(threads, dtype, ctx, cuda, env)
     workloads = opt.chosen_workloads(workspace, bench, tier, cases)
+    clone = None
+    if base and new and build_command is not None:
+        workspace, (base, new) = on_commits(
+            workspace, (base, new), build_command, repo, submodule or None, sparse
+        )
+    elif repo is not None:
+        clone = GitHistory(Path(repo).expanduser()).path
+    series = Series(workspace, current_machine(machine), settings)
     source = workspace.source
     about: dict[str, Any] = {"base": None, "new": None}
     if base and new:
-        ends = workspace.commit(base), workspace.commit(new)
+        ends = build_commit(workspace, base), build_commit(workspace, new)
         if ends[0] == ends[1]:
             raise UsageError(f"{base} and {new} are the same build, so there is nothing to search")
         about = {"base": source.name(ends[0]), "new": source.name(ends[1])}
         route = Route.between(source, *ends)
-        searches = iter([(Bisection(series, route, threshold / 100, timeout), workloads)])
+        bisection = Bisection(series, route, threshold / 100, timeout, None, clone, suspects)
+        searches = iter([(bisection, workloads)])
     else:
-        searches = stored_bisections(series, workloads, at_least / 100, threshold / 100, timeout)
+        searches = stored_bisections(
+            series, workloads, at_least / 100, threshold / 100, timeout, clone, suspects
+        )
     findings, builds, unbuildable, regressed = [], [], [], False
     try:
         for bisection, its_workloads in searches:
-            findings += bisection.run(its_workloads)
+            # The history of a workspace on wheels has no place for findings among commits.
+            findings += bisection.run(its_workloads, save=build_command is None)
             builds += bisection.builds
             unbuildable += bisection.unbuildable
             regressed |= bisection.regressed
@@ -94,6 +130,7 @@ def command(
         *(["--threads", str(threads)] if threads != 1 else []),
         *(["--dtype", settings.dtype] if settings.dtype != "float32" else []),
         *(["--ctx", settings.ctx] if settings.ctx != "cpu" else []),
+        *(word for name, value in settings.variables for word in ("--env", f"{name}={value}")),
     ]
     about["builds"] = list(dict.fromkeys(builds))
     about["unbuildable"] = list(dict.fromkeys(unbuildable))

@@ -14,7 +14,6 @@ from . import formats
 from .formats import Format, markdown_text, printable
 
 _MOST_CANDIDATES = 8
-_COMMIT_WORKSPACE = "mxnet-commits"
 
 
 def render(
@@ -61,9 +60,18 @@ def next_command(findings: Sequence[Finding], options: Sequence[str]) -> str | N
     first = findings[0]
     if not first.upstream or first.upstream == first.commits or len(set(first.upstream)) < 2:
         return None
+    return shlex.join(["mxbench", "bisect", *first.upstream, *options, *_patterns(findings)])
+
+
+def _patterns(findings: Sequence[Finding]) -> list[str]:
     names = dict.fromkeys(f"{finding.benchmark}({finding.case!r})" for finding in findings)
-    patterns = [word for name in names for word in ("-b", _literal(name))]
-    return shlex.join(["mxbench", "bisect", *first.upstream, *options, *patterns])
+    return [word for name in names for word in ("-b", _literal(name))]
+
+
+def _selecting(options: Sequence[str]) -> list[str]:
+    """Of options that each have one value, those that `mxbench suspects` takes too."""
+    pairs = zip(options[::2], options[1::2], strict=True)
+    return [word for pair in pairs if pair[0] in ("--cases", "--tier", "--dtype") for word in pair]
 
 
 def _literal(name: str) -> str:
@@ -81,12 +89,18 @@ def _section(heading: str, group: Sequence[Finding], format: Format, options: Se
     if not any(row[-1] for row in rows):
         header, rows = header[:-1], [row[:-1] for row in rows]
     lines = []
-    if (command := next_command(group, options)) and group[0].upstream:
+    first = group[0]
+    if next_command(group, options) and first.upstream:
+        (old, new), ends = first.upstream, [str(first.last_unchanged), str(first.changed_by)]
+        selection = _patterns(group)
+        ranking = ["mxbench", "suspects", *ends, *_selecting(options), *selection]
+        search = ["mxbench", "bisect", *ends, *options, *selection]
         lines = [
-            f"# Upstream: {UPSTREAM_URL}/compare/{'...'.join(group[0].upstream)}",
-            "# To go on among those commits, with your command that builds MXNet in $BUILD:",
-            f'mxbench init {_COMMIT_WORKSPACE} --repo {UPSTREAM_URL} --build-command "$BUILD"',
-            f"cd {_COMMIT_WORKSPACE} && {command}",
+            f"# Commits only in {ends[1]}: {UPSTREAM_URL}/compare/{old}...{new}",
+            f"# Commits only in {ends[0]}: {UPSTREAM_URL}/compare/{new}...{old}",
+            "# To rank them, and to search them with your command that builds MXNet in $BUILD:",
+            shlex.join(ranking),
+            f'{shlex.join(search)} --build-command "$BUILD"',
         ]
     if format is Format.md:
         code = ["\n".join(f"    {printable(line)}" for line in lines)] if lines else []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...builds.source import Source
@@ -17,11 +18,8 @@ class Route:
 
     @classmethod
     def between(cls, source: Source, base: str, new: str) -> Route:
-        if source.is_ancestor(base, of=new):
-            return cls([base, *source.descent(base, new)])
-        if source.is_ancestor(new, of=base):
-            back = source.descent(new, base)[::-1]
-            return cls([*back, new], len(back))
+        """By first parents, also from a branch that was merged later: the commits that the other
+        line gained before the merge are just as new to that branch."""
         old_line, new_line = source.line(base), source.line(new)
         shared = len(set(old_line) & set(new_line))
         back = old_line[max(0, shared - 1) :][::-1]
@@ -35,6 +33,24 @@ class Route:
     def forks(self) -> tuple[int, ...]:
         ends = (self.turn,) if self.joined else (self.turn, self.turn + 1)
         return tuple(place for place in ends if 0 < place < self.last)
+
+    def positions(
+        self, upstream: Sequence[str | None], parents: Mapping[str, Sequence[str]]
+    ) -> dict[str, int]:
+        """For each real commit, the position `p` if builds `p - 1` and `p` differ by it.
+
+        `upstream` has each build's real commit, and `parents` the commits that only one end has.
+        """
+        back = [(at - 1, at) for at in range(self.turn, 0, -1)]
+        forward = [(at, at) for at in range(self.turn + 1, self.last + 1)]
+        found: dict[str, int] = {}
+        for build, position in back + forward:
+            waiting = [upstream[build]]
+            while waiting:
+                if (commit := waiting.pop()) and commit in parents and commit not in found:
+                    found[commit] = position
+                    waiting += parents[commit]
+        return found
 
     def candidates(self, low: int, high: int) -> list[str]:
         """The builds that could have brought a change between two positions, oldest first."""

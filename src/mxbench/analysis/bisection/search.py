@@ -10,6 +10,8 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
+from .guide import Guide
+
 # How often a comparison that stays inconclusive is made.
 _ATTEMPTS = 3
 
@@ -36,6 +38,8 @@ class Reading:
     verdict: Literal["changed", "same", "inconclusive"] = "inconclusive"
     # For each end that could not run the case, why, and the message.
     obstacles: dict[int, tuple[Obstacle, str]] = field(default_factory=dict)
+    # The time of one call at the lower position.
+    seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,12 +57,19 @@ Span = tuple[int, int]
 
 class Search:
     def __init__(
-        self, last: int, threshold: float, forks: Sequence[int] = (), suspected: bool = False
+        self,
+        last: int,
+        threshold: float,
+        forks: Sequence[int] = (),
+        suspected: bool = False,
+        guide: Guide | None = None,
     ) -> None:
         """The route has the positions 0 to `last`. `forks` are tried before any others.
 
         If earlier measurements `suspected` a step, the comparison of the ends is a fresh one.
+        A `guide` chooses the builds to try in place of plain halving.
         """
+        self._guide = guide
         self._ends_confirm = suspected and last == 1
         self._limit = math.log1p(threshold)
         self._forks = forks
@@ -91,10 +102,10 @@ class Search:
         unclear = [Change("unclear", low, high, self.overall)] if self._counts(self.overall) else []
         return unclear + broken
 
-    def _steps(self, low: int, high: int, change: float) -> Asking[list[Change]]:
-        """The steps within a span that seems to hold `change`."""
+    def _steps(self, low: int, high: int, change: float, depth: int = 0) -> Asking[list[Change]]:
+        """The steps within a span that seems to hold `change`, after `depth` splits."""
         self.open.add((low, high))
-        probe = yield from self._probe(low, high)
+        probe = yield from self._probe(low, high, depth)
         self.open.discard((low, high))
         if probe is None:
             return (yield from self._confirm(low, high))
@@ -109,12 +120,12 @@ class Search:
         self.open.update(sides)
         steps: list[Change] = []
         for side in sorted(sides):
-            steps += yield from self._steps(*side, sides[side])
+            steps += yield from self._steps(*side, sides[side], depth + 1)
         if at_a_glance and (not steps or abs(_rest(change, steps)) > abs(change) / 3):
             # The estimate may have sent us the wrong way.
             reading = yield from self._judge(*lesser)
             if self._counts(reading):
-                steps += yield from self._steps(*lesser, reading.change)
+                steps += yield from self._steps(*lesser, reading.change, depth + 1)
         steps.sort(key=lambda step: step.low)
         if self._is_drift(steps, change, middle):
             reading = yield from self._judge(low, high)
@@ -149,8 +160,14 @@ class Search:
         doubt = reading.obstacles or self._counts(reading)
         return [Change("unclear", low, high, reading)] if doubt else []
 
-    def _probe(self, low: int, high: int) -> Asking[tuple[int, Reading] | None]:
-        """A build near the middle that runs the case, and its estimate against `low`."""
+    def _probe(self, low: int, high: int, depth: int) -> Asking[tuple[int, Reading] | None]:
+        """A build between the two that runs the case, and its estimate against `low`."""
+        if self._guide and high - low > 1 and low not in self.obstacles:
+            guided = self._guide.pick((low, high), self.ends, depth, self._halfway)
+            if guided not in self.obstacles:
+                reading = yield from self._ask(Question(low, guided, exact=False))
+                if not reading.obstacles:
+                    return guided, reading
         misses = 0
         while low not in self.obstacles and (middle := self._pick(low, high, misses)) is not None:
             reading = yield from self._ask(Question(low, middle, exact=False))
@@ -171,6 +188,10 @@ class Search:
             else:
                 stops, misses = middle, 0
         return runs, stops
+
+    def _halfway(self, low: int, high: int) -> int:
+        """What `_pick` gives where every build runs the case."""
+        return next((fork for fork in self._forks if low < fork < high), (low + high) // 2)
 
     def _pick(self, low: int, high: int, misses: int) -> int | None:
         """Depends on no reading, so that cases with the same culprit ask for the same builds."""

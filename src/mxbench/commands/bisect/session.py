@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Literal
 
 from ...analysis.bisection.route import Route
 from ...analysis.bisection.search import Obstacle, Question, Reading, Search
@@ -21,6 +23,7 @@ from ...util.console import notice
 from ...util.files import digest
 from ...util.progress import Progress
 from .describing import describe
+from .guiding import SuspectGuide
 from .question_journal import QuestionJournal
 
 # Every change is within this threshold, so a comparison ends with its first estimate.
@@ -35,8 +38,15 @@ class Bisection:
         threshold: float,
         timeout: float,
         suspected: Mapping[Workload, Sequence[float]] | None = None,
+        repo: Path | None = None,
+        guided: bool = True,
     ) -> None:
-        """`suspected` has the log ratios between the ends that stored results gave."""
+        """`suspected` has the log ratios between the ends that stored results gave.
+
+        If it is `guided`, the builds are chosen by the suspects, which `repo` may be read for.
+        """
+        dtype = series.settings.dtype
+        self._guide = SuspectGuide(series.workspace, route, repo, dtype) if guided else None
         self._suspected = suspected or {}
         self._unspent_grounds = dict(self._suspected)
         self._series = series
@@ -79,7 +89,11 @@ class Bisection:
             journal = self._open_journal()
             self._searches = {
                 workload: Search(
-                    route.last, self._threshold, route.forks, workload in self._suspected
+                    route.last,
+                    self._threshold,
+                    route.forks,
+                    workload in self._suspected,
+                    self._guide,
                 )
                 for workload in workloads
             }
@@ -137,15 +151,20 @@ class Bisection:
                 new = self._measure(question, wanted)
                 journal.write(wanted, question, new)
         readings = dict(zip(wanted, new, strict=True))
-        return [earlier[workload] or readings[workload] for workload in workloads]
+        answers = [earlier[workload] or readings[workload] for workload in workloads]
+        for workload, answer in zip(workloads, answers, strict=True):
+            if self._guide and question.exact and answer.verdict == "changed":
+                self._guide.consider(workload, math.exp(answer.change))
+        return answers
 
     def _announce(self, question: Question, count: int) -> None:
         low, high = (_short(self._name(place)) for place in (question.low, question.high))
         to_go = builds_to_go(self._searches.values())
+        guess = "about" if not (self._guide and self._guide.has_suspects) else "up to about"
         notice(
             f"{'Judging' if question.exact else 'Trying'} {high} against {low}: "
             f"{count} {'case' if count == 1 else 'cases'}"
-            + (f", about {to_go} {'build' if to_go == 1 else 'builds'} to go" if to_go else "")
+            + (f", {guess} {to_go} {'build' if to_go == 1 else 'builds'} to go" if to_go else "")
         )
 
     def _have(self, place: int) -> bool:
@@ -185,8 +204,11 @@ def _reading(result: Comparison, question: Question) -> Reading:
         return Reading(obstacles={place: why for place in seconds if seconds[place] is None})
     change, error = math.log(result.ratio), math.log(result.interval[1] / result.interval[0]) / 2
     if result.verdict in ("slower", "faster"):
-        return Reading(change, error, "changed")
-    return Reading(change, error, "same" if result.verdict == "same" else "inconclusive")
+        return Reading(change, error, "changed", seconds=result.base_seconds)
+    verdict: Literal["same", "inconclusive"] = (
+        "same" if result.verdict == "same" else "inconclusive"
+    )
+    return Reading(change, error, verdict, seconds=result.base_seconds)
 
 
 def _short(name: str) -> str:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from ...analysis.bisection.route import Route
 from ...analysis.confirmation import with_findings
 from ...analysis.steps import find_steps
 from ...errors import UsageError
-from ...store.findings import read_findings
+from ...store.findings import findings_by_series
 from ...store.results import Series
 from ...store.timelines import read_timelines
 from ...suite.core.workload import Workload
@@ -21,14 +22,23 @@ _MOST_CASES_AT_ONCE = 400
 
 
 def stored_bisections(
-    series: Series, workloads: Sequence[Workload], least: float, threshold: float, timeout: float
+    series: Series,
+    workloads: Sequence[Workload],
+    least: float,
+    threshold: float,
+    timeout: float,
+    repo: Path | None = None,
+    guided: bool = True,
 ) -> Iterator[tuple[Bisection, list[Workload]]]:
     """A bisection, and its cases, for the steps of `least` or more that none has settled yet."""
     source = series.workspace.source
     for ends, suspected in _open_steps(series, workloads, least).items():
         route, cases = Route.between(source, *ends), list(suspected)
         for batch in range(count := math.ceil(len(cases) / _MOST_CASES_AT_ONCE)):
-            yield Bisection(series, route, threshold, timeout, suspected), cases[batch::count]
+            yield (
+                Bisection(series, route, threshold, timeout, suspected, repo, guided),
+                cases[batch::count],
+            )
 
 
 def _open_steps(
@@ -46,7 +56,7 @@ def _open_steps(
     timelines = stored[owner]
     timelines.keep_only(set(workspace.source.line("--all")))
     parents = workspace.source.parents(*timelines.builds)
-    rows = [r for r in read_findings(workspace.results_dir) if (r["machine"], r["series"]) == owner]
+    rows = findings_by_series(workspace.results_dir).get(owner, [])
     chosen = {(workload.benchmark, workload.label): workload for workload in workloads}
     found: dict[tuple[str, str], dict[Workload, tuple[float, ...]]] = defaultdict(dict)
     for step in with_findings(find_steps(timelines.cases, parents), rows, parents):

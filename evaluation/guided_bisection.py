@@ -1,0 +1,86 @@
+"""Replays the bisection of each labelled step, with the label in place of builds and timing."""
+
+import math
+import statistics
+
+from evaluation.labelled_steps import parser, read_steps, title
+from mxbench.analysis.bisection.route import Route
+from mxbench.analysis.bisection.search import Reading, Search
+from mxbench.analysis.bisection.together import search_together
+from mxbench.builds.source import Source
+from mxbench.commands.bisect.guiding import SuspectGuide
+from mxbench.commands.real_commits import real_range
+from mxbench.workspace import Workspace
+
+
+class Unbuilt(Source):
+    """A repository's commits, read in place, of which none is ever built."""
+
+    series, branches = "commit", ()
+
+    def __init__(self, path):
+        self._path = path
+
+    @property
+    def repository(self):
+        return self._path
+
+    def build(self, commit):
+        raise NotImplementedError
+
+    def description(self, commit):
+        return {}
+
+    def name(self, commit):
+        return commit
+
+    def upstream(self, commit):
+        return commit
+
+    def known_refs(self):
+        return []
+
+
+def builds_needed(route, culprit, change, guide=None):
+    """The number of builds, the ends included, that name the step before position `culprit`."""
+    built = set()
+
+    def measure(question, cases):
+        built.update((question.low, question.high))
+        if question.low < culprit <= question.high:
+            return [Reading(change, 0.01, "changed")]
+        return [Reading(0.0, 0.01, "same")]
+
+    search = Search(route.last, 0.05, route.forks, guide=guide)
+    (found,) = search_together({"case": search}, measure)["case"]
+    assert (found.kind, found.low, found.high) == ("step", culprit - 1, culprit)
+    return len(built)
+
+
+def main():
+    arguments = parser(__doc__).parse_args()
+    workspace, steps = read_steps(arguments.labels)
+    guided, plain = [], []
+    for step, workload in steps:
+        real = real_range(workspace, step["base"], step["new"], arguments.repo, fetch=False)
+        # As in a real search among commits, no stored result tells what else moved.
+        compiling = Workspace(workspace.root, workspace.config)
+        compiling.source = source = Unbuilt(arguments.repo)
+        descriptions = dict(zip(real.commits, (end.description for end in real.ends), strict=True))
+        source.description = descriptions.get
+        route = Route.between(source, *real.commits)
+        positions = route.positions(route.commits, real.history.parents(*real.commits))
+        # Where it takes several commits together, the step shows with the last of them.
+        culprit = max(positions[commit] for commit in step["commits"])
+        guide = SuspectGuide(compiling, route, arguments.repo)
+        guide.consider(workload, step["ratio"])
+        change = math.log(step["ratio"])
+        guided.append(builds_needed(route, culprit, change, guide))
+        plain.append(builds_needed(route, culprit, change))
+        print(f"{guided[-1]:2} builds, {plain[-1]} by halving  {title(step, workload)}", flush=True)
+    print(f"Mean: {statistics.mean(guided):.2f} builds, {statistics.mean(plain):.2f} by halving.")
+    print(f"At worst {max(g - p for g, p in zip(guided, plain, strict=True)):+} against halving.")
+
+
+if __name__ == "__main__":
+    main()
