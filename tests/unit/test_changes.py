@@ -23,7 +23,7 @@ SKIPPED, FAILED = Point("skipped", run="1"), Point("failed", run="1", detail="SI
 
 def sampled(samples, run="1", **fields):
     quartiles = (quantile(samples, share) for share in (0.5, 0.25, 0.75))
-    return Point("ok", *quartiles, len(samples), run=run, **fields)
+    return Point("ok", *quartiles, tuple(samples), run=run, **fields)
 
 
 def steady(seconds, **fields):

@@ -191,6 +191,7 @@ def test_only_like_hardware_shares_a_machine(make, monkeypatch):
 def test_a_file_from_other_hardware_under_the_same_name_is_left_out(make):
     home, other = make("home"), make("other")
     store(series_of(other, cpu="Old CPU"), builds=BUILDS[:1])
+    (other.results_dir / "ci" / hardware.MACHINE_FILE).unlink()  # mxbench 0.1 wrote over it
     store(series_of(other), builds=BUILDS[1:])
     (outcome,) = merge(home, [other.root]).outcomes
     assert "Old CPU" in outcome.problems[0]

@@ -99,15 +99,7 @@ def are_paired(points: Timeline, one: str, other: str) -> bool:
 
 
 def _log_samples(point: Point) -> list[float]:
-    """What the quartiles tell of the samples.
-
-    Of three, they give back all. Of five, they give the middle three, and a trimmed mean treats
-    the outer two as copies of those anyway.
-    """
-    low, middle, high = map(math.log, (point.q25, point.seconds, point.q75))
-    if point.samples >= 5:
-        return [low, low, middle, high, high]
-    return [2 * low - middle, middle, 2 * high - middle] if point.samples > 1 else [middle]
+    return [math.log(sample) for sample in point.samples]
 
 
 def _time_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator[Step]:
@@ -144,8 +136,14 @@ def _time_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator
 def _stand_apart(one: Point, other: Point, least: float) -> bool:
     fast, slow = (one, other) if one.seconds < other.seconds else (other, one)
     return slow.seconds >= fast.seconds * (1 + least) and (
-        min(_log_samples(slow)) - max(_log_samples(fast)) > math.log1p(DEFAULT_THRESHOLD)
+        min(_kept(slow)) > max(_kept(fast)) * (1 + DEFAULT_THRESHOLD)
     )
+
+
+def _kept(point: Point) -> list[float]:
+    """Without the outer fifth of its samples on each side: one odd process hides no step."""
+    cut = len(point.samples) // 5
+    return sorted(point.samples)[cut : len(point.samples) - cut]
 
 
 def _other_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator[Step]:

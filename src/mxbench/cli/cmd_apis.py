@@ -40,6 +40,7 @@ def command(
 
     workspace = Workspace.open(Path.cwd())
     series = Series(workspace, current_machine(machine), make_settings(threads, dtype, env=env))
+    series.check_hardware()
     workloads = operators_among(opt.chosen_workloads(workspace, bench, tier, None))
     factory = TargetFactory(workspace, series.settings)
     with Progress() as progress:

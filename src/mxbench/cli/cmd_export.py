@@ -51,5 +51,7 @@ def command(
         for row, record in zip(rows, records, strict=True):
             row["time"] = duration(record.seconds) if record.seconds else record.status
             row["memory"] = size(record.peak_bytes)
+            row["leak"] = f"{size(record.leaked_bytes)} a call" if record.leaked_bytes else ""
+        columns += [name for name in ("leak", "variables") if any(row[name] for row in rows)]
         columns += [name for name in ("machine", "series") if len({r[name] for r in rows}) > 1]
     opt.emit(render(rows, Format(format), columns), output_file)

@@ -20,28 +20,33 @@ _MOST_CONFLICTS_SHOWN = 10
 
 def command(
     folders: Annotated[
-        list[Path],
-        typer.Argument(metavar="DIR...", help="Workspaces, or folders with their results."),
-    ],
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="Workspaces, or folders with their results."),
+    ] = None,
     machine: opt.MachineOption = None,
     newer: Annotated[
         bool, typer.Option("--newer", help="Of two measurements of a case, keep the later.")
     ] = False,
     format: opt.FormatOption = Format.table,
 ) -> None:
-    """Add the results of shards, or of other workspaces, to this workspace's."""
+    """Add the results of shards, or of other workspaces, to this workspace's.
+
+    It also settles the git conflicts in this workspace's results, and for that needs no folder.
+    """
     from ..commands.merge import merge
 
-    report = merge(Workspace.open(Path.cwd()), folders, machine, newer)
+    report = merge(Workspace.open(Path.cwd()), folders or (), machine, newer)
     rows = [
         {"folder": str(o.folder), "machine": o.machine, **{key: o.counts[key] for key in _COUNTED}}
         for o in report.outcomes
     ]
     conflicts = [f"{o.folder}: {conflict}" for o in report.outcomes for conflict in o.conflicts]
     problems = [*(problem for o in report.outcomes for problem in o.problems), *report.missing]
+    if not rows:
+        notice("No folder was named, and no stored file holds a git conflict.")
     if format is Format.json:
         print(as_json(rows, conflicts=conflicts, problems=problems))
-    else:
+    elif rows:
         print(render(rows, format, ("folder", "machine", *_COUNTED)))
     for conflict in conflicts[:_MOST_CONFLICTS_SHOWN]:
         notice(printable(f"Conflict in {conflict}"))

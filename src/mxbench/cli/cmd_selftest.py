@@ -46,6 +46,8 @@ def command(
     workspace = (Workspace.open if save else Workspace.open_or_default)(Path.cwd())
     factory = TargetFactory(workspace, make_settings(threads, env=env))
     series = Series(workspace, current_machine(machine), factory.settings)
+    if save:
+        series.check_hardware()
     workloads = opt.chosen_workloads(workspace, bench, tier, None)
     with Progress() as progress:
         null, planted = engine.selftest(

@@ -74,6 +74,9 @@ class Pool:
         require_valid_name(name)
         return {"machine": name, **described}
 
+    def processor(self) -> str:
+        return next(iter(self._hosts.values())).hardware["processor"]
+
     def builds_that_fit(self) -> int:
         sharing = Counter(host.name for host in self._hosts.values())
         return min(host.builds_that_fit // sharing[host.name] for host in self._hosts.values())

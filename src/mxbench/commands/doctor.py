@@ -21,6 +21,7 @@ from ..measure.cores import ticks
 from ..measure.worker import workers_that_fit
 from ..reports.formats import size
 from ..store import asv_format, damage, lock
+from ..store.annotations import KINDS
 from ..store.findings import FINDINGS_SUFFIX, load_findings
 from ..store.reader import NOTES_SUFFIX, load_notes
 from ..store.records import RECORD_PATTERNS, load_record
@@ -38,6 +39,7 @@ _LOADERS: dict[str, Callable[[Path], object]] = {
     "*/*-*.json": asv_format.load_results,
     f"*/*{NOTES_SUFFIX}": load_notes,
     f"*/*{FINDINGS_SUFFIX}": load_findings,
+    **{f"*/*{kind.suffix}": kind.load for kind in KINDS},
     **dict.fromkeys(RECORD_PATTERNS, load_record),
 }
 
@@ -196,6 +198,8 @@ def _workspace(folder: Path) -> Iterator[Outcome]:
             try:
                 load(path)
                 sound += 1
+            except damage.Conflicted as error:
+                yield "warning", str(error), ""
             except damage.Damaged as error:
                 yield "warning", str(error), "Restore it, or a run that needs it sets it aside."
     yield "ok", f"{sound} stored files are readable", ""

@@ -16,9 +16,10 @@ from ..store.asv_format import save_benchmark_list
 from ..store.lock import locked
 from ..store.machine import require_valid_name, save_machine
 from ..store.merge_cases import CaseMerger, MergeOutcome
-from ..store.merge_findings import merge_findings
+from ..store.merge_records import merge_records
 from ..store.receipts import Receipt, read_receipts
 from ..store.result_file import ResultFile
+from ..store.settling import settle_conflicts
 from ..suite.core.workload import memory_name
 from ..util.console import notice
 from ..workspace import CONFIG_NAME, Workspace
@@ -47,7 +48,10 @@ class _MachineFolder:
 def merge(
     workspace: Workspace, folders: Sequence[Path], name: str | None = None, newer: bool = False
 ) -> MergeReport:
-    """With `name`, the results go under that machine. `newer` settles conflicts by date."""
+    """With `name`, the results go under that machine. `newer` settles conflicts by date.
+
+    Files of this workspace that hold a git conflict are settled first.
+    """
     report = merge_files(workspace, folders, name, newer)
     save_benchmark_list(workspace)
     return report
@@ -66,16 +70,29 @@ def merge_files(
     }
     results_dir = workspace.results_dir
     with locked(workspace):
+        outcomes = settle_conflicts(workspace, versions)
         _require_like_hardware(incoming, results_dir)
-        outcomes = []
         for found in incoming:
             target = results_dir / found.name
-            if not (target / hardware.MACHINE_FILE).exists():
-                save_machine(results_dir, found.machine)
+            _describe(results_dir, found)
             outcomes.append(MergeOutcome(found.folder, found.name))
             CaseMerger(outcomes[-1], target, found.machine, versions, newer).merge()
-            merge_findings(outcomes[-1], target, newer)
+            merge_records(outcomes[-1], target, newer)
         return MergeReport(outcomes, list(_missing_shards(incoming, results_dir)))
+
+
+def _describe(results_dir: Path, found: _MachineFolder) -> None:
+    """A stored description stays as it is, but gains the processor if it lacked it."""
+    target = results_dir / found.name
+    brought = dict(found.machine)
+    for receipt in found.receipts.values():
+        brought.setdefault("processor", receipt.processor)
+    if not (target / hardware.MACHINE_FILE).exists():
+        save_machine(results_dir, brought)
+    elif "processor" in brought and not (target / hardware.PROCESSOR_FILE).exists():
+        save_machine(
+            results_dir, hardware.read_machine(target) | {"processor": brought["processor"]}
+        )
 
 
 def _incoming(folder: Path, name: str | None) -> Iterator[_MachineFolder]:
@@ -155,7 +172,7 @@ def _stored_shards(
         noted: set[tuple[str, str]] = set()
         with contextlib.suppress(FileNotFoundError, UsageError):
             cells = (cell for cells in ResultFile.read(path).cases.values() for cell in cells)
-            noted = {(cell.benchmark, cell.noted[0]) for cell in cells if cell.noted}
+            noted = {(cell.benchmark, label) for cell in cells for label in cell.noted}
         whole = [
             number
             for number in whole

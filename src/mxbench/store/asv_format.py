@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 from asv import runner, util
 from asv.benchmarks import Benchmarks
 from asv.environment import get_env_name
-from asv.results import Results
+from asv.results import Results, get_filename
 
 from ..builds.interpreter import PYTHON_VERSION, mxnet_python
 from ..errors import UsageError
@@ -31,6 +32,11 @@ _asv_write_json = util.write_json
 def environment_name(series: str, settings: Settings) -> str:
     """Such as `wheel-py3.11` or `wheel-py3.11-MXBENCH_THREADS4`: part of a result file's name."""
     return str(get_env_name(series, PYTHON_VERSION, {}, tagged_variables(settings)))
+
+
+def bounded_name(environment: str) -> str:
+    """A series' name in the names of its files: asv puts a hash in the place of a long one."""
+    return Path(get_filename("", "", environment)).stem.removeprefix("-")
 
 
 def tagged_variables(settings: Settings) -> dict[tuple[str, str], str]:
@@ -60,8 +66,13 @@ def load_results(path: Path) -> Results:
             fitting = values is None or len(values) == count
             damage.require(fitting, f"{name} does not have one value for each case")
             numbers = all(isinstance(value, int | float | None) for value in values or ())
-            damage.require(numbers or ".time_" not in name, f"{name} has text for a time")
+            damage.require(numbers or not is_timing(name), f"{name} has text for a time")
     return results
+
+
+def is_timing(benchmark: str) -> bool:
+    """By asv's own rule for names: `time_sum`, or `TimeSum`."""
+    return bool(re.match(r"time_|Time[A-Z_]", benchmark.rpartition(".")[2]))
 
 
 def add_result(

@@ -13,6 +13,7 @@ import pydantic
 
 from ..errors import UsageError
 from ..util.console import notice
+from . import git_conflicts
 
 Content = TypeVar("Content")
 SET_ASIDE_SUFFIX = ".damaged"
@@ -22,12 +23,20 @@ class Damaged(UsageError):
     pass
 
 
+class Conflicted(UsageError):
+    """Both sides of a git merge are in the file, and whole. It is never set aside."""
+
+
 @contextlib.contextmanager
 def checking(path: Path) -> Iterator[None]:
     """Within the block, an error over the file's syntax or shape means that it is damaged."""
     try:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        if git_conflicts.has_markers(path):
+            raise Conflicted(
+                f"{path} holds a git conflict. `mxbench merge`, run in its workspace, settles it."
+            ) from None
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         if isinstance(error, pydantic.ValidationError):
             first = error.errors()[0]
@@ -50,10 +59,10 @@ def require(condition: object, otherwise: str) -> None:
 
 
 def read_or_leave_out(path: Path, load: Callable[[Path], Content]) -> Content | None:
-    """None if the file is absent or damaged."""
+    """None if the file is absent, damaged or in conflict."""
     try:
         return load(path) if path.exists() else None
-    except Damaged as damage:
+    except (Damaged, Conflicted) as damage:
         notice(f"{damage} Leaving it out.")
         return None
 

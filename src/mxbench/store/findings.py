@@ -13,7 +13,6 @@ import pydantic
 
 from ..util.files import write_text
 from . import damage
-from .machine import save_machine
 from .results import Series
 
 FINDINGS_FORMAT = 1
@@ -46,6 +45,8 @@ class Finding:
     commits: list[str] | None = None
     upstream: list[str] | None = None
     detail: str | None = None
+    # The times before and after, from the reading that gave the ratio.
+    seconds: list[float] | None = None
 
     def as_row(self) -> dict[str, Any]:
         return {name.removesuffix("_"): value for name, value in asdict(self).items()}
@@ -83,7 +84,7 @@ def save_findings(
     path = series.file(FINDINGS_SUFFIX)
     stored = damage.read_or_set_aside(path, load_findings) or []
     kept = [f for f in stored if not reach.get((f.benchmark, f.case), set()).issuperset(f.commits)]
-    save_machine(series.workspace.results_dir, series.machine)
+    series.claim()
     write_findings(path, kept + new)
 
 

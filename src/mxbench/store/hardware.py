@@ -10,9 +10,10 @@ from pathlib import Path
 
 from ..errors import UsageError
 from . import damage
-from .machine import require_valid_name
 
 MACHINE_FILE = "machine.json"
+# A file of its own: asv rewrites the other, and puts each of its fields into its graphs' paths.
+PROCESSOR_FILE = "machine.processor"
 _FIELDS = ("os", "arch", "cpu", "num_cpu", "ram", "processor")
 
 
@@ -33,16 +34,25 @@ def differences(one: Mapping[str, str], other: Mapping[str, str]) -> str:
 
 
 def read_machine(folder: Path) -> dict[str, str]:
+    """A stored machine's description, with its `processor` if that was recorded."""
     path = folder / MACHINE_FILE
     with damage.checking(path):
         machine: dict[str, str] = json.loads(path.read_bytes())
         require_valid_name(machine["machine"])
     machine.pop("version", None)
+    path = folder / PROCESSOR_FILE
+    with contextlib.suppress(FileNotFoundError), damage.checking(path):
+        (machine["processor"],) = path.read_text(encoding="utf-8-sig").strip().splitlines()
     return machine
 
 
 def unlike_stored(results_dir: Path, machine: Mapping[str, str]) -> str:
     """How the machine differs from the one whose results are stored under its name."""
-    with contextlib.suppress(FileNotFoundError, UsageError):
+    with contextlib.suppress(FileNotFoundError, damage.Damaged):
         return differences(machine, read_machine(results_dir / machine["machine"]))
     return ""
+
+
+def require_valid_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w.+ -]*", name):
+        raise UsageError(f"The machine name {name!r} must be letters, digits, spaces and . _ + -")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -39,6 +40,10 @@ class Record:
     method: str
     version: str
     detail: str | None
+    # What each call leaves allocated. A time beside a leak depends on what ran before.
+    leaked_bytes: int = 0
+    # The series' environment variables, as a shell would take them: "NAME=VALUE NAME=VALUE".
+    variables: str = ""
 
 
 def read_history(
@@ -51,7 +56,8 @@ def read_history(
     source = workspace.source
     commits = workspace.commits(refs) if refs else None
     order = {commit: index for index, commit in enumerate(source.line("--all"))}
-    suite = {workload.benchmark: workload for workload in all_workloads(workspace.suite_dir)}
+    declared = {(w.benchmark, w.label): w for w in all_workloads(workspace.suite_dir)}
+    suite = {workload.benchmark: workload for workload in declared.values()}
     regexes = compile_patterns(patterns)
     found: list[tuple[int, Record]] = []
     for results, notes in read_builds(workspace.results_dir, machine, commits):
@@ -63,6 +69,7 @@ def read_history(
             "threads": settings.threads,
             "dtype": settings.dtype,
             "ctx": settings.ctx,
+            "variables": shlex.join(f"{name}={value}" for name, value in settings.variables),
             "series": results.env_name,
             "build": source.name(commit) if known else commit,
             "upstream_commit": source.upstream(commit) if known else None,
@@ -70,14 +77,16 @@ def read_history(
         for name in results.get_all_result_keys():
             workload = suite.get(name)
             for case, point in points_of(results, notes, name):
-                if not matches(regexes, name, repr(case), workload.aliases if workload else ()):
+                own = declared.get((name, case))
+                spelling = ", ".join(own.params) if own else repr(case)
+                if not matches(regexes, name, spelling, workload.aliases if workload else ()):
                     continue
                 record = Record(
                     **shared,
                     benchmark=name,
                     case=case,
                     operator=workload.title if workload else None,
-                    pass_="backward" if name.endswith("_backward") else "forward",
+                    pass_=workload.pass_ if workload else pass_by_name(name),
                     status=point.status,
                     seconds=point.seconds or None,
                     q25_seconds=point.q25 or None,
@@ -86,6 +95,12 @@ def read_history(
                     method="paired" if point.run else "unpaired",
                     version=results.benchmark_version[name],
                     detail=point.detail,
+                    leaked_bytes=point.leaked_bytes,
                 )
                 found.append((order.get(commit, len(order)), record))
     return [record for _, record in sorted(found, key=lambda pair: (pair[1].machine, pair[0]))]
+
+
+def pass_by_name(benchmark: str) -> str:
+    """For a benchmark that the suite no longer has."""
+    return "backward" if benchmark.endswith("_backward") else "forward"

@@ -35,6 +35,12 @@ def locked(workspace: Workspace) -> Iterator[None]:
         yield
 
 
+def taking_turns(workspace: Workspace) -> BaseFileLock:
+    """For small files. The workspace's lock would refuse, and lose what was just measured."""
+    workspace.state_dir.mkdir(exist_ok=True)
+    return FileLock(workspace.state_dir / "records.lock")
+
+
 def holder(workspace: Workspace) -> str | None:
     """The other process that holds the workspace, if one does."""
     if not _holder_note(workspace).exists():

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import ast
-import functools
+import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from asv.results import Results, iter_results_paths
 
+from ..suite.core.asv_names import case_label
 from ..suite.core.workload import memory_name
 from . import asv_format, damage
 
@@ -22,14 +22,15 @@ Notes = dict[str, Any]
 
 
 class Point(NamedTuple):
-    """One case on one build. asv keeps the median and the quartiles of the samples, not them."""
+    """One case on one build."""
 
     status: Literal["ok", "skipped", "failed"]
     # Zero unless the status is "ok".
     seconds: float = 0.0
     q25: float = 0.0
     q75: float = 0.0
-    samples: int = 0
+    # One from each process.
+    samples: tuple[float, ...] = ()
     peak_bytes: int | None = None
     # Names the `mxbench run` that took it. None for a value from `asv run`.
     run: str | None = None
@@ -37,6 +38,8 @@ class Point(NamedTuple):
     anchor: str | None = None
     # Why it was skipped or failed, or how its output differs from its predecessor's.
     detail: str | None = None
+    # What each call leaves allocated.
+    leaked_bytes: int = 0
 
 
 def read_builds(
@@ -55,16 +58,20 @@ def read_builds(
 
 def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, Point]]:
     """Each case of a timing benchmark, by its name."""
-    params = results.get_result_params(name)
-    if not name.rpartition(".")[2].startswith("time_") or len(params) != 1:
+    if not asv_format.is_timing(name):
         return
+    axes = results.get_result_params(name)
+    values, stats = results.get_result_value(name, axes), results.get_result_stats(name, axes)
     memory = memory_name(name)
-    has_memory = results.benchmark_version.get(memory, False) == results.benchmark_version[name]
-    peaks = results.get_result_value(memory, params) if has_memory else [None] * len(params[0])
-    values, stats = results.get_result_value(name, params), results.get_result_stats(name, params)
-    for quoted, value, figures, peak in zip(params[0], values, stats, peaks, strict=True):
-        case, stored, figures = unquoted(quoted), stored_form(value), figures or {}
+    version = results.benchmark_version[name]
+    has_memory = memory != name and results.benchmark_version.get(memory, False) == version
+    peaks = results.get_result_value(memory, axes) if has_memory else [None] * len(values)
+    cases = map(case_label, itertools.product(*axes))
+    for case, value, figures, peak in zip(cases, values, stats, peaks, strict=True):
+        stored, figures = stored_form(value), figures or {}
         note = note_on(notes, name, case, value)
+        if len(axes) > 1 and stored == "skipped" and not note:
+            continue  # asv fills a grid's places that were never run with the same NaN
         run = notes["runs"][note["run"]].get("date", "undated") if note else None
         if isinstance(stored, str):
             yield case, Point(stored, run=run, detail=note.get("why"))
@@ -74,11 +81,12 @@ def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, 
                 stored,
                 figures.get("q_25") or stored,
                 figures.get("q_75") or stored,
-                figures.get("repeat") or 1,
+                tuple(note.get("samples") or _samples_from_quartiles(stored, figures)),
                 None if peak is None or math.isnan(peak) else int(peak),
                 run,
                 note.get("anchor"),
                 note.get("output_change"),
+                note.get("leaked_bytes", 0),
             )
             yield case, point
 
@@ -96,10 +104,17 @@ def stored_form(value: float | None) -> float | Literal["skipped", "failed"]:
     return "skipped" if math.isnan(value) else float(value)
 
 
-@functools.cache
-def unquoted(case: str) -> str:
-    """A case's name, from asv's spelling of it."""
-    return str(ast.literal_eval(case)) if case[0] in "'\"" else case
+def _samples_from_quartiles(median: float, figures: Mapping[str, Any]) -> tuple[float, ...]:
+    """For values that were stored without their samples: by `asv run`, or by mxbench 0.1.
+
+    Of three samples, the quartiles give back all. Of five, they give the middle three, and a
+    trimmed mean treats the outer two as copies of those anyway.
+    """
+    low, high = figures.get("q_25") or median, figures.get("q_75") or median
+    count = figures.get("repeat") or 1
+    if count >= 5:
+        return low, low, median, high, high
+    return (low * low / median, median, high * high / median) if count > 1 else (median,)
 
 
 def read_notes(path: Path, set_aside: bool = False) -> Notes:
@@ -116,4 +131,6 @@ def load_notes(path: Path) -> Notes:
         for name, cases in notes["cases"].items():
             whole = all("value" in n and n["run"] < len(notes["runs"]) for n in cases.values())
             damage.require(whole, f"a note on {name} lacks its value or its run")
+            sound = all(sample > 0 for n in cases.values() for sample in n.get("samples", ()))
+            damage.require(sound, f"a note on {name} has a sample that is no time")
     return notes

@@ -13,7 +13,6 @@ from ..errors import UsageError
 from ..suite.core.workload import Workload
 from ..util.files import write_text
 from . import hardware
-from .machine import save_machine
 from .results import Series
 from .shards import Shard, split
 
@@ -54,7 +53,7 @@ def save_receipt(
         files=sorted(series.path(commit).name for commit in commits),
         shards=[_cases(part) for part in split(selection, shard.count)],
     )
-    save_machine(series.workspace.results_dir, series.machine)
+    series.claim()
     name = f"{series.name}-{shard.number}of{shard.count}{RECEIPT_SUFFIX}"
     write_text(series.path(commits[0]).with_name(name), receipt.model_dump_json())
 

@@ -12,18 +12,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from ..util.files import write_text
 from ..workspace import Workspace
 from . import damage
-from .machine import save_machine
+from .lock import taking_turns
 from .results import Series
 
 RECORDS_FORMAT = 1
-_COVERAGE_NAME = "operators.coverage"
+COVERAGE_NAME = "operators.coverage"
 # Where the files lie in the results' folder.
-RECORD_PATTERNS = (_COVERAGE_NAME, "*/*.selftest", "*/*.apis")
+RECORD_PATTERNS = (COVERAGE_NAME, "*/*.selftest", "*/*.apis")
 
 # What a file holds, by the name of the build that it was taken on.
 ByBuild = dict[str, Any]
@@ -35,13 +33,13 @@ def save_coverage(workspace: Workspace, build: str, rows: Sequence[Mapping[str, 
         "counts": dict(Counter(row["status"] for row in rows)),
         "uncovered": [row for row in rows if row["status"] in ("excluded", "missing")],
     }
-    with _turn(workspace):
-        path = workspace.results_dir / _COVERAGE_NAME
+    with taking_turns(workspace):
+        path = workspace.results_dir / COVERAGE_NAME
         _write(path, _read_to_replace(path) | {build: record})
 
 
 def read_coverage(results_dir: Path) -> ByBuild:
-    return _read(results_dir / _COVERAGE_NAME)
+    return _read(results_dir / COVERAGE_NAME)
 
 
 def save_selftest(
@@ -54,7 +52,7 @@ def save_selftest(
     """`null` and `planted` are the scores without and with the injected slowdown."""
     date = datetime.now(UTC).date().isoformat()
     record = {"date": date, "threshold": threshold, "null": null, "planted": planted}
-    with _turn(series.workspace):
+    with taking_turns(series.workspace):
         path = _prepared(series, "selftest")
         _write(path, _read_to_replace(path) | {build: record})
 
@@ -65,29 +63,35 @@ def read_selftests(results_dir: Path, machine: str, series: str) -> ByBuild:
 
 def save_apis(series: Series, build: str, rows: Sequence[Mapping[str, Any]]) -> None:
     """Each row has a `category`, a `case`, and `seconds` by operator. It replaces its like."""
-
-    def key(row: Mapping[str, Any]) -> tuple[str, ...]:
-        return row["category"], min(row["seconds"]), row["case"]
-
-    with _turn(series.workspace):
+    with taking_turns(series.workspace):
         path = _prepared(series, "apis")
         stored = _read_to_replace(path)
-        merged = {key(row): row for row in (*stored.get(build, ()), *rows)}
-        _write(path, stored | {build: [merged[name] for name in sorted(merged)]})
+        _write(path, stored | {build: _api_rows([*stored.get(build, ()), *rows])})
+
+
+def _api_rows(rows: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Of the rows of one case, the last stays."""
+    keyed = {(row["category"], min(row["seconds"]), row["case"]): row for row in rows}
+    return [keyed[key] for key in sorted(keyed)]
+
+
+def add_record(source: Path, target: Path) -> None:
+    """Add what the target lacks, from another file of its kind."""
+    theirs, ours = load_record(source), _read_to_replace(target)
+    merged = theirs | ours
+    if source.suffix == ".apis":
+        with damage.checking(source):
+            merged = {b: _api_rows([*theirs.get(b, ()), *ours.get(b, ())]) for b in merged}
+    if merged != ours:
+        _write(target, merged)
 
 
 def read_apis(results_dir: Path, machine: str, series: str) -> ByBuild:
     return _read(results_dir / machine / f"{series}.apis")
 
 
-def _turn(workspace: Workspace) -> FileLock:
-    """Not the workspace's lock, which would refuse, and lose what was just measured."""
-    workspace.state_dir.mkdir(exist_ok=True)
-    return FileLock(workspace.state_dir / "records.lock")
-
-
 def _prepared(series: Series, suffix: str) -> Path:
-    save_machine(series.workspace.results_dir, series.machine)
+    series.claim()
     return series.file(f".{suffix}")
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ..suite.core.asv_names import case_label
 from ..suite.core.workload import memory_name
 from ..util.files import write_text
 from . import asv_format, damage
-from .reader import NOTES_SUFFIX, load_notes, note_on, read_notes, unquoted
+from .reader import NOTES_SUFFIX, load_notes, note_on, read_notes
 
 # A benchmark, named as its memory series so that both go together, and a case as asv quotes it.
 # A benchmark with no parameter, or with several, is one case: None.
@@ -28,8 +30,8 @@ class Cell:
     # asv's columns: those of the whole benchmark, and the case's own.
     shared: dict[str, Any]
     own: dict[str, Any]
-    # If `mxbench run` took the value: the case's name, its note, and the run that this refers to.
-    noted: tuple[str, dict[str, Any], dict[str, Any]] | None = None
+    # By the name of each case that `mxbench run` took: its note, and the run that this refers to.
+    noted: dict[str, tuple[dict[str, Any], dict[str, Any]]]
 
     @property
     def version(self) -> str | None:
@@ -45,7 +47,8 @@ def measured_at(cells: list[Cell]) -> float:
     """When a case was measured, in seconds. asv keeps only one date for a whole benchmark."""
     for cell in cells:
         if cell.noted:
-            return datetime.fromisoformat(cell.noted[2]["date"]).timestamp()
+            runs = (run for _, run in cell.noted.values())
+            return max(datetime.fromisoformat(run["date"]).timestamp() for run in runs)
     return float(max(cell.shared.get("started_at") or 0 for cell in cells)) / 1000
 
 
@@ -59,7 +62,7 @@ class ResultFile:
             name: dict(zip(self._columns, row, strict=False))
             for name, row in content["results"].items()
         }
-        self.series: str = content["env_name"]
+        self.series: str = asv_format.bounded_name(content["env_name"])
         self.machine: dict[str, str] = dict(content["params"])
         self.build: str = notes["build"].get("name") or content["commit_hash"][:8]
         # As they were read.
@@ -103,7 +106,12 @@ class ResultFile:
             row = self._rows[name] = cell.shared | own
         if cell.case is not None:
             _put_figures(row, cell)
-            self._put_note(cell)
+            self._notes["cases"].get(name, {}).pop(case_label([cell.case]), None)
+        runs = self._notes["runs"]
+        for label, (note, run) in cell.noted.items():
+            if run not in runs:
+                runs.append(run)
+            self._notes["cases"].setdefault(name, {})[label] = note | {"run": runs.index(run)}
 
     def save(self, origin: ResultFile) -> None:
         """`origin` describes the build, if this file's notes don't."""
@@ -123,23 +131,25 @@ class ResultFile:
         shared = {column: value for column, value in row.items() if not _is_per_case(column)}
         lists = {column: value for column, value in row.items() if _is_per_case(column)}
         if not _has_one_axis(row):
-            yield Cell(name, None, shared, lists)
+            yield Cell(
+                name,
+                None,
+                shared,
+                lists,
+                self._noted(name, row.get("params") or (), row.get("result")),
+            )
             return
         for index, case in enumerate(row["params"][0]):
             own = {column: values[index] if values else None for column, values in lists.items()}
-            note = dict(note_on(self._notes, name, unquoted(case), own["result"]))
-            noted = (unquoted(case), note, self._notes["runs"][note["run"]]) if note else None
-            yield Cell(name, case, shared, own, noted)
+            yield Cell(name, case, shared, own, self._noted(name, [[case]], [own["result"]]))
 
-    def _put_note(self, cell: Cell) -> None:
-        cases, runs = self._notes["cases"], self._notes["runs"]
-        if not cell.noted:
-            cases.get(cell.benchmark, {}).pop(unquoted(cell.case or "''"), None)
-            return
-        label, note, run = cell.noted
-        if run not in runs:
-            runs.append(run)
-        cases.setdefault(cell.benchmark, {})[label] = note | {"run": runs.index(run)}
+    def _noted(
+        self, name: str, axes: Sequence[Sequence[str]], values: Sequence[Any] | None
+    ) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
+        labels = map(case_label, itertools.product(*axes))
+        pairs = zip(labels, values or itertools.repeat(None), strict=False)
+        notes = {label: note_on(self._notes, name, label, value) for label, value in pairs}
+        return {k: (dict(n), self._notes["runs"][n["run"]]) for k, n in notes.items() if n}
 
 
 def _put_figures(row: dict[str, Any], cell: Cell) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import json
 import math
 import tempfile
@@ -21,7 +22,7 @@ from ..suite.core.workload import Workload, memory_name
 from ..util.files import replacing, write_text
 from ..workspace import Workspace
 from . import asv_format, damage
-from .machine import save_machine
+from .machine import claim_machine, require_same_hardware
 from .reader import NOTES_SUFFIX, Point, load_notes, points_of, read_notes
 
 __all__ = ["NOTES_SUFFIX", "BuildResults", "Measurement", "Series", "load_notes"]
@@ -41,11 +42,28 @@ class Measurement:
 class Series:
     """The results of one machine under one combination of settings."""
 
-    def __init__(self, workspace: Workspace, machine: dict[str, str], settings: Settings) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        machine: dict[str, str],
+        settings: Settings,
+        processor: str | None = None,
+    ) -> None:
+        """`processor` is that of the host that measures, if it is not this one."""
+        self._processor = processor
         self.workspace = workspace
         self.machine = machine
         self.settings = settings
-        self.name = asv_format.environment_name(workspace.source.series, settings)
+        self.environment = asv_format.environment_name(workspace.source.series, settings)
+        self.name = asv_format.bounded_name(self.environment)
+
+    def check_hardware(self) -> None:
+        """Call it before measuring, so that no measurement is made only to be refused."""
+        require_same_hardware(self.workspace.results_dir, self.machine, self._processor)
+
+    def claim(self) -> None:
+        """Call it before writing any of the series' files."""
+        claim_machine(self.workspace.results_dir, self.machine, self._processor)
 
     def path(self, commit: str) -> Path:
         filename: str = get_filename(self.machine["machine"], commit, self.name)
@@ -85,6 +103,7 @@ class BuildResults:
         run: Mapping[str, Any],
     ) -> None:
         """Add the entries. `build` and `run` describe what was measured, and how."""
+        self._series.claim()
         by_benchmark: dict[str, list[Workload]] = defaultdict(list)
         for workload in entries:
             by_benchmark[workload.benchmark].append(workload)
@@ -94,13 +113,14 @@ class BuildResults:
             self._add(workloads, [entries[workload] for workload in workloads])
             points = dict(points_of(self._results, self._notes, name))
             for workload in workloads:
-                point = points[workload.label]
+                point = points.get(workload.label, Point("skipped"))
                 self._notes["cases"].setdefault(name, {})[workload.label] = {
                     "value": point.seconds or point.status,
                     "run": len(self._notes["runs"]) - 1,
+                    # Here, since `asv run` drops the samples of a whole benchmark from its file.
+                    **({"samples": entries[workload].samples} if point.seconds else {}),
                     **entries[workload].note,
                 }
-        save_machine(self._series.workspace.results_dir, self._series.machine)
         with tempfile.TemporaryDirectory() as folder, replacing(self._path) as scratch:
             self._results.save(folder)
             scratch.write_bytes(next(Path(folder).glob("*/*.json")).read_bytes())
@@ -108,10 +128,19 @@ class BuildResults:
         write_text(self._path.with_suffix(NOTES_SUFFIX), notes)
 
     def _add(self, workloads: list[Workload], entries: list[Measurement]) -> None:
+        axes, chosen = workloads[0].axes, None
+        if axes is None or len(axes) == 1:
+            axes = [[workload.params[0] for workload in workloads]]
+        elif axes:
+            # A grid of several axes is stored whole. Its other places keep their values.
+            own = {w.params: entry for w, entry in zip(workloads, entries, strict=True)}
+            grid = list(itertools.product(*axes))
+            entries = [own.get(params, Measurement(skipped=True)) for params in grid]
+            chosen = [index for index, params in enumerate(grid) if params in own]
         benchmark = {
             "name": workloads[0].benchmark,
             "version": workloads[0].version,
-            "params": [[repr(workload.label) for workload in workloads]],
+            "params": [list(axis) for axis in axes],
         }
         # True stands for "compute it from the samples", NaN for skipped and None for failed.
         result = BenchmarkResult(
@@ -122,7 +151,7 @@ class BuildResults:
             stderr="",
             profile=None,
         )
-        asv_format.add_result(self._results, benchmark, result)
+        asv_format.add_result(self._results, benchmark, result, chosen)
         if workloads[0].has_memory_series:
             peaks = [math.nan if entry.skipped else entry.peak_bytes for entry in entries]
             nothing = [None] * len(peaks)
@@ -147,7 +176,7 @@ class BuildResults:
             self._commit,
             series.workspace.source.timestamp(self._commit) * 1000,
             PYTHON_VERSION,
-            series.name,
+            series.environment,
             series.settings.to_environment(),
         )
         if damage.read_or_set_aside(self._path, asv_format.load_results):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..suite.core.settings import Settings
+from .asv_format import bounded_name
 from .reader import Point, points_of, read_builds
 
 # A benchmark's name and a case's.
@@ -47,7 +48,7 @@ def read_timelines(results_dir: Path, versions: Mapping[str, str]) -> list[Timel
     found: dict[tuple[str, str], Timelines] = {}
     by_version: dict[tuple[str, str], dict[CaseKey, dict[str, dict[str, Point]]]] = {}
     for results, notes in read_builds(results_dir):
-        owner = results.params["machine"], results.env_name
+        owner = results.params["machine"], bounded_name(results.env_name)
         if owner not in found:
             settings = Settings.from_environment(results.env_vars)
             found[owner], by_version[owner] = Timelines(*owner, settings, dict(results.params)), {}

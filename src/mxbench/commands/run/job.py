@@ -44,13 +44,17 @@ class Run:
 
         with open_pool(scheduler, self.factory.settings.threads) as pool, Progress() as progress:
             name = self.machine or os.environ.get("MXBENCH_MACHINE")
-            series = self._series(pool.machine(name), strict=True)
+            series = self._series(pool.machine(name), strict=True, processor=pool.processor())
             recorder = ClusterRecorder(series, self.factory, progress, pool)
             return series, recorder.run(self.commits, self.selection, self.again, self.most_builds)
 
-    def _series(self, machine: dict[str, str], strict: bool) -> Series:
+    def _series(
+        self, machine: dict[str, str], strict: bool, processor: str | None = None
+    ) -> Series:
         """One host may get more memory and keep its name. Several under one name must be alike."""
         workspace = self.factory.workspace
+        series = Series(workspace, machine, self.factory.settings, processor)
+        series.check_hardware()
         if unlike := hardware.unlike_stored(workspace.results_dir, machine):
             message = (
                 f"This hardware is unlike that of the results stored as {machine['machine']}: "
@@ -59,7 +63,7 @@ class Run:
             if strict:
                 raise UsageError(message)
             notice(message)
-        return Series(workspace, machine, self.factory.settings)
+        return series
 
     @contextlib.contextmanager
     def _receipt(self, series: Series, shard: Shard | None) -> Iterator[list[Tally]]:

@@ -1,4 +1,4 @@
-"""Adds the findings of bisections in one machine's folder to those in another."""
+"""Adds all but the result files of one machine's folder to those in another."""
 
 from __future__ import annotations
 
@@ -7,19 +7,28 @@ from typing import Any
 
 from ..errors import UsageError
 from . import damage
+from .annotations import KINDS
 from .findings import FINDINGS_SUFFIX, StoredFinding, load_findings, write_findings
 from .merge_cases import MergeOutcome
+from .records import add_record
 
 
-def merge_findings(outcome: MergeOutcome, target: Path, newer: bool) -> None:
-    for path in sorted(outcome.folder.glob(f"*{FINDINGS_SUFFIX}")):
+def merge_records(outcome: MergeOutcome, target: Path, newer: bool) -> None:
+    kinds = {kind.suffix: kind for kind in KINDS}
+    for path in sorted(outcome.folder.glob("[!.]*")):
+        own = target / path.name
         try:
-            _merge_file(outcome, path, target / path.name, newer)
+            if path.suffix == FINDINGS_SUFFIX:
+                _merge_findings(outcome, path, own, newer)
+            elif path.suffix in (".selftest", ".apis"):
+                add_record(path, own)
+            elif (kind := kinds.get(path.suffix)) and (taken := kind.add(own, kind.load(path))):
+                outcome.counts["added"] += taken
         except UsageError as error:
             outcome.problems.append(f"Left out {path}: {error}")
 
 
-def _merge_file(outcome: MergeOutcome, path: Path, own: Path, newer: bool) -> None:
+def _merge_findings(outcome: MergeOutcome, path: Path, own: Path, newer: bool) -> None:
     stored = _keyed(damage.read_or_set_aside(own, load_findings) or [])
     merged = dict(stored)
     for key, row in _keyed(load_findings(path)).items():
