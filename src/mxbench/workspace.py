@@ -86,14 +86,10 @@ class Workspace:
         return open_source(self.config, self.root, self.state_dir)
 
     def build(self, ref: str) -> Build:
-        """The build for a ref of the source, or for the path of a wheel."""
-        from .builds import wheels
+        """The build for a ref of the source, the path of a wheel or a pip requirement."""
+        from .builds import refs
 
-        if wheels.is_path(ref):
-            path = self.root / Path(ref).expanduser()
-            if path.is_file() or not self._holds(ref):
-                return wheels.from_file(path)
-        return self.source.build(self.source.commit(ref))
+        return refs.build_of(ref, self.root, lambda: self.source)
 
     def commit(self, ref: str) -> str:
         self._require_a_place(ref)
@@ -110,17 +106,10 @@ class Workspace:
             named.update(self.source.commits(ref))
         return [commit for commit in self.source.line(*named) if commit in named]
 
-    def _holds(self, wheel: str) -> bool:
-        return self.source.revision(wheel) in self.source.known_refs()
-
     def _require_a_place(self, ref: str) -> None:
-        from .builds import wheels
+        from .builds import refs
 
-        if wheels.is_path(ref) and not self._holds(ref):
-            raise UsageError(
-                f"{ref} has no place in this workspace's history. Use it with `mxbench "
-                "compare`, or give its folder a history: `mxbench init DIR --wheels FOLDER`."
-            )
+        refs.require_a_place(ref, self.source)
 
     @functools.cached_property
     def suite_dir(self) -> Path:

@@ -7,10 +7,18 @@ from pathlib import Path
 
 import pytest
 
-from mxbench.builds import ancestry, build, generated_history, interpreter, releases, wheels
+from mxbench.builds import (
+    ancestry,
+    build,
+    differences,
+    generated_history,
+    interpreter,
+    releases,
+    wheels,
+)
 from mxbench.builds.git import git
 from mxbench.errors import BuildError, UsageError
-from mxbench.measure.target import Target
+from mxbench.measure.target import Target, TargetFactory
 from mxbench.suite.core.settings import Settings
 from mxbench.workspace import BUILT_IN_SUITE, DEFAULT_CONFIG
 from tests.support.user import ROOT, User
@@ -76,6 +84,16 @@ def test_the_stored_description_of_a_release_is_its_wheels(repository, name):
     description = repository.build(name).description
     assert description == source.description(commit)
     assert description["commit"] == source.upstream(commit)
+
+
+def test_a_requirement_is_a_ref_wherever_no_history_is_needed(repository):
+    target = TargetFactory(repository).for_ref("mxnet-mkl == 1.6.0")
+    assert target.build.label == "mxnet-mkl 1.6.0"
+    plain = repository.source.description(repository.commit("1.6.0"))
+    assert "MKLDNN on" in differences.between(plain, target.build.description).phrases
+    assert repository.commit("mxnet==1.6.0") == repository.commit("1.6.0")
+    with pytest.raises(UsageError, match="no place in this workspace's history"):
+        repository.commits(["1.5.1..mxnet-mkl==1.6.0"])
 
 
 def test_a_range_has_two_sides(repository):

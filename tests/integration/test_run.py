@@ -42,6 +42,8 @@ def test_asv_reads_what_run_stores(user):
 
     notes = notes_of(user)["1.7.0"]
     assert "MKLDNN" in notes["build"]["features"]
+    assert notes["build"]["compiler"].startswith("GCC 4.8")
+    assert notes_of(user)["1.8.0"]["build"]["upstream"].startswith("891d36c2d1")
     assert (notes["runs"][0]["method"], notes["runs"][0]["threads"]) == ("paired", 1)
 
     listing = (user.folder / "results" / "benchmarks.json").read_bytes()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..builds import devices, wheels
+from ..builds import devices, refs
 from ..builds.build import Build, worker_command
 from ..defaults import DEFAULT_TIMEOUT_SECONDS
 from ..suite.core.settings import Settings
@@ -42,8 +42,8 @@ class TargetFactory:
     timeout: float = DEFAULT_TIMEOUT_SECONDS
 
     def for_ref(self, ref: str) -> Target:
-        """For a ref of the source, or the path of a wheel."""
-        if wheels.is_path(ref):
+        """For a ref of the source, the path of a wheel or a pip requirement."""
+        if refs.names_a_wheel(ref):
             return self._of(devices.able_to_run(self.workspace.build(ref), self.settings))
         return self.for_commit(self.workspace.source.commit(ref))
 

@@ -157,13 +157,7 @@ class Recorder:
         }
         for commit, entries in by_commit.items():
             build = self._targets[commit].build
-            description = {
-                "name": build.name,
-                "upstream": self._source.upstream(commit),
-                "version": build.version,
-                "features": build.features,
-                "libraries": build.libraries,
-            }
+            description = build.description | {"upstream": self._source.upstream(commit)}
             self._open(commit).save(entries, description, run)
             self._tallies[commit].cases.update(
                 "measured" if entry.samples else "skipped" if entry.skipped else "failed"
