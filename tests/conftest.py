@@ -9,6 +9,8 @@ from mxbench.workspace import Workspace
 from tests.support import browsing, planted
 from tests.support.user import ROOT, new_user
 
+pytest_plugins = ["tests.browser.published"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -55,7 +57,7 @@ def page(browser):
     context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
     page, troubles = context.new_page(), []
     page.set_default_timeout(15_000)
-    page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
+    page.on("console", lambda line: browsing.is_trouble(line) and troubles.append(line.text))
     page.on("pageerror", lambda error: troubles.append(error))
     page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
     context.route(

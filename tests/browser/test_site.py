@@ -10,22 +10,12 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from mxbench.cases.selection import all_workloads
-from mxbench.store.asv_format import save_benchmark_list
 from mxbench.workspace import Workspace
+from tests.browser.published import RELEASES
 from tests.support import browsing
 from tests.support.browsing import SCRIPT, VIEWS, choose, commands, drawn, follow, listed, visit
-from tests.support.made_up import series_of, steady, store, store_finding, workload_of
-from tests.support.user import ROOT, new_user
+from tests.support.user import ROOT
 
-MODULE = f"""
-from .core import Case, Category, Operator, Tensor
-
-
-class Odd(Category):
-    relu = Operator(nd="relu", cases=[Case(Tensor(2), name={SCRIPT!r})])
-"""
-RELEASES = ("1.5.1", "1.6.0", "1.7.0", "1.9.1", "2.0.0a0", "2.0.0b1")
 # For each file that asv takes from a CDN: the npm package that holds it, and where.
 CDN_COPIES = {
     "jquery-3.3.1.min.js": ("jquery@3.3.1", "dist/jquery.min.js"),
@@ -39,54 +29,6 @@ CDN_COPIES = {
     "bootstrap.min.js": ("bootstrap@3.1.1", "dist/js/bootstrap.min.js"),
     "bootstrap.min.css": ("bootstrap@3.1.1", "dist/css/bootstrap.min.css"),
 }
-
-
-@pytest.fixture(scope="module")
-def history(tmp_path_factory):
-    """A published workspace on the releases, with made-up values of real cases."""
-    user = new_user(tmp_path_factory.mktemp("site") / "wörk space")
-    user.write("benchmarks/odd.py", MODULE)
-    workspace = Workspace.open(user.folder)
-    save_benchmark_list(workspace)
-    commits = [workspace.commit(release) for release in RELEASES]
-    odd = next(
-        workload for workload in all_workloads(workspace.suite_dir) if SCRIPT in workload.label
-    )
-    refuted, confirmed = (workload_of(workspace, path) for path in ("nd.sort", "nd.tile"))
-    skipped = {"status": "skipped", "why": "this build has no np.transpose"}
-    failed = {"status": "failed", "why": f"MXNetError: {SCRIPT}"}
-    eightfold = steady(8e-3, output_change="dtype float32 became int64")
-    milliseconds = {
-        workload_of(workspace, "nd.transpose"): [1, 1, 1, 1, 1, eightfold],
-        workload_of(workspace, "nd.transpose", "backward"): [2, 2, 6, 2, 2, 2],
-        workload_of(workspace, "np.transpose"): [
-            skipped,
-            4,
-            failed,
-            4,
-            1,
-            steady(1e-3, bytes=2**20),
-        ],
-        odd: [1, 2, 2, 2, 2, 2],
-        refuted: [1, 1, 1, 1.5, 1, 1],
-        confirmed: [1, 1, 1, 3, 1, 1],
-    }
-    paired, unpaired = series_of(workspace), series_of(workspace, "other", threads=2)
-    for place, commit in enumerate(commits):
-        column = {workload: row[place] for workload, row in milliseconds.items()}
-        entries = {t: v if isinstance(v, dict) else steady(v / 1000) for t, v in column.items()}
-        store(paired, commit, entries, features=["MKLDNN"] if place == 5 else [])
-    for commit, seconds in zip(commits[2:4], (1, 5), strict=True):
-        store(unpaired, commit, {confirmed: steady(seconds)}, paired=False)
-    store_finding(paired, refuted, *commits[2:4], 1.0, "no_change")
-    store_finding(paired, confirmed, commits[2], workspace.commit("1.8.0"), 2.9)
-    user.asv("publish")
-    return user
-
-
-@pytest.fixture(scope="module")
-def html(history):
-    return history.folder / "html"
 
 
 def our_files(html):
@@ -174,18 +116,18 @@ def test_a_filter_keeps_the_focus_and_arrows_move_in_the_heat_map(page, html):
 def test_two_builds_compare_sort_and_download(page, html):
     visit(page, html, "#/compare")
     choose(choose(page, "Base", "1.6.0"), "New", "1.7.0")
-    expect(page.locator(".lead")).to_contain_text("1 slower, 0 faster, 4 no clear change, 1 failed")
+    expect(page.locator(".lead")).to_contain_text("1 slower, 0 faster, 8 no clear change, 1 failed")
     expect(page.locator("tbody tr").first).to_contain_text("nd.transpose backward")
     page.get_by_role("button", name="Operator").click()
-    expect(page.locator("tbody tr").first).to_contain_text("nd.relu")
+    expect(page.locator("tbody tr").first).to_contain_text("nd.BatchNorm")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     with open(download.value.path(), newline="") as file:
         rows = list(csv.DictReader(file))
-    assert SCRIPT in rows[0]["case"]
+    assert any(SCRIPT in row["case"] for row in rows)
     (slower,) = (row for row in rows if row["verdict"] == "slower")
     assert (slower["pass"], slower["new_seconds"], slower["ratio"]) == ("backward", "0.006", "3")
-    assert (rows[-1]["new_status"], rows[-1]["new_seconds"]) == ("failed", "")
+    assert [row["new_seconds"] for row in rows if row["new_status"] == "failed"] == [""]
 
 
 def test_a_case_name_is_text_on_the_page_and_in_the_shell(page, html, history):
@@ -221,7 +163,6 @@ def test_the_committed_files_alone_make_a_site_for_a_phone_under_a_sub_path(page
 
 
 def test_absent_figures_are_said_to_be_absent(page, html):
-    expect(visit(page, html, "#/coverage").locator("main")).to_contain_text("No coverage is stored")
     expect(visit(page, html, "#/method").locator("main")).to_contain_text("No self-test is stored")
 
 

@@ -37,9 +37,14 @@ def serving(folder):
         server.shutdown()
 
 
+def is_trouble(console_line):
+    """A served site asks whether asv's page is there, and Chromium logs the answer "no"."""
+    return console_line.type == "error" and not console_line.location["url"].endswith("/asv.html")
+
+
 def drawn(page):
     """Waits until the page shows what its address names."""
-    page.wait_for_function("document.getElementById('main').dataset.view === location.hash")
+    page.wait_for_function("main.dataset.view === location.hash && main.ariaBusy === 'false'")
     return page
 
 

@@ -157,9 +157,13 @@ function historyLegend(series) {
 
 /** The numbers behind the charts. `columns` are [title, case, kind]. */
 function historyTable(series, columns) {
-  const rows = series.measured.map((build) => [
-    build.label,
-    ...columns.map(([, item, kind]) => pointWords(item.points[build.index], kind)),
-  ]);
-  return table("Values on each build", ["Build", ...columns.map(([title]) => title)], rows);
+  const cell = (point, kind) => {
+    if (point?.status !== "ok") return h(`span.${point?.status === "failed" ? "worse" : "soft"}`, point?.status ?? "not measured");
+    return kind === "time" ? [duration(point.seconds), h("small.spread", `${duration(point.q25)} to ${duration(point.q75)}`)] : pointWords(point, kind);
+  };
+  const rows = series.measured.map((build) => [build.label, ...columns.map(([, item, kind]) => cell(item.points[build.index], kind))]);
+  // Causes are long and repeat, so they stand once, below the table.
+  const absences = series.measured.flatMap((build) => distinct(columns.map(([, item]) => item.points[build.index]?.why)).filter(Boolean).map((why) => ({ build, why })));
+  const causes = [...grouped(absences, (one) => one.why)].map(([why, own]) => h("p.note.cause", h("b", own.map((one) => one.build.label).join(", ")), `: ${why}`));
+  return h("div.values", table("Values on each build", ["Build", ...columns.map(([title]) => `>${title}`)], rows), causes);
 }

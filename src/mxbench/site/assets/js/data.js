@@ -54,8 +54,9 @@ class Series {
     this.largest = overview.largest.map(([row, step]) => this.asStep(step, asCase(row)));
   }
 
+  /** A branch stands for its newest measured build. */
   build(name) {
-    return this.builds.find((build) => build.name === name);
+    return this.builds.find((build) => build.name === name) ?? this.tips().find((tip) => tip.branch === name)?.build ?? this.builds.find((build) => build.label === name);
   }
 
   /** The newest measured build of each branch that has one. */
@@ -67,8 +68,9 @@ class Series {
   /** What the overview compares: the first two branches' tips, or else the oldest and the newest build. */
   headlinePair() {
     const [main, other] = this.tips();
-    if (other && other.build !== main.build) return [other, main];
-    return [{ build: this.measured[0] }, { build: main?.build ?? this.measured.at(-1) }];
+    // A build that both branches hold is not one branch's tip, however new it is among those measured.
+    if (other && [main, other].every((tip) => tip.build.branches.length === 1)) return [other, main];
+    return [{ build: this.measured[0] }, { build: this.measured.at(-1) }];
   }
 
   asStep(row, item) {
@@ -106,7 +108,9 @@ class Series {
   /** An operator, by its path or an alias, with its cases' points and steps. */
   async operator(path) {
     const all = await this.operators();
-    const entry = all.find((one) => one.path === path) ?? all.find((one) => one.aliases.includes(path));
+    // An address may spell the name in any way that search takes, as long as it is the whole name.
+    const [best] = path ? rankedHits(all, suiteSpelling(path), nameRank) : [];
+    const entry = all.find((one) => one.path === path) ?? (best?.rank <= WHOLE_NAME && best.entry);
     if (!entry) return null;
     const own = (await load(`${this.prefix}-operators-${entry.file}`)).find((one) => one.path === entry.path);
     const cases = own.cases.map(([row, points, steps]) => {

@@ -70,6 +70,6 @@ function intervalWords({ ratio, interval: [low, high] }) {
   return `${ends.map(decimals).join("–")}×`;
 }
 
-function settingsWords({ threads, dtype, ctx, cuda }) {
-  return [counted(threads, "thread"), dtype, ctx, cuda && `CUDA ${cuda}`].filter(Boolean).join(", ");
+function settingsWords({ threads, dtype, ctx, cuda, variables = [] }) {
+  return [counted(threads, "thread"), dtype, ctx, cuda && `CUDA ${cuda}`, ...variables.map((pair) => pair.join("="))].filter(Boolean).join(", ");
 }

@@ -14,8 +14,10 @@ const PAGES = new Map([
   ["asv", { tab: "asv", draw: asvPage, bare: true }],
 ]);
 
-const scrollPositions = new Map();
+// For each entry of the browser's history that was left, the visitor's place in it.
+const places = new Map();
 let drawn = null;
+let latestDraw = 0;
 
 function chosenSeries() {
   const wanted = currentRoute().params.series;
@@ -33,7 +35,7 @@ async function viewOf({ page, params }, series) {
 
 function drawFrame({ page, params }, series) {
   const current = PAGES.get(page)?.under ?? page;
-  const links = [...PAGES].filter(([, entry]) => entry.tab);
+  const links = [...PAGES].filter(([name, entry]) => entry.tab && (name !== "asv" || hasAsvViews));
   byId("home").href = href("");
   byId("pages").replaceChildren(...links.map(([name, { tab }]) => h("a", { href: href(name), "aria-current": name === current && "page" }, tab)));
 
@@ -42,59 +44,59 @@ function drawFrame({ page, params }, series) {
   const options = site.series.map((one) => [one.name, words(one) + (isAmbiguous(one) ? ` (${one.series})` : "")]);
   const onchange = (name) => (location.hash = hrefWith({ series: name }));
   const canChoose = options.length > (series ? 1 : 0);
-  byId("series").replaceChildren(canChoose ? choice("series", "Machine and settings", options, series?.name ?? params.series, onchange) : "");
+  replaceAroundControl(byId("series"), canChoose && choice("series", "Machine and settings", options, series?.name ?? params.series, onchange));
 
   const where = series && `Measured on ${series.machine} (${settingsWords(series.settings)}). `;
-  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", h("a", { href: href("asv") }, "asv"), "."));
+  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", hasAsvViews ? h("a", { href: href("asv") }, "asv") : "asv", "."));
 }
 
 async function draw() {
-  const [hash, route] = [location.hash, currentRoute()];
+  const [hash, route, turn] = [location.hash, currentRoute(), ++latestDraw];
+  const main = byId("main");
+  // Only an entry that was drawn before has a key: back, forward and reload lead to those.
+  const { key = `${Date.now()}-${turn}`, from = history.state ? null : drawn?.hash, place = null } = history.state ?? {};
+  history.replaceState({ key, from, place }, "");
+  if (drawn) places.set(drawn.key, currentPlace());
+  main.setAttribute("aria-busy", "true");
   let series;
   let view;
   try {
-    site ??= await load("index");
+    if (!site) [site, hasAsvViews] = await Promise.all([load("index"), findAsvViews()]);
     series = await chosenSeries();
     view = await viewOf(route, series);
   } catch (error) {
     console.error(error);
     view = { title: "Error", content: heading("This page could not be drawn", error.message) };
   }
-  if (hash !== location.hash) return; // The visitor has moved on.
+  if (turn !== latestDraw) return; // The visitor has moved on.
 
   const focused = document.activeElement;
-  if (drawn) scrollPositions.set(drawn.hash, scrollY);
+  const earlier = places.get(key) ?? place;
   if (site) drawFrame(route, series);
-  const main = byId("main");
-  main.replaceChildren();
-  fill(main, { "data-view": hash }, [view.content]);
+  if (earlier || route.page !== drawn?.page) main.replaceChildren();
+  const isInUse = replaceAroundControl(main, view.content) || byId("series").contains(focused);
+  fill(main, { "data-view": hash, "aria-busy": "false" }, []);
   document.title = view.title ? `${view.title} · ${SITE_TITLE}` : SITE_TITLE;
 
-  // A control that was in use is still there, so this is the same view under other filters.
+  // A tab or button that was in use is still there, so this is the same view under other filters.
   const successor = focused.id && !focused.isConnected && route.page === drawn?.page && byId(focused.id);
-  if (successor) {
-    keepUsing(focused, successor);
-  } else {
+  if (earlier) {
+    restorePlace(earlier);
+  } else if (successor) {
+    successor.focus({ preventScroll: true });
+  } else if (!isInUse) {
     if (drawn && focused !== byId("search")) main.focus({ preventScroll: true });
-    // Only an entry that the back or forward button leads to has a state yet.
-    if (history.state) scrollTo(0, scrollPositions.get(hash) ?? 0);
-    else if (view.target) view.target.scrollIntoView();
+    if (view.target) view.target.scrollIntoView();
     else scrollTo(0, 0);
   }
-  history.replaceState("seen", "");
-  drawn = { hash, page: route.page };
-}
-
-function keepUsing(old, control) {
-  control.focus({ preventScroll: true });
-  if (control.matches("input")) {
-    // More may have been typed while the page was drawn.
-    control.value = old.value;
-    control.setSelectionRange(old.selectionStart, old.selectionEnd);
-  }
+  drawn = { hash, key, page: route.page };
 }
 
 history.scrollRestoration = "manual";
 byId("skip").addEventListener("click", () => byId("main").focus());
+// A link to another site unloads this script, so the place goes into the browser's history too.
+document.addEventListener("click", (event) => {
+  if (event.target.closest("a[href]")) history.replaceState({ ...history.state, place: currentPlace() }, "");
+});
 window.addEventListener("hashchange", draw);
 draw().then(() => site && installSearch());

@@ -1,8 +1,9 @@
-// The way to asv's own views. They are not kept in git, so only this page asks whether they are there.
+// The way to asv's own views. They are not kept in git, so a copy of the site may lack them.
 
 const ASV_PAGE = "asv.html";
+let hasAsvViews = false;
 
-async function hasAsvViews() {
+async function findAsvViews() {
   // They fetch their data, which a page that was opened as a file may not.
   if (location.protocol === "file:") return false;
   return fetch(ASV_PAGE, { method: "HEAD" }).then((reply) => reply.ok, () => false);
@@ -10,7 +11,7 @@ async function hasAsvViews() {
 
 async function asvPage(series, params) {
   const title = "asv's views";
-  if (!(await hasAsvViews())) {
+  if (!hasAsvViews) {
     const why = location.protocol === "file:" ? "They need a web server." : "This copy of the site does not hold them.";
     return { title, content: [heading(title, `${why} In the workspace, run:`), commandBlock("asv publish && asv preview --browser")] };
   }

@@ -3,17 +3,17 @@
 async function changePage(series, params) {
   const operator = await series.operator(params.name);
   const item = operator?.cases.find((one) => one.benchmark === params.benchmark && one.label === params.case);
-  const step = item?.steps.find((one) => one.after.name === params.build && one.kind === params.kind);
+  const step = item?.steps.find((one) => one.after === series.build(params.build) && one.kind === params.kind);
   if (!step) return notFound("These results have no such change.");
   const kind = step.kind === "memory" ? "memory" : "time";
   const measure = kind === "memory" ? "Peak memory of a call" : `Time of a ${item.pass} call`;
   const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 340 };
   const others = item.steps.filter((other) => other !== step).sort((one, other) => one.after.index - other.after.index);
-  const list = href("changes", { build: step.after.name, show: !step.worse && "gains", measure: measureOf(step) });
+  const list = { build: step.after.name, show: !step.worse && "gains", measure: measureOf(step) };
   return {
     title: `${item.operator}: ${stepWords(step)} in ${step.after.label}`,
     content: [
-      h("p.eyebrow", h("a", { href: list }, `← ${step.worse ? "Regressions" : "Gains"} from ${step.after.label}`)),
+      backLink("changes", list, `${step.worse ? "Regressions" : "Gains"} from ${step.after.label}`),
       h(
         "div.heading",
         h("h1", h("a.operator", { href: operatorHref(item) }, item.operator), " ", stepSize(step), ` in ${step.after.label}`),

@@ -6,15 +6,16 @@ const STEPS_PER_PAGE = 50;
 const MEASURES = { "": ["time"], memory: ["memory"], failures: ["fails", "recovers"] };
 
 async function changesPage(series, params) {
-  const steps = await series.steps();
+  const [steps, filter] = await Promise.all([series.steps(), caseFilter(series, params)]);
+  const build = series.build(params.build);
   const kinds = Object.hasOwn(MEASURES, params.measure) ? MEASURES[params.measure] : MEASURES[""];
   const matching = steps.filter(
     (step) =>
       kinds.includes(step.kind) &&
       (!params.branch || step.after.branches.includes(params.branch)) &&
-      (!params.build || step.after.name === params.build) &&
+      (!params.build || step.after === build) &&
       (!params.state || isPresent(step, params.branch) === (params.state === "present")) &&
-      passesFilters(step.case, params),
+      filter.passes(step.case),
   );
   if (params.state === "present") matching.sort(mostLeftFirst(params.branch));
   const worse = params.show !== "gains";
@@ -46,10 +47,11 @@ async function changesPage(series, params) {
         "div.filters",
         choice("measure", "Measure", [["", "Time"], ["memory", "Memory"], ["failures", "Failures"]], params.measure),
         choice("branch", "Branch", [["", "All"], ...site.branches], params.branch),
-        choice("build", "Build", [["", "All"], ...bringers.map((build) => [build.name, build.label])], params.build),
+        choice("build", "Build", [["", "All"], ...bringers.map((build) => [build.name, build.label])], build?.name ?? params.build),
         choice("state", "Today", [["", "All"], ["present", "Still present"], ["past", "Fixed or gone"]], params.state),
         caseFilters(steps.map((step) => step.case), params),
       ),
+      filter.note,
       changeLists(series, sided(worse), title, params),
     ],
   };

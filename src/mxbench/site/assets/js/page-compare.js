@@ -19,8 +19,8 @@ async function comparePage(series, params) {
   const usual = series.headlinePair();
   const [base, next] = [params.base, params.new].map((name, side) => (name ? series.build(name) : usual[side].build));
   if (!base?.measured || !next?.measured) return notFound("These results have no values for that build.");
-  const [cases, judged] = await Promise.all([series.cases(), judgeBuilds(series, base, next)]);
-  const matching = judged.map((row, index) => row && { ...row, case: cases[index] }).filter((row) => row && passesFilters(row.case, params));
+  const [cases, judged, filter] = await Promise.all([series.cases(), judgeBuilds(series, base, next), caseFilter(series, params)]);
+  const matching = judged.map((row, index) => row && { ...row, case: cases[index] }).filter((row) => row && filter.passes(row.case));
   const column = COMPARE_COLUMNS.find(([key]) => key === params.sort) ?? COMPARE_COLUMNS[4];
   const rising = params.order === "up";
   const rows = sortedRows(matching.filter((row) => !params.verdict || row.verdict === params.verdict), column[2], rising);
@@ -42,6 +42,7 @@ async function comparePage(series, params) {
       ),
       chips && h("p", chips),
       h("div.filters", choice("verdict", "Verdict", [["", "All"], ...VERDICTS], params.verdict), caseFilters(cases, params)),
+      filter.note,
       rows.length
         ? scroller("The cases", h("table.comparison", h("thead", h("tr", head)), h("tbody", shown.map(comparisonRow))))
         : emptyState("No case matches."),

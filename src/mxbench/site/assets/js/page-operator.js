@@ -2,7 +2,7 @@
 
 async function operatorPage(series, params) {
   const operator = await series.operator(params.name);
-  if (!operator) return notFound(`These results have no operator ${params.name ?? ""}.`);
+  if (!operator) return absentOperator(series, params.name ?? "");
   const { path, aliases, siblings, cases, category } = operator;
   const steps = cases.flatMap((item) => item.steps);
   const lasting = steps.filter((step) => step.worse && isPresent(step)).sort(mostLeftFirst());
@@ -12,7 +12,7 @@ async function operatorPage(series, params) {
     h("a", { href: href("operators", { category }) }, category),
     counted(pairs.length, "case"),
     aliases.length && ["also called ", joined(aliases.map((alias) => h("code", alias)), ", ")],
-    h("a", { href: href("asv", { name: path }) }, "in asv"),
+    hasAsvViews && h("a", { href: href("asv", { name: path }) }, "in asv"),
   ];
   const cards = pairs.map((own) => caseCard(series, operator, own));
   const chosen = cards[pairs.findIndex(([item]) => item.label === params.case)];
@@ -36,6 +36,16 @@ async function operatorPage(series, params) {
       apiSection(series, operator),
     ],
   };
+}
+
+async function absentOperator(series, name) {
+  const hits = name ? searchNames(await searchableNames(series), name).slice(0, MOST_SUGGESTIONS) : [];
+  const [best] = hits;
+  if (best?.entry.reason && !best.near && best.rank <= WHOLE_NAME) {
+    const { path, reason } = best.entry;
+    return { title: path, content: [heading(operatorName(path), `It has no cases: ${reason}.`), h("p", h("a", { href: href("coverage") }, "What the suite covers"))] };
+  }
+  return notFound(`These results have no operator ${name}.`, hits.length && h("section.card", h("h2", "The nearest names"), hitList(hits)));
 }
 
 /** `items` are the forward and the backward pass of one case. */

@@ -2,11 +2,10 @@
 
 async function operatorsPage(series, params) {
   const all = await series.operators();
-  const inCategory = all.filter((entry) => !params.category || entry.category === params.category);
-  const found = params.q ? searchOperators(inCategory, params.q) : inCategory.map((entry) => ({ entry }));
-  const list = (hits) => h("ul.names", hits.map((hit) => h("li", h("a", { href: href("operator", { name: hit.entry.path }) }, hitWords(hit)))));
+  const inCategory = (params.q ? await searchableNames(series) : all).filter((entry) => !params.category || entry.category === params.category);
+  const found = params.q ? searchNames(inCategory, params.q) : inCategory.map((entry) => ({ entry }));
   const groups = params.q
-    ? [["Best match first", found]]
+    ? [[found[0]?.near ? "No such name. The nearest" : "Best match first", found]]
     : [...grouped(found, (hit) => hit.entry.category)].sort(([one], [other]) => (one < other ? -1 : 1));
   return {
     title: "Operators",
@@ -17,7 +16,7 @@ async function operatorsPage(series, params) {
         textFilter("Name or alias", params.q),
         choice("category", "Category", [["", "All"], ...distinct(all.map((entry) => entry.category)).sort()], params.category),
       ),
-      found.length ? groups.map(([title, hits]) => h("section.card", h("h2", title), list(hits))) : emptyState("No operator matches."),
+      found.length ? groups.map(([title, hits]) => h("section.card", h("h2", title), hitList(hits))) : emptyState("No operator matches."),
     ],
   };
 }

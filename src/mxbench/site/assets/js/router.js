@@ -1,8 +1,12 @@
 // Every view has an address: #/page?name=value.
 
-function currentRoute() {
-  const [, page, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
+function routeOf(hash) {
+  const [, page, query] = hash.match(/^#?\/?([^?]*)\??(.*)$/);
   return { page, params: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+function currentRoute() {
+  return routeOf(location.hash);
 }
 
 /** Keeps the chosen series, and leaves out what is empty. */
@@ -20,7 +24,9 @@ function hrefWith(changes) {
 
 /** For filters: the back button then leaves the page, and does not undo each keystroke. */
 function adjust(changes) {
-  location.replace(hrefWith(changes));
+  // The entry is a new one as to its place, but the visitor still came from the same page.
+  history.replaceState({ from: history.state?.from }, "", hrefWith(changes));
+  draw();
 }
 
 function operatorHref(item) {

@@ -1,33 +1,22 @@
-// Finding an operator by its name or an alias.
+// The search field: an operator or a model, by its name or an alias.
 
 const MOST_SUGGESTIONS = 10;
 
-/** Best first. `batch_norm` finds `BatchNorm`, and `mx.np.sum` finds `np.sum`. */
-function searchOperators(operators, query) {
-  const plain = (text) => text.toLowerCase().replace(/^(mx|mxnet)\./, "").replace(/[_\s]/g, "");
-  const wanted = plain(query.trim());
-  const rankOf = (name) => {
-    const [full, last] = [plain(name), plain(name.split(".").at(-1))];
-    return [full === wanted, last === wanted, last.startsWith(wanted), full.includes(wanted), true].indexOf(true);
-  };
-  const hits = operators.map((entry) => {
-    const names = [entry.path, ...entry.aliases];
-    const ranks = names.map(rankOf);
-    const rank = Math.min(...ranks);
-    const place = ranks.indexOf(rank);
-    return { entry, rank, alias: place > 0 && names[place] };
-  });
-  return hits
-    .filter((hit) => hit.rank < 4)
-    .sort((one, other) => one.rank - other.rank || !!one.alias - !!other.alias || one.entry.path.length - other.entry.path.length);
+function entryHref(entry) {
+  return href(entry.isModel ? "model" : "operator", { name: entry.path });
 }
 
 function hitWords({ entry, alias }) {
   return [
     operatorName(entry.path),
     alias && h("span.soft", ` as ${alias}`),
+    entry.reason && h("small.soft.reason", `No cases: ${entry.reason}`),
     entry.worst && [" ", h("small.worse", `▲${times(entry.worst)}`)],
   ];
+}
+
+function hitList(hits) {
+  return h("ul.names", hits.map((hit) => h("li", h("a", { href: entryHref(hit.entry) }, hitWords(hit)))));
 }
 
 function installSearch() {
@@ -38,15 +27,16 @@ function installSearch() {
   const draw = (open) => {
     const option = (hit, index) =>
       h("li", { id: `hit-${index}`, role: "option", "aria-selected": String(index === active), onclick: () => choose(hit) }, hitWords(hit));
-    list.replaceChildren(...(hits.length ? hits.map(option) : [h("li.soft", "No operator matches")]));
+    const caption = hits.length ? hits[0].near && "No such name. The nearest:" : "No operator or model matches";
+    list.replaceChildren(...(caption ? [h("li.soft", { role: "presentation" }, caption)] : []), ...hits.map(option));
     list.hidden = !open;
     input.setAttribute("aria-expanded", open);
     if (open && hits.length) input.setAttribute("aria-activedescendant", `hit-${active}`);
     else input.removeAttribute("aria-activedescendant");
   };
   const find = async () => {
-    const operators = (await (await chosenSeries())?.operators()) ?? [];
-    hits = input.value.trim() ? searchOperators(operators, input.value).slice(0, MOST_SUGGESTIONS) : [];
+    const names = await searchableNames(await chosenSeries());
+    hits = input.value.trim() ? searchNames(names, input.value).slice(0, MOST_SUGGESTIONS) : [];
   };
   const suggest = async () => {
     await find();
@@ -56,7 +46,7 @@ function installSearch() {
   const choose = (hit) => {
     input.value = "";
     input.blur();
-    location.hash = href("operator", { name: hit.entry.path });
+    location.hash = entryHref(hit.entry);
   };
 
   input.addEventListener("input", suggest);

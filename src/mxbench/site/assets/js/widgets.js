@@ -12,9 +12,9 @@ function emptyState(...content) {
   return h("div.empty", content);
 }
 
-function notFound(what) {
+function notFound(what, ...more) {
   const advice = ["Try the ", h("a", { href: href("operators") }, "list of operators"), "."];
-  return { title: "Not found", content: heading("Not found", `${what} `, advice) };
+  return { title: "Not found", content: [heading("Not found", `${what} `, advice), more] };
 }
 
 /** `options` are values, or pairs of a value and its text. */
@@ -25,32 +25,6 @@ function choice(name, label, options, chosen, onchange = (value) => adjust({ [na
   const items = pairs.map(([value, text]) => h("option", { value, selected: value === (chosen ?? "") }, text));
   const select = h("select", { id: `choose-${name}`, onchange: (event) => onchange(event.target.value) }, items);
   return h("div.field", h("label", { for: select.id }, label), select);
-}
-
-function textFilter(label, value) {
-  const oninput = (event) => adjust({ q: event.target.value });
-  const input = h("input", { id: "choose-q", type: "search", value, oninput, autocomplete: "off", spellcheck: "false" });
-  return h("div.field.grow", h("label", { for: input.id }, label), input);
-}
-
-function caseFilters(cases, params) {
-  const any = (name, label, values) => choice(name, label, [["", "All"], ...values], params[name]);
-  const present = (name) => distinct(cases.map((item) => item[name])).sort();
-  return [
-    any("category", "Category", present("category")),
-    any("api", "API", present("api")),
-    any("pass", "Pass", ["forward", "backward"]),
-    textFilter("Operator or case", params.q),
-  ];
-}
-
-function passesFilters(item, params) {
-  const words = (params.q ?? "").toLowerCase().split(/\s+/);
-  const text = `${item.operator} ${item.label}`.toLowerCase();
-  return (
-    ["category", "api", "pass"].every((name) => !params[name] || item[name] === params[name]) &&
-    words.every((word) => text.includes(word))
-  );
 }
 
 /** `items` are [text, address, whether it is the current one]. */
