@@ -1,8 +1,9 @@
-"""What a category module needs to declare operators."""
+"""What a category module needs to declare operators and models."""
 
 from .case import Case, Same
 from .category import Category
+from .model import Model
 from .operator import Operator, Via
 from .tensor import Indices, Tensor
 
-__all__ = ["Case", "Category", "Indices", "Operator", "Same", "Tensor", "Via"]
+__all__ = ["Case", "Category", "Indices", "Model", "Operator", "Same", "Tensor", "Via"]

@@ -122,6 +122,11 @@ class Workload(abc.ABC):
         return self.pass_ != "backward"
 
     @property
+    def has_operator_profile(self) -> bool:
+        """Whether one call runs many operators, whose shares of its time a history stores."""
+        return False
+
+    @property
     def elements(self) -> int:
         """Roughly how many array elements one call reads. It balances shards."""
         return 0

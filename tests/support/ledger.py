@@ -3,12 +3,14 @@
 import ast
 import functools
 import inspect
+import re
 import textwrap
 import zlib
 from collections import defaultdict
 from pathlib import Path
 
 from mxbench.cases.selection import all_workloads
+from mxbench.suite.core.model import ModelWorkload
 from mxbench.workspace import BUILT_IN_SUITE
 
 PATH = Path(__file__).with_name("ledger.txt")
@@ -18,8 +20,12 @@ def entries(workloads):
     """For each benchmark and version, `name:content` checksums of its cases."""
     found = defaultdict(set)
     for workload in workloads:
-        code = [*_functions([workload.case.args, list(workload.case.kwargs.values())])]
-        content = " ".join([workload.case.label, *map(_code_of, code)])
+        if isinstance(workload, ModelWorkload):
+            label, code = workload.label, [*_reached_from(workload.source.function)]
+        else:
+            label = workload.case.label
+            code = [*_functions([workload.case.args, list(workload.case.kwargs.values())])]
+        content = " ".join([label, *map(_code_of, code)])
         found[f"{workload.benchmark}@{workload.version}"].add(
             f"{_sum(workload.label)}:{_sum(content)}"
         )
@@ -37,6 +43,17 @@ def _functions(value):
             yield from _functions(item)
     elif inspect.isfunction(function := getattr(value, "fill", value)):
         yield function
+
+
+def _reached_from(function):
+    """A model's function, and those of its own module that it names."""
+    if function.__name__ != "<lambda>":
+        yield function
+    for name in sorted(set(re.findall(r"\w+", inspect.getsource(function)))):
+        other = function.__globals__.get(name)
+        is_own = inspect.isfunction(other) and other.__module__ == function.__module__
+        if is_own and other is not function:
+            yield from _reached_from(other)
 
 
 @functools.cache

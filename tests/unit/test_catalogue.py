@@ -5,13 +5,13 @@ import re
 import pytest
 
 from mxbench.cases.coverage import classify
-from mxbench.cases.selection import all_workloads, select
+from mxbench.cases.selection import all_workloads, operators_among, select
 from mxbench.suite.core import Case, Category, Indices, Operator, Same, Tensor, versions
 from mxbench.workspace import BUILT_IN_SUITE
 from tests.support import ledger
 from tests.support.user import ROOT
 
-WORKLOADS = all_workloads(BUILT_IN_SUITE)
+WORKLOADS = operators_among(all_workloads(BUILT_IN_SUITE))
 
 
 def test_coverage_names_what_is_missing():
@@ -65,7 +65,7 @@ def test_no_alias_is_also_a_benchmark():
 
 def test_a_name_in_use_still_measures_the_same_thing():
     """If this fails, see "Names are history" in docs/suite.md."""
-    now = ledger.entries(WORKLOADS)
+    now = ledger.entries(all_workloads(BUILT_IN_SUITE))
     changed = [
         f"{benchmark}: {entry}"
         for benchmark, entries in ledger.read().items()

@@ -12,6 +12,7 @@ import random
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..suite.core.workload import Workload
 from ..util import interrupts
@@ -37,6 +38,8 @@ class Evidence:
     output_changes: dict[str, str] = field(default_factory=dict)
     # Each build's peak bytes for one call, from each process that was asked.
     peak_bytes: dict[str, list[int]] = field(default_factory=dict)
+    # For a model: each operator, its calls, and its share of the time, on each build.
+    operators: dict[str, list[list[Any]]] = field(default_factory=dict)
 
     def runs_on(self, key: str) -> bool:
         return key not in self.skipped and key not in self.failed
@@ -77,6 +80,7 @@ class Generation:
         keys: Sequence[str],
         predecessors: Mapping[str, str],
         memory: bool,
+        profile: bool = False,
     ) -> None:
         """Add this generation's reading to the evidence.
 
@@ -93,6 +97,9 @@ class Generation:
             levels.update(turns.take_turns(loaded, pace, _effort(evidence)))
             for key, worker in loaded.items() if memory else ():
                 evidence.peak_bytes.setdefault(key, []).append(worker.request("peak_bytes"))
+            for key, worker in loaded.items() if profile else ():
+                shares = worker.request("probe", name="model_profile.operator_shares")
+                evidence.operators[key] = shares
 
         levels: dict[str, float] = {}
         self.attempt(dict.fromkeys(keys, workload), evidence, read)

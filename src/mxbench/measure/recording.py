@@ -33,7 +33,8 @@ def take_readings(
     def read(generation: Generation, workload: Workload) -> bool:
         found, commits = evidence[workload], lineups[workload]
         with_memory = workload.has_memory_series and not found.generations
-        generation.measure(workload, found, commits, predecessors(commits), with_memory)
+        profile = workload.has_operator_profile and not found.generations
+        generation.measure(workload, found, commits, predecessors(commits), with_memory, profile)
         after_each(workload)
         return readings_needed(found) > 0
 

@@ -28,11 +28,14 @@ def measurements(evidence: Evidence, anchor: tuple[str, float] | None) -> dict[s
     }
     found |= {key: Measurement(note={"why": why}) for key, why in evidence.failed.items()}
     for key, logs in times.items():
-        change = evidence.output_changes.get(key)
+        own = {
+            "output_change": evidence.output_changes.get(key),
+            "operators": evidence.operators.get(key),
+        }
         found[key] = Measurement(
             samples=[float(f"{math.exp(value + shift):.5g}") for value in logs],
             number=evidence.calls_per_sample[key],
             peak_bytes=min(evidence.peak_bytes.get(key, ()), default=None),
-            note=common | ({"output_change": change} if change else {}),
+            note=common | {name: value for name, value in own.items() if value},
         )
     return found
