@@ -107,6 +107,7 @@ class Activation(Category):
                     HIDDEN.but(dtype="float16"),
                 )
             ),
+            Case(FEATURE_MAP, act_type="relu").only_in("nd").training().forward_only(),
         ],
     )
     leaky_relu = Operator(
@@ -145,6 +146,7 @@ class Activation(Category):
                 use_length=True,
             ).only_on(">=1.6", "use_length"),
             Case(Tensor(24, 64, 64), axis=-1).only_in("nd"),
+            Case(SCORES, axis=-1).only_in("nd").training().forward_only(),
             Case(Tensor(4, 32000), axis=-1).only_in("nd").forward_only(),
             Case(HIDDEN.but(dtype="float64"), axis=-1).only_in("nd"),
             Case(Tensor(256, 128, dtype="float16"), axis=-1).only_in("nd").forward_only(),

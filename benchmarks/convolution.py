@@ -114,6 +114,10 @@ class Convolution(Category):
                     _conv(Tensor(2, 64, 256), 64, (3,), bias=True, pad=(1,)),
                     _conv(Tensor(1, 16, 4, 10, 10), 16, (3, 3, 3), pad=(1, 1, 1)),
                     _conv(Tensor(1, 32, 28, 28, dtype="float64"), 32, (3, 3), **SAME),
+                    # In training, oneDNN reorders the weights in every call.
+                    _conv(Tensor(1, 64, 28, 28), 64, (3, 3), **SAME).training().forward_only(),
+                    _conv(Tensor(1, 256, 7, 7), 128, (3, 3), **SAME).training().forward_only(),
+                    _conv(Tensor(2, 256, 14, 14), 64, (1, 1)).training().forward_only(),
                 )
             ),
         ],
@@ -187,6 +191,7 @@ class Deconvolution(Category):
                         ">=1.9, !=2.0.0a0", "3-D on a CPU"
                     ),
                     _deconv(Tensor(1, 32, 16, 16, dtype="float64"), 32, (4, 4), **HALVING),
+                    _deconv(Tensor(2, 64, 16, 16), 32, (4, 4), **HALVING).training().forward_only(),
                 )
             ),
         ],

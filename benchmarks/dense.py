@@ -57,6 +57,8 @@ class Dense(Category):
                     _dense(Tensor(256, 256), 256, bias=False),
                     _dense(Tensor(16, 64, 7, 7), 128),
                     _dense(Tensor(64, 256, dtype="float64"), 512),
+                    _dense(Tensor(64, 512), 512).training().forward_only(),
+                    _dense(Tensor(1, 1024), 1000).training().forward_only(),
                 )
             ),
         ],

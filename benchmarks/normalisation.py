@@ -170,6 +170,10 @@ class Normalisation(Category):
         nd="LRN",
         backward=True,
         expect=_lrn,
-        # AlexNet's first, and a narrower window.
-        cases=[Case(Tensor(1, 64, 27, 27), nsize=5), Case(Tensor(2, 20, 28, 28), nsize=3)],
+        # AlexNet's first, a narrower window, and the first in training.
+        cases=[
+            Case(Tensor(1, 64, 27, 27), nsize=5),
+            Case(Tensor(2, 20, 28, 28), nsize=3),
+            Case(Tensor(1, 64, 27, 27), nsize=5).training().forward_only(),
+        ],
     )

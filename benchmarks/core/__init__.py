@@ -4,6 +4,7 @@ from .case import Case, Same
 from .category import Category
 from .model import Model
 from .operator import Operator, Via
+from .scenario import Scenario
 from .tensor import Indices, Tensor
 
-__all__ = ["Case", "Category", "Indices", "Model", "Operator", "Same", "Tensor", "Via"]
+__all__ = ["Case", "Category", "Indices", "Model", "Operator", "Same", "Scenario", "Tensor", "Via"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from mxbench.cases.selection import all_workloads
+from mxbench.cases.selection import all_workloads, operators_among
 from mxbench.measure.worker import CaseFailed, Unsupported
 from mxbench.suite.core.custom import workload_from_spec
 from mxbench.workspace import BUILT_IN_SUITE
@@ -40,7 +40,7 @@ def agrees(worker, alias, originals):
 def findings(target):
     """For each alias, whether it agrees with its operator on each tip."""
     originals, found = defaultdict(list), defaultdict(dict)
-    for workload in all_workloads(BUILT_IN_SUITE):
+    for workload in operators_among(all_workloads(BUILT_IN_SUITE)):
         for alias in workload.aliases if workload.pass_ == "forward" else ():
             originals[alias].append(workload)
     for release in ("1.9.1", "2.0.0b1"):

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from mxbench.cases.casefile import workloads_from_entries
-from mxbench.cases.selection import all_workloads
+from mxbench.cases.selection import all_workloads, operators_among
 from mxbench.measure import cores
 from mxbench.measure.generation import Evidence
 from mxbench.measure.sweep import sweep
@@ -38,7 +38,7 @@ def lanes(target, monkeypatch):
 
 
 def workloads(entries):
-    return workloads_from_entries(entries, all_workloads(BUILT_IN_SUITE), "cases")
+    return workloads_from_entries(entries, operators_among(all_workloads(BUILT_IN_SUITE)), "cases")
 
 
 def test_each_reading_of_a_case_comes_from_other_processes(lanes):

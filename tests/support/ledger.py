@@ -25,6 +25,7 @@ def entries(workloads):
         else:
             label = workload.case.label
             code = [*_functions([workload.case.args, list(workload.case.kwargs.values())])]
+            code += [workload.scenario.start] if hasattr(workload, "scenario") else []
         content = " ".join([label, *map(_code_of, code)])
         found[f"{workload.benchmark}@{workload.version}"].add(
             f"{_sum(workload.label)}:{_sum(content)}"

@@ -6,12 +6,14 @@ import pytest
 
 from mxbench.cases.coverage import classify
 from mxbench.cases.selection import all_workloads, operators_among, select
-from mxbench.suite.core import Case, Category, Indices, Operator, Same, Tensor, versions
+from mxbench.suite import costly_data
+from mxbench.suite.core import Case, Category, Indices, Operator, Same, Tensor, allocator, versions
 from mxbench.workspace import BUILT_IN_SUITE
 from tests.support import ledger
 from tests.support.user import ROOT
 
-WORKLOADS = operators_among(all_workloads(BUILT_IN_SUITE))
+WORKLOADS = all_workloads(BUILT_IN_SUITE)
+OPERATORS = operators_among(WORKLOADS)
 
 
 def test_coverage_names_what_is_missing():
@@ -24,7 +26,7 @@ def test_coverage_names_what_is_missing():
             ("nd.new", 3),
         )
     ]
-    statuses = [row.status for row in classify(exports, WORKLOADS, {})]
+    statuses = [row.status for row in classify(exports, OPERATORS, {})]
     assert statuses == ["covered", "alias", "alias", "missing"]
 
 
@@ -32,7 +34,7 @@ def test_every_known_fault_is_in_the_docs():
     page = (ROOT / "docs" / "mxnet.md").read_text()
     assert {
         workload.path
-        for workload in WORKLOADS
+        for workload in OPERATORS
         if workload.case.faults and f"`{workload.path}`" not in page
     } == set()
 
@@ -58,7 +60,7 @@ def test_an_alias_finds_its_operator_and_is_not_measured(alias, operator):
 
 
 def test_no_alias_is_also_a_benchmark():
-    assert not {workload.path for workload in WORKLOADS} & {
+    assert not {workload.path for workload in OPERATORS} & {
         name for workload in WORKLOADS for name in workload.aliases
     }
 
@@ -72,6 +74,19 @@ def test_a_name_in_use_still_measures_the_same_thing():
         for entry in entries - now.get(benchmark, set())
     ]
     assert changed == []
+
+
+def test_only_cases_with_blocks_that_are_mapped_anew_left_their_first_version():
+    """The allocator's tuning once kept blocks of 32 MiB and more. No other case has one."""
+    small_outputs = {"nd.take", "nd.pick"}
+    changed = {w for w in WORKLOADS if w.tier == "large" and w.title not in small_outputs}
+    assert len(changed) == 14
+    assert {workload.version for workload in changed} == {"1.2"}
+    assert {workload.version for workload in set(OPERATORS) - changed} == {"1.1"}
+
+
+def test_each_large_output_is_one_that_glibc_maps_anew():
+    assert costly_data.ROWS * costly_data.COLUMNS * 4 > allocator.MAPPED_BYTES
 
 
 def test_every_field_of_a_case_is_in_its_name():

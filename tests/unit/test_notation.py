@@ -143,6 +143,8 @@ def test_any_case_goes_through_the_grammar_and_back(args, kwargs, training):
         ("nd.add_n 3*5x5 out=input0", Case(*[Tensor(5, 5)] * 3, out=Same(0))),
         ("nd.elemwise_add 3 3 out=3", Case(Tensor(3), Tensor(3), out=Tensor(3))),
         ("nd.Dropout 9 p=0.5 training", Case(Tensor(9), p=0.5).training()),
+        ("nd.NDArray.__getitem__ 9x9 [1,2]", Case(Tensor(9, 9), [1, 2])),
+        ("nd.NDArray.__setitem__ 9x9 7 9", Case(Tensor(9, 9), 7, Tensor(9))),
         ("nd.NDArray.tostype 3x4 csr", Case(Tensor(3, 4), "csr")),
         ("np.concatenate 3x4 3x4 dim=1", Case([Tensor(3, 4)] * 2, axis=1)),
         ("nd.relu 5:int32 a=[1,2]", Case(Tensor(5, dtype="int32", range=(-1, 1)), a=(1, 2))),

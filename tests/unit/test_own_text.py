@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from mxbench.cases.casefile import by_path, workloads_from_entries
 from mxbench.cases.entries import operator_path
-from mxbench.cases.selection import all_workloads
+from mxbench.cases.selection import all_workloads, operators_among
 from mxbench.reports import formats
 from mxbench.suite.core import free_memory, runtime, spelling
 from mxbench.workspace import BUILT_IN_SUITE
@@ -18,7 +18,7 @@ RELU = {"operator": "nd.relu", "inputs": {"data": [8, 8]}}
 
 
 def test_every_operator_of_the_suite_may_be_named():
-    paths = list(by_path(all_workloads(BUILT_IN_SUITE)))
+    paths = list(by_path(operators_among(all_workloads(BUILT_IN_SUITE))))
     assert list(map(operator_path, paths)) == paths
 
 

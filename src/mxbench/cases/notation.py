@@ -49,6 +49,8 @@ class BareShape(dict[str, Any]):
     """An array written as `64` or `(4,1)`, which could also be that number or tuple."""
 
     plain: Any
+    # The same, but `[4,1]` stays a list, which as an index means something else.
+    key: Any
 
 
 def read_case(text: str) -> Request:
@@ -83,6 +85,7 @@ def read_positional(word: str) -> list[dict[str, Any]]:
     if _SHAPE.fullmatch(word):
         bare = BareShape(read_array(word))
         bare.plain = None if word.lower() == "scalar" else read_value(word)
+        bare.key = {"list": bare.plain} if word.startswith("[") else bare.plain
         return [bare]
     items = _read_items(word, arrays=True, depth=0)
     return [item if is_array(item) else {"value": item} for item in items]

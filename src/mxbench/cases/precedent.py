@@ -21,6 +21,7 @@ _TAKES_EITHER = re.compile(
     r".*\.random\.(?!rand)|.*(pinv|imrotate)|nd\.(sparse\.)?"
     r"(add|subtract|multiply|divide|maximum|minimum|logical_|equal|not_equal|greater|lesser)"
 )
+_INDEXING = ("__getitem__", "__setitem__")
 
 
 def forward_by_path(suite: Iterable[OperatorWorkload]) -> Mapping[str, list[OperatorWorkload]]:
@@ -44,7 +45,10 @@ def settled(request: Request, path: str, own: Sequence[OperatorWorkload]) -> Req
     inputs = list(request.inputs)
     for index, entry in enumerate(inputs):
         usual = [case.args[index] for case in cases if len(case.args) > index]
-        if isinstance(entry, BareShape) and usual and not any(map(_holds_array, usual)):
+        if isinstance(entry, BareShape) and index == 1 and path.endswith(_INDEXING):
+            # An array of indices needs a range, so it is never bare.
+            inputs[index] = {"value": entry.key}
+        elif isinstance(entry, BareShape) and usual and not any(map(_holds_array, usual)):
             is_operand = isinstance(entry.plain, int) and _TAKES_EITHER.match(path)
             inputs[index] = entry if is_operand else {"value": entry.plain}
     kwargs = dict(request.kwargs)
