@@ -4,6 +4,7 @@ import json
 import shlex
 import signal
 import subprocess
+import zipfile
 
 import pytest
 
@@ -13,6 +14,19 @@ from tests.support.user import MACHINE, User
 
 # Far above what a loaded machine can fake, and far below what is planted.
 COARSE = ("--threshold", "60")
+DIES_ONCE = """
+
+def _sort(*args, _plain=nd.sort, **kwargs):
+    import os
+
+    if not os.path.exists({marker!r}):
+        open({marker!r}, "w").close()
+        os.kill(os.getpid(), 9)
+    return _plain(*args, **kwargs)
+
+
+nd.sort = _sort
+"""
 
 
 @pytest.fixture
@@ -46,8 +60,10 @@ def test_a_known_gain_of_a_release_is_told_forward_in_time(user):
     back = next(row for row in found if row["side"] == "base")
     assert (back["last_unchanged"], back["first_changed"]) == ("1.7.0", "1.8.0")
     assert (back["verdict"], back["branch"], back["ratio"] < 0.5) == ("found", "v1.x", True)
+    before, after = back["seconds"]
+    assert after / before == pytest.approx(back["ratio"])
     words = shlex.split(back["next_command"])
-    assert [word[:8] for word in words[2:4]] == ["64f737cd", "2fc07068"]
+    assert [word[:8] for word in words[2:4]] == ["64f737cd", "891d36c2"]
     assert words[4:6] == ["--cases", str(path)]
     # The releases take upstream's commits as refs, so the command's own selection can be tried.
     assert user.results("compare", *words[2:])[0]["case"] == case["name"]
@@ -85,6 +101,49 @@ def test_commits_with_an_interruption_and_a_broken_build(newcomer, origin):
     ] * 3
 
 
+def test_from_a_branch_that_was_merged_later(newcomer, origin):
+    origin.commit(1)
+    origin.git("switch", "--create", "side")
+    (origin.folder / "notes.txt").write_text("A change that costs nothing.")
+    base = origin.commit(1)
+    origin.git("switch", "master")
+    culprit = origin.commit(5)
+    origin.git("merge", "--no-ff", "--message", "Merge", "side")
+    init(newcomer, origin)
+    (found,) = newcomer.results("bisect", base, "master", "-b", BENCHMARK, *COARSE)
+    assert (found["verdict"], found["first_changed"]) == ("found", culprit)
+
+
+def test_one_killed_worker_is_no_failure(newcomer, origin, tmp_path):
+    base, killed = origin.commit(1), tmp_path / "killed"
+    with (origin.folder / "patch.py").open("a") as patch:
+        patch.write(DIES_ONCE.format(marker=str(killed)))
+    origin.git("commit", "--all", "--message", "Die once")
+    init(newcomer, origin)
+    (row,) = newcomer.results("bisect", base, "master", "-b", BENCHMARK, *COARSE)
+    assert (killed.exists(), row["verdict"]) == (True, "no_change")
+    assert all("failed" not in path.read_text() for path in newcomer.folder.rglob("*.findings"))
+
+
+def test_the_printed_command_goes_on_from_wheels_to_their_commits(newcomer, origin, tmp_path):
+    commits = origin.commits([1, 1, 5])
+    folder = tmp_path / "wheels"
+    for version, commit, factor in (("1.9.2", commits[0], 1), ("1.9.3", commits[2], 5)):
+        with zipfile.ZipFile(path := planted.make_wheel(folder, version, factor)) as wheel:
+            files = {name: wheel.read(name) for name in wheel.namelist()}
+        with zipfile.ZipFile(path, "w") as wheel:
+            for name, content in (files | {"mxnet/COMMIT_HASH": commit}).items():
+                wheel.writestr(name, content)
+    newcomer.mxbench("init", ".", "--wheels", folder)
+    table = newcomer.mxbench("bisect", "1.9.2", "1.9.3", "-b", BENCHMARK, *COARSE).stdout
+    assert f"{commits[0]}...{commits[2]}" in table
+    assert f"{commits[2]}...{commits[0]}" in table
+    (line,) = (line for line in table.splitlines() if line.startswith("mxbench bisect"))
+    words = [origin.build_command if word == "$BUILD" else word for word in shlex.split(line)]
+    (found,) = newcomer.results(*words[1:], "--repo", origin.folder)
+    assert (found["last_unchanged"], found["first_changed"]) == (commits[1], commits[2])
+
+
 def test_flat_hidden_and_lost_ends(newcomer, origin):
     commits = origin.commits([1, 1, LACKING, 5, BROKEN])
     init(newcomer, origin)
@@ -94,6 +153,11 @@ def test_flat_hidden_and_lost_ends(newcomer, origin):
     table = newcomer.mxbench("bisect", commits[1], commits[3], *options).stdout
     assert f"Candidates (2): {commits[2]}, {commits[3]}" in table
     assert "0 found, 1 ambiguous" in table
+    # A lost operator trips the gate, and a case that runs nowhere is a mistake.
+    gate = ("bisect", commits[1], commits[2], *COARSE, "--fail-on-regression")
+    newcomer.mxbench(*gate, "-b", BENCHMARK, status=1)
+    path = newcomer.write("typo.json", [{"operator": "nd.srot", "inputs": {"data": [4]}}])
+    assert "runs on neither" in newcomer.mxbench(*gate, "--cases", path, status=2).stderr
     assert "error: no patch.py" in newcomer.error("bisect", "HEAD~1", "HEAD", *options, status=3)
 
 

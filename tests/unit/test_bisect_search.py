@@ -3,9 +3,11 @@
 import math
 import random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mxbench.analysis.bisection.guide import Guide
 from mxbench.analysis.bisection.search import Question, Reading, Search
 from mxbench.analysis.bisection.together import builds_to_go, search_together
 from mxbench.cases.casefile import workloads_from_entries
@@ -186,3 +188,37 @@ def test_the_journal_gives_each_reading_once_and_survives_a_cut_line(tmp_path):
         path.write_text(path.read_text() + '\n["cut sh')
     journal = QuestionJournal(path)
     assert [journal.take(workload, question) for _ in range(3)] == [*readings, None]
+
+
+def guided(culprit, suspicion, forks=()):
+    simulation = Simulation(stepped({culprit: 3}), noise=0.0001, forks=forks)
+    guide = Guide(LAST)
+    guide.add(suspicion)
+    simulation.searches = {0: Search(LAST, 0.05, forks, guide=guide)}
+    assert simulation.run() == [[("step", culprit - 1, culprit)]]
+    return len(simulation.builds)
+
+
+@given(culprits)
+def test_a_right_suspect_costs_its_two_neighbours(culprit):
+    assert guided(culprit, {culprit: 0.8}) <= 4
+
+
+@given(culprits, st.lists(culprits, max_size=12), st.sampled_from([(), (5,)]))
+def test_wrong_suspects_cost_at_most_four_builds(culprit, suspects, forks):
+    plain = Simulation(stepped({culprit: 3}), noise=0.0001, forks=forks)
+    plain.run()
+    suspicion = {at: 0.5**rank for rank, at in enumerate(suspects, 1)}
+    assert guided(culprit, suspicion, forks) <= len(plain.builds) + 4
+
+
+@pytest.mark.parametrize(("factor", "comparisons"), [(1.07, 1), (1.5, 2)])
+def test_a_stored_step_is_tried_again_only_far_from_the_threshold(factor, comparisons):
+    asked = []
+
+    def measure(question, cases):
+        asked.append(question)
+        return [Reading(math.log(factor), 0.5, "inconclusive")]
+
+    (found,) = search_together({0: Search(1, 0.05, suspected=True)}, measure)[0]
+    assert (found.kind, len(asked)) == ("unclear", comparisons)

@@ -112,13 +112,14 @@ def command(
         searches = stored_bisections(
             series, workloads, at_least / 100, threshold / 100, timeout, clone, suspects
         )
-    findings, builds, unbuildable, regressed = [], [], [], False
+    findings, builds, unbuildable, unmeasured, regressed = [], [], [], [], False
     try:
         for bisection, its_workloads in searches:
             # The history of a workspace on wheels has no place for findings among commits.
             findings += bisection.run(its_workloads, save=build_command is None)
             builds += bisection.builds
             unbuildable += bisection.unbuildable
+            unmeasured += bisection.unmeasured
             regressed |= bisection.regressed
     except KeyboardInterrupt:
         notice("Interrupted. The same command resumes the search.")
@@ -137,3 +138,6 @@ def command(
     opt.emit(report.render(findings, format, options, about), output_file)
     if fail_on_regression and regressed:
         raise typer.Exit(1)
+    own = [workload for workload in unmeasured if not workload.in_suite]
+    if fail_on_regression and not stored and (own or len(unmeasured) == len(workloads)):
+        raise UsageError(f"{(own or unmeasured)[0].name} runs on neither {base} nor {new}")

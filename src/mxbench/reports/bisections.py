@@ -113,7 +113,7 @@ def _cells(finding: Finding) -> list[str]:
     return [
         f"{finding.ratio:#.3g}".rstrip(".") if finding.ratio else "-",
         " to ".join(f"{end:#.3g}".rstrip(".") for end in finding.interval or ()),
-        finding.operator + (" backward" if finding.pass_ == "backward" else ""),
+        finding.operator + ("" if finding.pass_ == "forward" else f" {finding.pass_}"),
         finding.case,
         finding.detail or "",
     ]

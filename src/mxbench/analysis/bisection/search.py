@@ -14,6 +14,8 @@ from .guide import Guide
 
 # How often a comparison that stays inconclusive is made.
 _ATTEMPTS = 3
+# The same for a stored step between neighbours, of which there are thousands.
+_ATTEMPTS_TO_CONFIRM = 2
 
 Obstacle = Literal["unbuildable", "unsupported", "failed"]
 # step: confirmed between neighbours. hidden: among builds that can't run the case. drift: in no
@@ -207,9 +209,11 @@ class Search:
         return min(clear or untried, key=lambda place: abs(place - centre))
 
     def _judge(self, low: int, high: int) -> Asking[Reading]:
-        for _ in range(_ATTEMPTS):
+        for _ in range(_ATTEMPTS_TO_CONFIRM if self._ends_confirm else _ATTEMPTS):
             reading = yield from self._ask(Question(low, high, exact=True))
             slight = max(abs(reading.change), reading.error / 2) < self._limit / 2
+            # A step this near the threshold would stay in doubt, and it matters least.
+            slight |= self._ends_confirm and abs(reading.change) < 2 * self._limit
             if reading.verdict != "inconclusive" or reading.obstacles or slight:
                 break
         return reading

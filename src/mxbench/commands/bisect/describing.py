@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -76,9 +77,14 @@ def _with_ratio(finding: Finding, reading: Reading, sign: int) -> Finding:
         return finding
     change = sign * reading.change
     interval = [math.exp(change - reading.error), math.exp(change + reading.error)]
-    return replace(finding, ratio=math.exp(change), interval=interval)
+    times = [reading.seconds, reading.seconds * math.exp(reading.change)] if reading.seconds else []
+    return replace(
+        finding, ratio=math.exp(change), interval=interval, seconds=times[::sign] or None
+    )
 
 
+# Hundreds of findings ask about the same commit, and each answer takes git for every branch.
+@functools.lru_cache(maxsize=64)
 def _branch(source: Source, commit: str) -> str | None:
     """The one branch that holds the commit, if only one does."""
     holding = [branch for branch in source.branches if source.is_ancestor(commit, of=branch)]

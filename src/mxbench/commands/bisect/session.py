@@ -48,7 +48,6 @@ class Bisection:
         dtype = series.settings.dtype
         self._guide = SuspectGuide(series.workspace, route, repo, dtype) if guided else None
         self._suspected = suspected or {}
-        self._unspent_grounds = dict(self._suspected)
         self._series = series
         self._workspace = series.workspace
         self._source = series.workspace.source
@@ -71,12 +70,18 @@ class Bisection:
 
     @property
     def regressed(self) -> bool:
-        """Whether a case is slower at the new end than at the base, or fails only there."""
+        """Whether a case is slower at the new end than at the base, or runs only at the base."""
         return any(
             (search.overall.verdict == "changed" and search.overall.change > 0)
-            or (0 not in search.obstacles and self._fails_at_the_end(search))
+            or (0 not in search.obstacles and self._route.last in search.obstacles)
             for search in self._searches.values()
         )
+
+    @property
+    def unmeasured(self) -> list[Workload]:
+        """The cases that run on neither end."""
+        ends = {0, self._route.last}
+        return [case for case, search in self._searches.items() if ends <= search.obstacles.keys()]
 
     def run(self, workloads: Sequence[Workload], save: bool = True) -> list[Finding]:
         """An end that can't be had is an error. Any other build is stepped around."""
@@ -116,10 +121,6 @@ class Bisection:
         if finding.verdict != "no_change":
             return finding
         return replace(finding, commits=[self._route.commits[0], self._route.commits[-1]])
-
-    def _fails_at_the_end(self, search: Search) -> bool:
-        obstacle = search.obstacles.get(self._route.last)
-        return obstacle is not None and obstacle[0] == "failed"
 
     def _open_journal(self) -> QuestionJournal:
         series = self._series
@@ -183,13 +184,10 @@ class Bisection:
     def _measure(self, question: Question, workloads: Sequence[Workload]) -> list[Reading]:
         low, high = self._targets[question.low], self._targets[question.high]
         threshold = self._threshold if question.exact else _ESTIMATE_ONLY
-        # They hold for the first question, which is about the ends.
-        grounds, self._unspent_grounds = self._unspent_grounds, {}
         at_ends = (question.low, question.high) == (0, self._route.last)
+        grounds = self._suspected if at_ends else None
         with Progress() as progress:
-            results = compare(
-                low, high, workloads, progress, threshold, suspected=grounds if at_ends else None
-            )
+            results = compare(low, high, workloads, progress, threshold, suspected=grounds)
         return [_reading(result, question) for result in results]
 
     def _name(self, place: int) -> str:

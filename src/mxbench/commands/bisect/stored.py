@@ -17,8 +17,9 @@ from ...store.timelines import read_timelines
 from ...suite.core.workload import Workload
 from .session import Bisection
 
-# Findings are stored after each batch, so that an interruption loses little.
-_MOST_CASES_AT_ONCE = 400
+# Findings are stored after each batch, so that an interruption loses little. Each batch also
+# starts a dozen processes for the sake of its last few cases, so they are large.
+_MOST_CASES_AT_ONCE = 1000
 
 
 def stored_bisections(
