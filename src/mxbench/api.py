@@ -15,6 +15,8 @@ from .cases import op_requests, words
 from .cases.casefile import workloads_from_entries
 from .cases.selection import all_workloads, operators_among, select
 from .commands.compare import compare as compare_targets
+from .commands.explain import Explanation
+from .commands.explain.request import Request as ExplainRequest
 from .commands.op import time_operators
 from .commands.suspects import DEFAULT_TOP, CaseSuspects, NoHistory, Suspect, find_suspects
 from .defaults import DEFAULT_THRESHOLD
@@ -33,6 +35,7 @@ __all__ = [
     "BuildError",
     "CaseSuspects",
     "Comparison",
+    "Explanation",
     "MxbenchError",
     "NoHistory",
     "Record",
@@ -40,6 +43,7 @@ __all__ = [
     "Timing",
     "UsageError",
     "compare",
+    "explain",
     "history",
     "suspects",
     "time_operator",
@@ -125,6 +129,35 @@ def suspects(
     opened, clone = Workspace.open_or_default(Path(workspace)), None if repo is None else Path(repo)
     workloads, dtype = _chosen(opened, bench, tier, cases), make_settings(1, dtype, "cpu", "").dtype
     return find_suspects(opened, workloads, base, new, clone, top=top, fetch=True, dtype=dtype)
+
+
+def explain(
+    base: str,
+    new: str,
+    *,
+    bench: str | Sequence[str] = (),
+    tier: str = "default",
+    cases: Sequence[Mapping[str, Any]] | None = None,
+    repo: Folder | None = None,
+    perf: bool = True,
+    threshold: float = DEFAULT_THRESHOLD,
+    threads: int = 1,
+    dtype: str = "float32",
+    ctx: str = "cpu",
+    cuda: str = "",
+    env: Variables = None,
+    workspace: Folder = ".",
+) -> list[Explanation]:
+    """Find by experiment why each case changed from `base` to `new`."""
+    if not threshold > 0:
+        raise UsageError(f"The threshold must be above 0, not {threshold}")
+    if not bench and cases is None:
+        raise UsageError("Say what to explain, with bench or cases")
+    settings = make_settings(threads, dtype, ctx, cuda, env)
+    factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
+    workloads = _chosen(factory.workspace, bench, tier, cases)
+    request = ExplainRequest(factory, base, new, workloads, None if repo is None else Path(repo))
+    return request.explain(Progress(quiet=True), threshold, perf)
 
 
 def history(

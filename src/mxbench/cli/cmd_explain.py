@@ -1,0 +1,58 @@
+"""`mxbench explain`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import UsageError
+from ..reports.formats import Format
+from ..workspace import Workspace
+from . import options as opt
+
+GROUP = opt.Group.FIND_CAUSES
+
+Perf = Annotated[bool, typer.Option(help="List the hot functions, if perf is installed.")]
+Save = Annotated[bool, typer.Option("--save", help="Store the causes and suspects for the site.")]
+
+
+def command(
+    base: opt.Ref,
+    new: opt.Ref,
+    bench: opt.Patterns = None,
+    tier: opt.TierOption = opt.Tier.default,
+    cases: opt.CasesFile = None,
+    repo: opt.Repo = None,
+    perf: Perf = True,
+    save: Save = False,
+    machine: opt.MachineOption = None,
+    threshold: opt.Threshold = opt.DEFAULT_THRESHOLD_PERCENT,
+    threads: opt.Threads = 1,
+    dtype: opt.Dtype = "float32",
+    ctx: opt.Ctx = "cpu",
+    cuda: opt.Cuda = "",
+    env: opt.Env = None,
+    timeout: opt.Timeout = opt.DEFAULT_TIMEOUT,
+    lanes: opt.LanesOption = None,
+    format: opt.FormatOption = Format.table,
+    output_file: opt.OutputFile = None,
+) -> None:
+    """Find by experiment why a case's speed changed. `--format md` is a bug report."""
+    from ..commands.explain.request import Request
+    from ..measure.setting_checks import make_settings
+    from ..measure.target import TargetFactory
+    from ..util.progress import Progress
+
+    if not (bench or cases):
+        raise UsageError("Say what to explain, with -b or --cases")
+    workspace = (Workspace.open if save else Workspace.open_or_default)(Path.cwd())
+    factory = TargetFactory(workspace, make_settings(threads, dtype, ctx, cuda, env or ()), timeout)
+    workloads = opt.chosen_workloads(workspace, bench, tier, cases)
+    request = Request(factory, base, new, workloads, repo, save, machine)
+    with Progress() as progress:
+        found = request.explain(progress, threshold / 100, perf, lanes)
+    opt.emit(request.render(found, format), output_file)
+    if save:
+        request.store(found)

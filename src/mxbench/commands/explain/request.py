@@ -1,0 +1,119 @@
+"""One use of `mxbench explain`: from two refs to its report, and to what it stores."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...analysis.causes.explanation import Explanation
+from ...analysis.causes.readings import Pair
+from ...analysis.suspects.git_history import GitHistory
+from ...builds.labels import labels
+from ...errors import UsageError
+from ...measure.target import TargetFactory
+from ...reports import bug_report, explanations
+from ...reports.formats import Format
+from ...store.annotations import save_explanations, save_suspects
+from ...store.machine import current_machine
+from ...store.results import Series
+from ...suite.core.workload import Workload
+from ...util.console import notice
+from ...util.progress import Progress
+from ..real_commits import RealRange, real_range
+from ..suspects import DEFAULT_TOP, Inquiry, NoHistory
+from . import explain
+from .reproduction import reproduce
+
+
+class Request:
+    """Whatever can be refused is refused here, before anything is measured."""
+
+    def __init__(
+        self,
+        factory: TargetFactory,
+        base: str,
+        new: str,
+        workloads: Sequence[Workload],
+        repo: Path | None = None,
+        save: bool = False,
+        machine: str | None = None,
+    ) -> None:
+        self._workspace, self._refs, self._workloads = factory.workspace, Pair(base, new), workloads
+        self._machine = current_machine(machine)
+        if save:
+            if not all(workload.in_suite for workload in workloads):
+                raise UsageError("--save is for the suite's cases, which alone have a history")
+            self._series = Series(self._workspace, self._machine, factory.settings)
+            self._series.check_hardware()
+            self._commits = Pair(self._workspace.commit(base), self._workspace.commit(new))
+        self._targets = Pair(factory.for_ref(base), factory.for_ref(new))
+        self._names = Pair(self._targets.base.build.name, self._targets.new.build.name)
+        self._labels = Pair(*labels(self._names))
+        self._range = self._find_range(repo)
+
+    def explain(
+        self, progress: Progress, threshold: float, profile: bool, lanes: int | None = None
+    ) -> list[Explanation]:
+        """Each case that changed comes with its suspects, if there is a history to search."""
+        found = explain(
+            *self._targets,
+            self._workloads,
+            progress,
+            threshold=threshold,
+            profile=profile,
+            lanes=lanes,
+        )
+        return self._with_suspects(found)
+
+    def render(self, found: Sequence[Explanation], format: Format) -> str:
+        # In a terminal, the last lines are the ones that stay in view.
+        worst_first = sorted(found, key=lambda one: (not one.has_changed, -(one.ratio or 0)))
+        if format is Format.json:
+            return explanations.as_json(worst_first, self._names)
+        if format is Format.csv:
+            return explanations.as_csv(worst_first)
+        if format is Format.md:
+            return "\n\n".join(map(self._bug_report, worst_first))
+        return explanations.as_text(worst_first[::-1], self._labels)
+
+    def store(self, found: Sequence[Explanation]) -> None:
+        rows = [one.as_row() for one in found if one.ratio]
+        save_explanations(self._series, *self._commits, rows)
+        if ranked := [row for row in rows if row["suspects"]]:
+            save_suspects(self._series, *self._commits, ranked)
+        notice(f"Stored {len(rows)} for the site. `asv publish` shows them.")
+
+    def _find_range(self, repo: Path | None) -> RealRange | None:
+        """The rest works with no history, but a `repo` that is no repository is a mistake."""
+        if repo:
+            GitHistory(repo.expanduser())
+        try:
+            return real_range(self._workspace, *self._refs, repo, fetch=False)
+        except NoHistory as reason:
+            notice(f"No suspects are ranked. {reason}")
+            return None
+
+    def _with_suspects(self, found: list[Explanation]) -> list[Explanation]:
+        """Indexing a range takes a while, so it waits until there is a step."""
+        if not self._range or not any(one.has_changed for one in found):
+            return found
+        try:
+            inquiry = Inquiry(self._workspace, self._range, self._targets.new.settings.dtype)
+        except UsageError as reason:
+            notice(f"No suspects are ranked. {reason}")
+            return found
+
+        def suspects(one: Explanation) -> tuple[dict[str, Any], ...]:
+            return tuple(inquiry.case(one.workload, DEFAULT_TOP, one.ratio).as_row()["suspects"])
+
+        return [
+            dataclasses.replace(one, suspects=suspects(one)) if one.has_changed else one
+            for one in found
+        ]
+
+    def _bug_report(self, found: Explanation) -> str:
+        script = reproduce(found, self._targets, self._labels) if found.has_changed else None
+        settings = self._targets.new.settings
+        return bug_report.render(found, self._labels, self._machine, settings, script)
