@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Iterable, Sequence
@@ -14,8 +15,12 @@ from scipy import special
 # A spread measured on three processes is often far too small. It is blended with the spread that
 # is typical of the run, which counts for this many processes and is never below the floor.
 _PRIOR_WEIGHT = 3
-_LEAST_TYPICAL_SPREAD = 0.01
-_TRIMMED_SHARE = 0.2
+LEAST_TYPICAL_SPREAD = 0.01
+# Measuring stops when the interval is narrow, which favours one that is narrow by luck. In
+# simulations, allowing for this many chances gives back the confidence that is claimed.
+_LOOKS_ALLOWED_FOR = 2.5
+# Of fewer values, trimming would leave too few to tell their spread.
+_TRIMMED_SHARE, _LEAST_TO_TRIM = 0.2, 6
 # For normal data: the standard deviation in units of the median absolute deviation, times the
 # median's loss of precision against the mean.
 _MEDIAN_ERROR_PER_DEVIATION = 1.4826 * 1.2533
@@ -24,35 +29,52 @@ _MEDIAN_ERROR_PER_DEVIATION = 1.4826 * 1.2533
 @dataclass(frozen=True)
 class Estimate:
     mean: float
+    # The standard error from the blended spread, and from the case's own values alone.
     error: float
-    degrees_of_freedom: float
+    own_error: float
+    # Those of the case's own values.
+    degrees_of_freedom: int
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
-        reach = self.error * float(special.stdtrit(self.degrees_of_freedom, (1 + confidence) / 2))
+        """The wider of two: the blend alone would flatter a case that is noisier than most."""
+        freedom = self.degrees_of_freedom
+        surer = 1 - (1 - confidence) / _LOOKS_ALLOWED_FOR
+        own = self.own_error * _student(freedom, surer) if freedom else math.inf
+        reach = max(own, self.error * _student(freedom + _PRIOR_WEIGHT, confidence))
         return self.mean - reach, self.mean + reach
 
     def p_value(self, beyond: float) -> float:
         """One-sided, against the truth lying no further from zero than `beyond`, on its side."""
         distance = (self.mean - beyond) * math.copysign(1, beyond)
-        return float(special.stdtr(self.degrees_of_freedom, -distance / self.error))
+        return float(special.stdtr(self.degrees_of_freedom + _PRIOR_WEIGHT, -distance / self.error))
 
 
 def estimate(values: Sequence[float], typical: float) -> Estimate:
     """Yuen's trimmed mean of one value from each process: an odd process can't carry it."""
     ordered = sorted(values)
-    cut = int(_TRIMMED_SHARE * len(ordered))
+    cut = int(_TRIMMED_SHARE * len(ordered)) if len(ordered) >= _LEAST_TO_TRIM else 0
     kept = ordered[cut : len(ordered) - cut]
-    winsorised = numpy.clip(ordered, kept[0], kept[-1])
-    squares = float(((winsorised - winsorised.mean()) ** 2).sum())
-    freedom = len(kept) - 1 + _PRIOR_WEIGHT
-    variance = (squares + _PRIOR_WEIGHT * typical**2) / freedom
-    return Estimate(sum(kept) / len(kept), math.sqrt(variance / len(kept)), freedom)
+    squares = _squares(kept + [kept[0], kept[-1]] * cut)
+    freedom = len(kept) - 1
+    blended = (squares + _PRIOR_WEIGHT * typical**2) / (freedom + _PRIOR_WEIGHT)
+    errors = (math.sqrt(variance / len(kept)) for variance in (blended, squares / max(1, freedom)))
+    return Estimate(math.fsum(kept) / len(kept), next(errors), next(errors), freedom)
 
 
-def typical_spread(cases: Iterable[Sequence[float]]) -> float:
+def typical_spread(cases: Iterable[Sequence[float]], least: float = LEAST_TYPICAL_SPREAD) -> float:
     """The standard deviation between processes that a case of this run tends to have."""
-    spreads = [numpy.std(values, ddof=1) for values in cases if len(values) > 1]
-    return max(_LEAST_TYPICAL_SPREAD, float(numpy.median(spreads)) if spreads else 0)
+    variances = [_squares(values) / (len(values) - 1) for values in cases if len(values) > 1]
+    return max(least, math.sqrt(median(variances)) if variances else 0)
+
+
+def _squares(values: Sequence[float]) -> float:
+    mean = math.fsum(values) / len(values)
+    return math.fsum((value - mean) ** 2 for value in values)
+
+
+@functools.cache
+def _student(degrees_of_freedom: int, confidence: float) -> float:
+    return float(special.stdtrit(degrees_of_freedom, (1 + confidence) / 2))
 
 
 def levels(rounds: Sequence[Sequence[float]]) -> tuple[list[float], float]:

@@ -14,21 +14,27 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..defaults import DEFAULT_THRESHOLD as DEFAULT_THRESHOLD
-from .statistics import Estimate, estimate, typical_spread
+from .statistics import LEAST_TYPICAL_SPREAD, Estimate, estimate, typical_spread
 
 Verdict = Literal["slower", "faster", "same", "inconclusive", "failed", "unsupported"]
 MemoryVerdict = Literal["larger", "smaller", "same"]
+# Why a case is inconclusive: it changed by about the threshold, is too noisy, or was not finished.
+Doubt = Literal["threshold", "noise", "stopped"]
 
 FALSE_DISCOVERY_RATE = 0.01
-LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 12
-# A change this near the threshold, as a share of it, won't be placed on one side by a few more.
-_ON_THE_THRESHOLD, _MOST_SCREENINGS_ON_THE_THRESHOLD = 0.35, 7
-# The numbers of confirming generations at which a suspect is tested.
-_LOOKS = (4, 8)
+LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 10
+# The numbers of confirming generations at which a suspect is tested. More effort adds later ones.
+_LOOKS, _LATER_LOOKS = (3, 5, 8), (12, 18, 27)
+_MOST_EFFORT = 4.0
+# A change that is known to lie below this many thresholds, and to either side of one, is given up
+# after this many generations: only very many more would place it.
+_NEAR_THE_THRESHOLD, _GENERATIONS_NEAR_THE_THRESHOLD = 1.6, 5
 # The share of all generations that must show a change.
 _LEAST_AGREEMENT = 0.75
 # A process's bias seldom reaches a factor of 2, so such a change needs two generations a stage.
 _GROSS, _GROSS_GENERATIONS = math.log(2), 2
+# Where few cases are suspects, a streak of luck explains more of them, and patience costs little.
+_RARE_SHARE, _GENERATIONS_WHEN_RARE = 0.1, 8
 _PAGE_BYTES = 4096
 
 
@@ -60,24 +66,51 @@ class Judge:
         self._trials = trials
         self._false_discovery_rate = false_discovery_rate
         self.threshold = threshold
+        # A threshold below the default buys this many times the samples and generations.
+        self.effort = min(_MOST_EFFORT, max(1.0, DEFAULT_THRESHOLD / threshold))
         self._limit = math.log1p(threshold)
-        self._typical = typical_spread(())
+        self._typical = self._least_typical = LEAST_TYPICAL_SPREAD / self.effort
+        self._looks = _LOOKS + tuple(n for n in _LATER_LOOKS if n <= _LOOKS[-1] * self.effort)
 
     def estimate(self, trial: Trial) -> Estimate:
         return estimate(trial.log_ratios, self._typical)
 
+    def doubt(self, trial: Trial) -> Doubt:
+        """Why a trial is inconclusive, or has no verdict."""
+        if not trial.verdict:
+            return "stopped"
+        low, high = self.estimate(trial).interval()
+        is_known = low > 0 or high < 0 or high - low <= self._limit
+        return "threshold" if is_known and max(-low, high) < 2 * self._limit else "noise"
+
     def generations_to_come(self, trial: Trial) -> int:
-        """What an undecided trial is likely to need still."""
+        """What an undecided trial needs at least, so that none of them will be wasted."""
         count = len(trial.log_ratios)
         if trial.screenings is not None:
-            ends = (trial.screenings + look for look in _looks(trial))
-            return next(end for end in ends if end > count) - count
+            ends = (trial.screenings + look for look in self._looks_for(trial))
+            return next((end for end in ends if end > count), count + 1) - count
         seems_changed = count and abs(self.estimate(trial).mean) > self._limit
-        return max(1, LEAST_SCREENINGS - count) + (_looks(trial)[0] if seems_changed else 0)
+        return max(1, LEAST_SCREENINGS - count) + bool(seems_changed)
+
+    def generations_likely(self, log_ratios: Sequence[float]) -> float:
+        """How many a case with these readings tends to take in all."""
+        if not log_ratios:
+            return LEAST_SCREENINGS + 2 * self.effort
+        found, count = estimate(log_ratios, self._typical), len(log_ratios)
+        size, most = abs(found.mean) / self._limit, _MOST_SCREENINGS * self.effort
+        if _is_gross(log_ratios):
+            usual: float = 2 * _GROSS_GENERATIONS
+        elif size > 3:
+            usual = _GROSS_GENERATIONS + _LOOKS[0]
+        else:
+            usual = LEAST_SCREENINGS + self.effort * (0.5 if size < 0.5 else 4)
+        # A case that has outlasted its like tends to go half of the way to the end.
+        return usual if count < usual else max(count + 2, (count + most) / 2)
 
     def review(self) -> None:
         """Give the verdicts that the evidence allows. Call it after each generation."""
-        self._typical = typical_spread(trial.log_ratios for trial in self._trials)
+        readings = (trial.log_ratios for trial in self._trials)
+        self._typical = typical_spread(readings, self._least_typical)
         undecided = [trial for trial in self._trials if not trial.verdict]
         for trial in undecided:
             if trial.screenings is None:
@@ -89,15 +122,14 @@ class Judge:
             trial.verdict = trial.verdict or self._acquittal(trial)
 
     def _screen(self, trial: Trial) -> None:
-        least = _GROSS_GENERATIONS if _is_gross(trial.log_ratios) else LEAST_SCREENINGS
-        if len(trial.log_ratios) < least:
+        if len(trial.log_ratios) < _GROSS_GENERATIONS:
             return
         found = self.estimate(trial)
         if abs(found.mean) > self._limit and found.p_value(self._margin(found)) < 0.05:
             trial.screenings, trial.grounds = len(trial.log_ratios), tuple(trial.log_ratios)
 
     def _test(self, trial: Trial, screenings: int) -> None:
-        confirming, looks = trial.log_ratios[screenings:], _looks(trial)
+        confirming, looks = trial.log_ratios[screenings:], self._looks_for(trial)
         if len(confirming) in looks:
             margin = self._margin(estimate(trial.grounds, self._typical))
             p_value = estimate(confirming, self._typical).p_value(margin)
@@ -105,16 +137,15 @@ class Judge:
 
     def _convict(self) -> None:
         suspects = [trial for trial in self._trials if trial.screenings is not None]
-        if not any(trial.p_value < 1 and not trial.verdict for trial in suspects):
-            return
-        from scipy.stats import false_discovery_control  # slow to import, and often not needed
-
-        rates = false_discovery_control([trial.p_value for trial in suspects])
-        for trial, rate in zip(suspects, rates, strict=True):
-            if not trial.verdict and rate <= self._false_discovery_rate:
-                mean = self.estimate(trial).mean
-                if abs(mean) > self._limit and self._most_agree(trial):
-                    trial.verdict = "slower" if mean > 0 else "faster"
+        begun = sum(bool(trial.log_ratios) for trial in self._trials)
+        least = _GENERATIONS_WHEN_RARE if len(suspects) < _RARE_SHARE * begun else 0
+        bound = _benjamini_hochberg([t.p_value for t in suspects], self._false_discovery_rate)
+        for trial in suspects:
+            if not trial.verdict and trial.p_value <= bound and len(trial.log_ratios) >= least:
+                found = self.estimate(trial)
+                low, high = found.interval()
+                if abs(found.mean) > self._limit and low * high > 0 and self._most_agree(trial):
+                    trial.verdict = "slower" if found.mean > 0 else "faster"
 
     def _most_agree(self, trial: Trial) -> bool:
         """Some kernels run at one of two speeds, by luck. A mean of those is no change."""
@@ -130,17 +161,22 @@ class Judge:
         low, high = found.interval()
         if max(-low, high) <= self._limit:
             return "same"
-        if trial.screenings is not None:
-            most = trial.screenings + _LOOKS[-1]
-        elif abs(abs(found.mean) / self._limit - 1) < _ON_THE_THRESHOLD and not low <= 0 <= high:
-            most = _MOST_SCREENINGS_ON_THE_THRESHOLD
+        is_near = low * high > 0 and max(-low, high) < _NEAR_THE_THRESHOLD * self._limit
+        if trial.screenings is not None and abs(found.mean) > self._limit:
+            most: float = trial.screenings + (_LOOKS[1] if is_near else self._looks[-1])
+            most = max(most, _GENERATIONS_WHEN_RARE)
+        elif is_near and max(-low, high) > self._limit:
+            most = _GENERATIONS_NEAR_THE_THRESHOLD
         else:
-            most = _MOST_SCREENINGS
+            most = _MOST_SCREENINGS * self.effort
         return "inconclusive" if count >= most else None
 
     def _margin(self, found: Estimate) -> float:
         """Two copies of one library differ a little in every process, so zero is no fair null."""
         return math.copysign(self._limit / 2, found.mean)
+
+    def _looks_for(self, trial: Trial) -> tuple[int, ...]:
+        return (_GROSS_GENERATIONS, *self._looks) if _is_gross(trial.grounds) else self._looks
 
 
 def judge_memory(base: Sequence[int], new: Sequence[int], threshold: float) -> MemoryVerdict:
@@ -152,9 +188,10 @@ def judge_memory(base: Sequence[int], new: Sequence[int], threshold: float) -> M
     return "larger" if exceeds(new, base) else "smaller" if exceeds(base, new) else "same"
 
 
-def _looks(trial: Trial) -> tuple[int, ...]:
-    gross = _is_gross(trial.grounds or trial.log_ratios)
-    return (_GROSS_GENERATIONS, *_LOOKS) if gross else _LOOKS
+def _benjamini_hochberg(p_values: Sequence[float], rate: float) -> float:
+    """The largest p-value that is a discovery. SciPy's version takes a second to import."""
+    ranked = enumerate(sorted(p_values), start=1)
+    return max((p for rank, p in ranked if p <= rate * rank / len(p_values)), default=-1.0)
 
 
 def _is_gross(log_ratios: Sequence[float]) -> bool:
