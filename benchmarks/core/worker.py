@@ -50,6 +50,8 @@ class Commands:
         # Buffers that lay alike in every process would favour one build every time.
         self._padding = bytes(random.randrange(1024, _MOST_PADDING_BYTES))
         self._outputs = []
+        if "_call" in vars(self):  # another build failed, and all start again
+            self.unload()
         self._call = catalogue.from_address(address).prepare()
         if self._slowdown:
             self._call.run = held_back(self._call.run, self._slowdown)
@@ -100,21 +102,26 @@ class Commands:
     def clock(self) -> str:
         return self._timer.clock
 
-    def memory(self) -> profiling.Memory:
-        """The peak and the leak of one call. Ask after the timing, which shows a growing heap."""
+    def memory(self, peak: bool = True) -> tuple[int | None, int]:
+        """The peak and the leak of one call. Ask after the timing, which shows a growing heap.
+
+        The profiler takes several calls, so without `peak` it runs only if the heap grew.
+        """
         calls, in_use = self._once_warm
         calls = max(1, self._timer.calls_made - calls)
-        heap_grew = allocator.growth(in_use) >= calls * profiling.LEAST_HEAP_LEAK_BYTES
-        peak, leaked = profiling.memory(self._call, self._timer.calls_made)
+        heap_grew = 2 * allocator.growth(in_use) >= calls * profiling.LEAST_HEAP_LEAK_BYTES
+        if not peak and not heap_grew:
+            return None, 0
+        peak_bytes, leaked = profiling.memory(self._call, self._timer.calls_made)
         if heap_grew and not leaked:
             leaked = profiling.leaked_outside_arrays(self._call)
-        return profiling.Memory(peak, leaked)
+        return peak_bytes if peak else None, leaked
 
     def peak_bytes(self) -> int:
         return profiling.peak_bytes(self._call, self._timer.calls_made)
 
     def leaked_bytes(self) -> int:
-        return self.memory().leaked_bytes
+        return self.memory()[1]
 
     def probe(self, name: str, **arguments: Any) -> Any:
         """Give the loaded call to a function beside this module, as "profiling.kernel_time"."""

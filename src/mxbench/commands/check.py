@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ..measure.worker import CaseFailed, Unsupported, Worker
+from ..measure.worker import CaseFailed, Failures, Unsupported, Worker
 from ..suite.core.workload import Workload
 
 Status = Literal["ok", "unsupported", "wrong", "failed", "known_fault"]
@@ -23,11 +23,7 @@ class Checked:
 
 def check(worker: Worker, workloads: Iterable[Workload]) -> Iterator[Checked]:
     for workload in workloads:
-        used = worker.workloads_loaded > 0
         result = _check_one(worker, workload)
-        if result.status == "failed" and used:
-            # An earlier case may have damaged the process.
-            result = _check_one(worker, workload)
         fault = workload.known_fault(worker.target.build.version)
         if fault and result.status in ("failed", "wrong"):
             result = Checked(workload, "known_fault", f"{fault} ({result.detail})")
@@ -35,13 +31,16 @@ def check(worker: Worker, workloads: Iterable[Workload]) -> Iterator[Checked]:
 
 
 def _check_one(worker: Worker, workload: Workload) -> Checked:
-    try:
-        worker.load(workload)
-        problem = worker.request("verify")
-        seconds = worker.request("warm_up")
-        worker.unload()
-    except Unsupported as reason:
-        return Checked(workload, "unsupported", str(reason))
-    except CaseFailed as failure:
-        return Checked(workload, "failed", str(failure))
-    return Checked(workload, "wrong" if problem else "ok", problem, seconds)
+    failures = Failures()
+    while True:
+        try:
+            worker.load(workload)
+            problem = worker.request("verify")
+            seconds = worker.request("warm_up")
+            worker.unload()
+            return Checked(workload, "wrong" if problem else "ok", problem, seconds)
+        except Unsupported as reason:
+            return Checked(workload, "unsupported", str(reason))
+        except CaseFailed as failure:
+            if failures.confirm(failure):
+                return Checked(workload, "failed", str(failure))

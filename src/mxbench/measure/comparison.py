@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from ..suite.core.workload import Workload
 from ..util.progress import Progress
 from .generation import Evidence, Generation
-from .sweep import sweep
+from .sweep import Schedule, sweep
 from .target import Target
 from .verdicts import (
     DEFAULT_THRESHOLD,
     FALSE_DISCOVERY_RATE,
     LEAST_SCREENINGS,
+    Doubt,
     Judge,
     MemoryVerdict,
     Trial,
@@ -24,6 +25,9 @@ from .verdicts import (
 )
 
 BASE, NEW = "base", "new"
+# Builds that are still being measured after the least screenings, and lie within this many
+# thresholds, are a close call, and get longer turns.
+_CLOSE_CALL_THRESHOLDS, _CLOSE_CALL_EFFORT = 2, 2
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,12 @@ class Comparison:
     base_bytes: int | None = None
     new_bytes: int | None = None
     memory_verdict: MemoryVerdict | None = None
+    # What each call leaves allocated.
+    base_leaked_bytes: int = 0
+    new_leaked_bytes: int = 0
+    inconclusive_because: Doubt | None = None
+    # "wall", or "cpu" where other work took the core.
+    clock: str = "wall"
 
     @property
     def operator(self) -> str:
@@ -60,10 +70,26 @@ class Comparison:
         return self.task.pass_
 
     @property
+    def is_lost(self) -> bool:
+        """It ran on the base, and the new build fails it or lacks it."""
+        return self.base_seconds is not None and self.new_seconds is None
+
+    @property
+    def newly_leaks(self) -> bool:
+        return self.new_leaked_bytes > 0 == self.base_leaked_bytes and self.base_seconds is not None
+
+    @property
     def is_regression(self) -> bool:
-        """Slower, larger, or ran on the base and fails on the new build."""
-        newly_fails = self.verdict == "failed" and self.base_seconds is not None
-        return self.verdict == "slower" or self.memory_verdict == "larger" or newly_fails
+        is_worse = self.verdict == "slower" or self.memory_verdict == "larger"
+        return is_worse or self.newly_leaks or self.is_lost
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with what was known by then."""
+
+    def __init__(self, results: list[Comparison]) -> None:
+        super().__init__()
+        self.results = results
 
 
 def compare(
@@ -76,10 +102,12 @@ def compare(
     lanes: int | None = None,
     share: float = 1.0,
     suspected: Mapping[Workload, Sequence[float]] | None = None,
+    deadline: float = math.inf,
 ) -> list[Comparison]:
     """If the workloads are a `share` of a selection, they get that share of its false discoveries.
 
     A workload that is `suspected`, by log ratios measured earlier, needs only to be confirmed.
+    One that is not decided by the `deadline`, on the monotonic clock, is inconclusive.
     """
     evidence = {workload: Evidence() for workload in workloads}
     trials = {
@@ -96,15 +124,39 @@ def compare(
     def read(generation: Generation, workload: Workload) -> bool:
         found = evidence[workload]
         with_memory = memory and _memory_is_open(workload, found, threshold)
-        generation.measure(workload, found, (BASE, NEW), {NEW: BASE}, with_memory)
+        effort = judge.effort * (_CLOSE_CALL_EFFORT if _is_close_call(found, threshold) else 1)
+        generation.measure(workload, found, (BASE, NEW), {NEW: BASE}, with_memory, effort=effort)
         return not (found.failed or found.skipped)
 
-    sweep({BASE: base, NEW: new}, needs, read, progress, lanes)
-    names = {BASE: base.label, NEW: new.label}
-    return [
-        _conclude(workload, evidence[workload], trials[workload], judge, names)
-        for workload in workloads
-    ]
+    def likely(workload: Workload) -> float:
+        log_ratios = _log_ratios(evidence[workload])
+        return judge.generations_likely(log_ratios) - len(log_ratios)
+
+    def seems_slower(workload: Workload) -> bool:
+        return statistics.median(_log_ratios(evidence[workload]) or [0]) > threshold
+
+    def conclude() -> list[Comparison]:
+        needs()
+        names = {BASE: base.label, NEW: new.label}
+        return [_conclude(w, evidence[w], trials[w], judge, names) for w in workloads]
+
+    try:
+        schedule = Schedule(likely, deadline, seems_slower)
+        sweep({BASE: base, NEW: new}, needs, read, progress, lanes, schedule)
+    except KeyboardInterrupt:
+        raise Interrupted(conclude()) from None
+    return conclude()
+
+
+def _log_ratios(evidence: Evidence) -> list[float]:
+    both = (levels for levels in evidence.generations if BASE in levels and NEW in levels)
+    return [levels[NEW] - levels[BASE] for levels in both]
+
+
+def _is_close_call(evidence: Evidence, threshold: float) -> bool:
+    if len(log_ratios := _log_ratios(evidence)) < LEAST_SCREENINGS:
+        return False
+    return abs(statistics.median(log_ratios)) < _CLOSE_CALL_THRESHOLDS * threshold
 
 
 def _memory_is_open(workload: Workload, evidence: Evidence, threshold: float) -> bool:
@@ -132,7 +184,8 @@ def _enter_next(evidence: Evidence, trial: Trial) -> bool:
 def _conclude(
     workload: Workload, evidence: Evidence, trial: Trial, judge: Judge, names: dict[str, str]
 ) -> Comparison:
-    assert trial.verdict
+    if not evidence.generations:
+        return Comparison(workload, "inconclusive", None, None, inconclusive_because="stopped")
     base, new = (_seconds(evidence, key) for key in (BASE, NEW))
     if base is None or new is None:
         # A spare reading can fail after the verdict was reached.
@@ -143,24 +196,32 @@ def _conclude(
     found = judge.estimate(trial)
     low, high = found.interval()
     ratio = math.exp(found.mean)
+    verdict = trial.verdict or "inconclusive"
+    # One process is too little to tell that memory changed.
+    is_repeated = len(evidence.generations) > 1
     peaks = evidence.peak_bytes
+    memory = judge_memory(peaks[BASE], peaks[NEW], judge.threshold) if peaks else None
     return Comparison(
         workload,
-        trial.verdict,
+        verdict,
         base_seconds=base,
         # Its own median could come from a moment when the whole machine was slower.
         new_seconds=base * ratio,
         ratio=ratio,
-        interval=(math.exp(low), math.exp(high)),
+        interval=(math.exp(low), math.exp(high)) if is_repeated else None,
         output_change=evidence.output_changes.get(NEW),
         processes=len(trial.log_ratios),
         base_bytes=min(peaks[BASE]) if peaks else None,
         new_bytes=min(peaks[NEW]) if peaks else None,
-        memory_verdict=judge_memory(peaks[BASE], peaks[NEW], judge.threshold) if peaks else None,
+        memory_verdict=memory if is_repeated else None,
+        base_leaked_bytes=evidence.leak(BASE) if is_repeated else 0,
+        new_leaked_bytes=evidence.leak(NEW) if is_repeated else 0,
+        inconclusive_because=judge.doubt(trial) if verdict == "inconclusive" else None,
+        clock=evidence.clock,
     )
 
 
 def _seconds(evidence: Evidence, key: str) -> float | None:
-    if not evidence.runs_on(key):
+    if not evidence.runs_on(key) or key not in evidence.generations[-1]:
         return None
     return math.exp(statistics.median(levels[key] for levels in evidence.generations))

@@ -14,7 +14,7 @@ _IDLE = 3
 
 
 def for_lanes(most_lanes: int, threads: int) -> list[list[int]]:
-    """The cores of each lane. The first gets the idlest, and there are more only on idle ones."""
+    """The cores of each lane. Busy cores get lanes only if no core is idle."""
     for _ in range(_MOST_WATCHES):
         chosen = _share_out(_idleness(), most_lanes, threads)
         # A moment's work on a core is no reason to leave it unused for minutes.
@@ -26,9 +26,11 @@ def for_lanes(most_lanes: int, threads: int) -> list[list[int]]:
 def _share_out(idle: dict[int, int], most_lanes: int, threads: int) -> list[list[int]]:
     # The last cores first: the first ones take most interrupts.
     ranked = sorted(idle, key=lambda core: (idle[core], core), reverse=True)
+    # On one thread the clock leaves out what others take, so one busy core is as good as the next.
+    enough = 0 if threads == 1 and not any(idle.values()) else _IDLE_ENOUGH_TICKS
     free: list[int] = []
     for core in ranked:
-        if idle[core] == _IDLE_ENOUGH_TICKS and physical(core) not in map(physical, free):
+        if idle[core] >= enough and physical(core) not in map(physical, free):
             free.append(core)
     count = min(most_lanes, min(len(free), _quota()) // threads)
     if count < 2:

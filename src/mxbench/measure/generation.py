@@ -9,7 +9,7 @@ from __future__ import annotations
 import contextlib
 import os
 import random
-import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,11 +18,7 @@ from ..suite.core.workload import Workload
 from ..util import interrupts
 from . import outputs, turns
 from .target import Target
-from .worker import CaseFailed, Unsupported, Worker, WorkerHung
-
-# Builds that are still being measured after this many generations, and lie within this log ratio,
-# are a close call, and get longer.
-_CLOSE_CALL_GENERATIONS, _CLOSE_CALL_DISTANCE, _CLOSE_CALL_EFFORT = 3, 0.15, 2
+from .worker import CaseFailed, Failures, Unsupported, Worker
 
 
 @dataclass
@@ -38,11 +34,45 @@ class Evidence:
     output_changes: dict[str, str] = field(default_factory=dict)
     # Each build's peak bytes for one call, from each process that was asked.
     peak_bytes: dict[str, list[int]] = field(default_factory=dict)
+    # What each call left allocated, from each process that was asked.
+    leaked_bytes: dict[str, list[int]] = field(default_factory=dict)
     # For a model: each operator, its calls, and its share of the time, on each build.
     operators: dict[str, list[list[Any]]] = field(default_factory=dict)
+    # The generations in which other work took the core, so that CPU time was used.
+    cpu_clock_generations: int = 0
+
+    def leak(self, key: str) -> int:
+        """A leak counts only if every process showed it."""
+        return min(self.leaked_bytes.get(key, ()), default=0)
+
+    @property
+    def clock(self) -> str:
+        return "cpu" if 2 * self.cpu_clock_generations >= max(1, len(self.generations)) else "wall"
 
     def runs_on(self, key: str) -> bool:
         return key not in self.skipped and key not in self.failed
+
+
+@dataclass
+class _Reading:
+    levels: dict[str, float] = field(default_factory=dict)
+    pace: dict[str, turns.Pace] = field(default_factory=dict)
+    output_changes: dict[str, str | None] = field(default_factory=dict)
+    # The peak, if it was asked for, and the leak.
+    memory: dict[str, tuple[int | None, int]] = field(default_factory=dict)
+    operators: dict[str, list[list[Any]]] = field(default_factory=dict)
+    on_cpu_clock: bool = False
+
+    def enter(self, evidence: Evidence) -> None:
+        evidence.calls_per_sample |= {key: pace.calls for key, pace in self.pace.items()}
+        evidence.output_changes |= {key: how for key, how in self.output_changes.items() if how}
+        for key, (peak, leak) in self.memory.items():
+            evidence.leaked_bytes.setdefault(key, []).append(leak)
+            if peak is not None:
+                evidence.peak_bytes.setdefault(key, []).append(peak)
+        evidence.operators |= self.operators
+        evidence.cpu_clock_generations += self.on_cpu_clock
+        evidence.generations.append(self.levels)
 
 
 class Generation:
@@ -81,29 +111,40 @@ class Generation:
         predecessors: Mapping[str, str],
         memory: bool,
         profile: bool = False,
+        effort: float = 1.0,
     ) -> None:
         """Add this generation's reading to the evidence.
 
         In the first, each build's output is held against that of its entry in `predecessors`.
         """
+        is_first = not evidence.generations
+        leaking = {key for key in keys if evidence.leak(key)}
+        # What the last try found. One that a failure cut short leaves nothing in the evidence.
+        found = _Reading()
+
+        def take_turns(loaded: Mapping[str, Worker], leaking: set[str]) -> None:
+            found.pace = turns.paces(
+                {key: loaded[key].request("warm_up", leaks=key in leaking) for key in loaded}
+            )
+            found.levels = turns.take_turns(loaded, found.pace, effort)
 
         def read(loaded: Mapping[str, Worker]) -> None:
-            for key, before in predecessors.items():
-                if not evidence.generations and key in loaded and before in loaded:
-                    change = outputs.difference(workload, loaded[before], loaded[key])
-                    evidence.output_changes |= {key: change} if change else {}
-            pace = turns.paces({key: worker.request("warm_up") for key, worker in loaded.items()})
-            evidence.calls_per_sample |= {key: pace[key].calls for key in pace}
-            levels.update(turns.take_turns(loaded, pace, _effort(evidence)))
-            for key, worker in loaded.items() if memory else ():
-                evidence.peak_bytes.setdefault(key, []).append(worker.request("peak_bytes"))
+            found.output_changes = {
+                key: outputs.difference(workload, loaded[before], loaded[key])
+                for key, before in predecessors.items()
+                if is_first and key in loaded and before in loaded
+            }
+            take_turns(loaded, leaking)
+            if memory or is_first or leaking:
+                found.memory = {key: loaded[key].request("memory", peak=memory) for key in loaded}
+            if newly := {key for key, (_, leak) in found.memory.items() if leak} - leaking:
+                take_turns(loaded, leaking | newly)
+            found.on_cpu_clock = any(w.request("clock") == "cpu" for w in loaded.values())
             for key, worker in loaded.items() if profile else ():
-                shares = worker.request("probe", name="model_profile.operator_shares")
-                evidence.operators[key] = shares
+                found.operators[key] = worker.request("probe", name="model_profile.operator_shares")
 
-        levels: dict[str, float] = {}
         self.attempt(dict.fromkeys(keys, workload), evidence, read)
-        evidence.generations.append(levels)
+        found.enter(evidence)
 
     def attempt(
         self,
@@ -113,13 +154,14 @@ class Generation:
     ) -> None:
         """Load each key's workload, and `read` the workers that have it.
 
-        A build that skips or fails is noted in the evidence, and the others start again.
+        After a failure all start again. A build that skips, or fails again in a new process, is
+        noted in the evidence, and the others go on without it.
         """
+        failures = defaultdict[str, Failures](Failures)
         while True:
             interrupts.stop_if_pressed()
             keys = [key for key in workloads if evidence.runs_on(key)]
             random.shuffle(keys)
-            used = {key for key in keys if self.workers[key].workloads_loaded}
             try:
                 for key in keys:
                     with _noting_skip(evidence, key):
@@ -132,8 +174,7 @@ class Generation:
                 return
             except CaseFailed as failure:
                 key = next(key for key in keys if self.workers[key] is failure.worker)
-                # An earlier case may have damaged a used process, so a new one gets a try.
-                if key not in used or isinstance(failure, WorkerHung):
+                if failures[key].confirm(failure):
                     evidence.failed[key] = str(failure)
 
 
@@ -143,13 +184,3 @@ def _noting_skip(evidence: Evidence, key: str) -> Iterator[None]:
         yield
     except Unsupported as reason:
         evidence.skipped[key] = str(reason)
-
-
-def _effort(evidence: Evidence) -> int:
-    if len(evidence.generations) < _CLOSE_CALL_GENERATIONS:
-        return 1
-    distance = statistics.median(
-        max(levels.values(), default=0) - min(levels.values(), default=0)
-        for levels in evidence.generations
-    )
-    return _CLOSE_CALL_EFFORT if distance < _CLOSE_CALL_DISTANCE else 1

@@ -16,10 +16,10 @@ _MOST_LEAD_IN_CALLS, _LEAD_IN_SECONDS, _NO_LEAD_IN_FROM_SECONDS = 3, 0.002, 0.00
 # The last of that cost takes a dozen calls to go. It cancels between builds of like speed, but
 # shrinks a large ratio. So a much faster build leads in for as long as the slowest one's call.
 _MOST_LONG_LEAD_IN_CALLS, _LONG_LEAD_IN_SECONDS = 12, 0.006
-_LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_LATE, _MOST_ROUNDS = 4, 2, 32
+_LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_LATE, _MOST_ROUNDS = 3, 2, 16
 # Sampling stops at this precision, or after this long for each build, whichever comes first.
 _PRECISION = 0.01
-_SECONDS_PER_BUILD = 0.018
+_SECONDS_PER_BUILD = 0.010
 # Two builds this far apart, as a log ratio, need only a tenth of the distance in precision.
 _RELATIVE_PRECISION = 0.1
 
@@ -51,7 +51,7 @@ def paces(rough_seconds: Mapping[str, float]) -> dict[str, Pace]:
 
 
 def take_turns(
-    workers: Mapping[str, Worker], pace: Mapping[str, Pace], effort: int
+    workers: Mapping[str, Worker], pace: Mapping[str, Pace], effort: float
 ) -> dict[str, float]:
     """Each build's log seconds per call, from rounds of one sample each.
 
@@ -68,5 +68,5 @@ def take_turns(
         levels, error = statistics.levels(rounds)
         distance = abs(levels[0] - levels[1]) if len(levels) == 2 else 0
         precise = error <= max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
-        if precise or late or len(rounds) >= _MOST_ROUNDS:
+        if precise or late or len(rounds) >= effort * _MOST_ROUNDS:
             return dict(zip(workers, levels, strict=True))

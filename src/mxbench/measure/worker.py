@@ -27,6 +27,7 @@ _MOST_WORKER_BYTES = 768 << 20
 _SHARE_OF_FREE_MEMORY = 0.8
 _START_TIMEOUT_SECONDS = 300.0
 _MOST_ERROR_CHARACTERS = 300
+_MOST_FAILURES = 3
 _PIPE_BYTES = 1 << 16
 
 
@@ -40,12 +41,23 @@ class CaseFailed(Exception):
     worker: Worker
 
 
-class WorkerHung(CaseFailed):
-    pass
-
-
 class Cancelled(Exception):
     """Another thread ended the measurement, which says nothing about the case."""
+
+
+class Failures:
+    """The failures of one attempt on one build. Each ends its process, so the next has a new one.
+
+    A first failure may come from the machine, or from an earlier case that damaged the process.
+    """
+
+    def __init__(self) -> None:
+        self._messages: list[str] = []
+
+    def confirm(self, failure: CaseFailed) -> bool:
+        """Whether the failure counts: it is a repeat, or one of too many."""
+        self._messages.append(str(failure))
+        return str(failure) in self._messages[:-1] or len(self._messages) >= _MOST_FAILURES
 
 
 class Worker:
@@ -58,7 +70,6 @@ class Worker:
         self._command, self._environment = command, environment
         # Where the next process is pinned, if anywhere.
         self.cores: list[int] = []
-        self.workloads_loaded = 0
         self._timeout = target.timeout
         self._process: subprocess.Popen[bytes] | None = None
         self._ready = self._may_be_damaged = self._cancelled = False
@@ -71,6 +82,8 @@ class Worker:
 
     def start(self) -> None:
         """Begin to import MXNet, and don't wait: several workers can start side by side."""
+        if self._cancelled:
+            raise Cancelled
         if self._process:
             return
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
@@ -85,19 +98,20 @@ class Worker:
         )
 
     def wait_until_ready(self) -> None:
-        if self._ready:
-            return
-        self.start()
-        try:
-            request = {"command": "begin", "cores": self.cores, "slowdown": self.target.slowdown}
-            self._exchange(request, _START_TIMEOUT_SECONDS)
-        except CaseFailed as failure:
-            raise BuildError(f"Could not start MXNet {self.target.label}: {failure}") from None
-        self._ready = True
+        request = {"command": "begin", "cores": self.cores, "slowdown": self.target.slowdown}
+        failures = Failures()
+        while not self._ready:
+            self.start()
+            try:
+                self._exchange(request, _START_TIMEOUT_SECONDS)
+                self._ready = True
+            except CaseFailed as failure:
+                if failures.confirm(failure):
+                    message = f"Could not start MXNet {self.target.label}: {failure}"
+                    raise BuildError(message) from None
 
     def load(self, workload: Workload) -> None:
         self.wait_until_ready()
-        self.workloads_loaded += 1
         self._may_be_damaged = workload.known_fault(self.target.build.version) is not None
         self._timeout = self.target.timeout * workload.limits.timeout_factor
         self.request("load", address=workload.address)
@@ -116,7 +130,7 @@ class Worker:
             self._process.kill()
             with contextlib.suppress(BrokenPipeError), self._process:
                 self._log.close()
-        self._process, self._ready, self.workloads_loaded = None, False, 0
+        self._process, self._ready = None, False
 
     def cancel(self) -> None:
         """From another thread: make the current request, and any later one, raise `Cancelled`."""
@@ -156,7 +170,7 @@ class Worker:
         # A blank line tells that a call has returned, and that the request goes on.
         while line == b"\n":
             if not select.select([worker.stdout], [], [], timeout)[0]:
-                raise WorkerHung(f"no answer within {timeout:g} s")
+                raise CaseFailed(f"no answer within {timeout:g} s")
             line = self._read_line(worker.stdout.fileno())
         if not line.endswith(b"\n"):
             raise CaseFailed(self._cause_of_death(worker.wait()))

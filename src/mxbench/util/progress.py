@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
@@ -35,6 +35,7 @@ class Progress:
         self._started = self._drawn = time.monotonic()
         self._done = self._total = 0
         self._description = ""
+        self._seconds_left: Callable[[], float] | None = None
 
     def __enter__(self) -> Progress:
         self._bar.__enter__()
@@ -44,12 +45,14 @@ class Progress:
         if not self._bar.disable:
             self._bar.stop()
 
-    def expect(self, steps: int, description: str) -> None:
-        """Say how many steps are still to come, as far as is known."""
+    def expect(
+        self, steps: int, description: str, seconds_left: Callable[[], float] | None = None
+    ) -> None:
+        """Say how many steps are to come, and how to tell the time left if they are unequal."""
         if not self._done:
             self._started = self._drawn = time.monotonic()  # fetching builds is no guide
         self._total = self._done + steps
-        self._description = description
+        self._description, self._seconds_left = description, seconds_left
 
     def advance(self) -> None:
         self._done += 1
@@ -58,17 +61,18 @@ class Progress:
         if self._quiet or now - self._drawn < interval:
             return
         self._drawn = now
-        total = max(self._total, self._done)
-        left = timedelta(seconds=round((now - self._started) / self._done * (total - self._done)))
-        status = f"{self._done / total:.0%}, about {left} left"
+        spent = now - self._started
+        by_steps = spent / self._done * (self._total - self._done)
+        left = max(1.0, self._seconds_left() if self._seconds_left else by_steps)
+        status = f"{spent / (spent + left):.0%}, about {timedelta(seconds=round(left))} left"
         if self._bar.disable:
             notice(f"{self._description}: {status}")
             return
         self._bar.update(
             self._id,
             description=self._description,
-            completed=self._done,
-            total=total,
+            completed=spent,
+            total=spent + left,
             status=status,
             refresh=True,
         )

@@ -23,6 +23,8 @@ def measurements(evidence: Evidence, anchor: tuple[str, float] | None) -> dict[s
     if anchor and anchor[0] in times:
         shift = math.log(anchor[1]) - statistics.median(times[anchor[0]])
         common = {"anchor": anchor[0], "scale": round(math.exp(shift), 4)}
+    if evidence.clock == "cpu":
+        common["clock"] = "cpu"
     found = {
         key: Measurement(skipped=True, note={"why": why}) for key, why in evidence.skipped.items()
     }
@@ -30,6 +32,7 @@ def measurements(evidence: Evidence, anchor: tuple[str, float] | None) -> dict[s
     for key, logs in times.items():
         own = {
             "output_change": evidence.output_changes.get(key),
+            "leaked_bytes": evidence.leak(key),
             "operators": evidence.operators.get(key),
         }
         found[key] = Measurement(
