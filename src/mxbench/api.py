@@ -6,6 +6,8 @@ result. `workspace` is a workspace's folder; only `history` needs it to be one.
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -14,12 +16,14 @@ from typing import Any
 from .cases import op_requests, words
 from .cases.casefile import workloads_from_entries
 from .cases.selection import all_workloads, operators_among, select
+from .commands.affected import affected as reached_by
+from .commands.compare import Side, make_targets
 from .commands.compare import compare as compare_targets
 from .commands.explain import Explanation
 from .commands.explain.request import Request as ExplainRequest
 from .commands.op import time_operators
 from .commands.suspects import DEFAULT_TOP, CaseSuspects, NoHistory, Suspect, find_suspects
-from .defaults import DEFAULT_THRESHOLD
+from .defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
 from .errors import BuildError, MxbenchError, UsageError
 from .measure.comparison import Comparison
 from .measure.setting_checks import Variables, make_settings
@@ -95,6 +99,13 @@ def compare(
     ctx: str = "cpu",
     cuda: str = "",
     env: Variables = None,
+    base_env: Variables = None,
+    new_env: Variables = None,
+    base_threads: int | None = None,
+    new_threads: int | None = None,
+    affected: str | None = None,
+    repo: Folder | None = None,
+    budget: float | None = None,
     lanes: int | None = None,
     shard: str | None = None,
     scheduler: str | None = None,
@@ -103,12 +114,28 @@ def compare(
     """Judge `new` against `base`, on the suite or on a case file's entries. 0.05 is 5%."""
     if not threshold > 0:
         raise UsageError(f"The threshold must be above 0, not {threshold}")
-    settings = make_settings(threads, dtype, ctx, cuda, env, on_cluster=scheduler is not None)
-    factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
-    workloads = _chosen(factory.workspace, bench, tier, cases)
+    if budget is not None and not budget > 0:
+        raise UsageError(f"The budget must be above 0, not {budget}")
+    deadline = math.inf if budget is None else time.monotonic() + budget
+    opened = Workspace.open_or_default(Path(workspace))
+    workloads = _chosen(opened, bench, tier, cases)
+    if affected is not None:
+        clone = None if repo is None else Path(repo)
+        workloads = reached_by(opened, workloads, affected, clone, gpu=ctx != "cpu")
     part, quiet = None if shard is None else Shard.parse(shard), Progress(quiet=True)
-    targets = factory.for_ref(base), factory.for_ref(new)
-    return compare_targets(*targets, workloads, threshold, quiet, lanes, part, scheduler)
+    sides = Side(base, base_threads, base_env), Side(new, new_threads, new_env)
+    targets = make_targets(
+        opened,
+        sides,
+        DEFAULT_TIMEOUT_SECONDS,
+        threads=threads,
+        dtype=dtype,
+        ctx=ctx,
+        cuda=cuda,
+        env=env,
+        on_cluster=scheduler is not None,
+    )
+    return compare_targets(*targets, workloads, threshold, quiet, lanes, part, scheduler, deadline)
 
 
 def suspects(

@@ -15,7 +15,9 @@ from mxbench.cases.selection import all_workloads
 from mxbench.measure import cores
 from mxbench.measure.comparison import Comparison
 from mxbench.measure.generation import Evidence, Generation
+from mxbench.measure.target import TargetFactory
 from mxbench.reports import comparisons
+from mxbench.reports.comparison_summary import Conditions
 from mxbench.reports.formats import Format
 from mxbench.store.records import read_selftests
 from mxbench.workspace import BUILT_IN_SUITE
@@ -171,7 +173,9 @@ def report_of(workloads, repository, format):
         )
         for workload in workloads
     ]
-    return comparisons.render(results, *map(repository.build, ("1.6.0", "1.7.0")), format)
+    targets = map(TargetFactory(repository).for_ref, ("1.6.0", "1.7.0"))
+    conditions = Conditions(*targets, 0.05, "A CPU", "mxbench compare 1.6.0 1.7.0")
+    return comparisons.render(results, conditions, format)
 
 
 def test_markdown_fits_a_pull_request_comment(repository):

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from mxbench.measure import statistics, turns
 from mxbench.measure.verdicts import Judge, Trial, judge_memory
+from tests.support.simulation import simulate
 
 
-def judged(draws, grounds=()):
+def judged(draws, grounds=(), threshold=0.05):
     """The trials once decided. `draws` has, for each case, a function of the generation."""
     trials = [Trial.suspected(grounds) for _ in draws]
-    judge = Judge(trials)
+    judge = Judge(trials, threshold)
     while pending := [(t, draw) for t, draw in zip(trials, draws, strict=True) if not t.verdict]:
         for trial, draw in pending:
             assert judge.generations_to_come(trial) >= 1
@@ -41,14 +42,15 @@ def test_planted_slowdowns_are_found_among_thousands_and_nothing_else(seed):
 
 def test_a_change_suspected_earlier_needs_only_confirming():
     real, gone = judged([lambda _: 0.3, lambda _: 0], grounds=(0.2, 0.4))
-    assert (real.verdict, len(real.log_ratios), gone.verdict) == ("slower", 4, "same")
+    assert (real.verdict, len(real.log_ratios), gone.verdict) == ("slower", 3, "same")
     (gross,) = judged([lambda _: -2], grounds=(-2.1, -1.9))
     assert (gross.verdict, len(gross.log_ratios)) == ("faster", 2)
 
 
 def test_a_case_on_the_threshold_is_given_up_early():
-    (trial,) = judged([lambda generation: 0.045 - 0.02 * (-1) ** generation])
-    assert (trial.verdict, len(trial.log_ratios)) == ("inconclusive", 7)
+    (trial,) = judged([lambda generation: 0.045 - 0.01 * (-1) ** generation])
+    assert (trial.verdict, len(trial.log_ratios)) == ("inconclusive", 5)
+    assert Judge([trial]).doubt(trial) == "threshold"
 
 
 def test_noise_that_only_seems_to_lie_on_the_threshold_is_measured_further():
@@ -58,7 +60,7 @@ def test_noise_that_only_seems_to_lie_on_the_threshold_is_measured_further():
 
 def test_a_change_that_fresh_processes_do_not_repeat_is_not_reported():
     (trial,) = judged([lambda generation: 0.3 if generation < 3 else 0])
-    assert trial.screenings == 3
+    assert trial.screenings == 2
     assert trial.verdict in ("same", "inconclusive")
 
 
@@ -74,13 +76,33 @@ def test_clear_cases_stop_early():
     assert [(t.verdict, len(t.log_ratios)) for t in trials] == [
         ("same", 3),
         ("faster", 4),
-        ("slower", 7),
+        ("slower", 5),
     ]
+
+
+def test_a_rare_change_needs_more_processes_than_a_common_one():
+    *_, rare = judged([lambda _: 0.0] * 30 + [lambda _: math.log(3)])
+    assert (rare.verdict, len(rare.log_ratios)) == ("slower", 8)
+
+
+def test_a_lower_threshold_buys_more_generations():
+    rng = random.Random(0)
+    draws = [lambda _, ratio=ratio: rng.gauss(math.log(ratio), 0.015) for ratio in (1.03, 1)]
+    verdicts = [t.verdict for t in judged(draws[:1] * 100 + draws[1:] * 200, threshold=0.015)]
+    assert verdicts[:100].count("slower") >= 95
+    assert set(verdicts[100:]) <= {"same", "inconclusive"}
+
+
+def test_noisy_cases_get_honest_intervals_and_their_slowdowns_are_not_called_same():
+    for (times, ratio), found in simulate(0.015, cases=400, seed=0).items():
+        assert found.covered >= 0.93, (times, ratio)
+        assert ratio < 1.1 or found.same <= 1 / 200, times
 
 
 def test_wild_noise_is_inconclusive():
     rng = random.Random(0)
-    assert {t.verdict for t in judged([lambda _: rng.gauss(0, 0.4)] * 200)} == {"inconclusive"}
+    trials = judged([lambda _: rng.gauss(0, 0.4)] * 200)
+    assert {(t.verdict, Judge(trials).doubt(t)) for t in trials} == {("inconclusive", "noise")}
 
 
 @given(st.lists(st.floats(-1, 1), min_size=20, max_size=20))

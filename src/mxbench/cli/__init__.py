@@ -10,13 +10,14 @@ import typer
 
 from ..errors import BuildError, MxbenchError
 from ..util import disk, interrupts
-from ..util.console import escape_what_the_locale_lacks, notice
+from ..util.console import escape_what_the_locale_lacks, notice, outlive_the_reader
 from .options import Group
+from .root_group import RootGroup, root_options
 
 app = typer.Typer(
-    help="The speed history of Apache MXNet's operators.",
+    cls=RootGroup,
+    callback=root_options,
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
 )
 
@@ -40,6 +41,7 @@ _register_commands()
 
 
 def main() -> None:
+    outlive_the_reader()
     escape_what_the_locale_lacks()
     interrupts.remember()
     try:

@@ -25,6 +25,8 @@ def command(
     ] = None,
     bench: opt.Patterns = None,
     tier: opt.TierOption = opt.Tier.default,
+    affected: opt.Affected = None,
+    repo: opt.Repo = None,
     threads: opt.Threads = 1,
     dtype: opt.Dtype = "float32",
     ctx: opt.Ctx = "cpu",
@@ -58,6 +60,10 @@ def command(
         timeout,
     )
     workloads = opt.chosen_workloads(workspace, bench, tier, None)
+    workloads = opt.only_affected(workspace, workloads, affected, repo, ctx)
+    if not workloads:
+        print(render([], format, ("build",)))
+        return
     commits = workspace.commits(refs or workspace.source.branches)
     job = Run(factory, commits, workloads, machine, again, max_builds)
     series, tallies = job.here(lanes, shard) if scheduler is None else job.on_cluster(scheduler)
@@ -67,7 +73,8 @@ def command(
         for tally in tallies
     ]
     print(render(rows, format, ("build", *counted)))
-    notice(f"Results are in {workspace.results_dir.name}/{series.machine['machine']}.")
+    folder = f"{workspace.results_dir.name}/{series.machine['machine']}"
+    notice(f"Results are in {folder}, for {factory.settings.describe()}.")
     if any(tally.cases["stored_before"] for tally in tallies):
         notice("Cases that were stored before were left as they are; --again measures them anew.")
     if lost := [tally.build for tally in tallies if tally.error]:

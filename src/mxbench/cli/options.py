@@ -12,10 +12,11 @@ import typer
 
 from ..cases.selection import all_workloads, operators_among, select
 from ..defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
-from ..errors import UsageError
+from ..errors import BuildError, UsageError
 from ..reports.formats import Format
 from ..store.shards import Shard
 from ..suite.core.workload import Workload
+from ..util import console
 from ..workspace import Workspace
 
 DEFAULT_THRESHOLD_PERCENT = 100 * DEFAULT_THRESHOLD
@@ -52,7 +53,7 @@ def _percentage(value: float) -> float:
     return value
 
 
-Ref = Annotated[str, typer.Argument(help="A release, a branch or the path of a wheel.")]
+Ref = Annotated[str, typer.Argument(help="A release, a branch, a wheel or a pip requirement.")]
 Patterns = Annotated[
     list[str] | None,
     typer.Option("--bench", "-b", metavar="REGEX", help="Select by benchmark name and case."),
@@ -128,6 +129,8 @@ def _writable(path: Path | None) -> Path | None:
     """Checked first, so that no measurement is made only to be lost."""
     if path and (path.is_dir() or not os.access(path.absolute().parent, os.W_OK)):
         raise UsageError(f"Can't write {path}: it is a folder, or its folder is missing or locked")
+    if path:
+        console.send_reports_to_a_file()
     return path
 
 
@@ -140,10 +143,17 @@ OutputFile = Annotated[
 
 
 def emit(text: str, output_file: Path | None) -> None:
-    if output_file:
-        output_file.write_text(text + "\n", encoding="utf-8")
-    else:
+    """A report that can't be written goes to standard output, so that it is not lost."""
+    if not output_file:
         print(text)
+        return
+    try:
+        output_file.write_text(text + "\n", encoding="utf-8")
+    except OSError as error:
+        print(text)
+        raise BuildError(
+            f"Could not write {output_file}: {error.strerror}. The report went to standard output."
+        ) from None
 
 
 def chosen_workloads(

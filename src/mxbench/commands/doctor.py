@@ -18,6 +18,7 @@ from ..builds.cache import cache_dir
 from ..builds.inspection import SYSTEM_PACKAGES
 from ..errors import MxbenchError
 from ..measure.cores import ticks
+from ..measure.environment import changes_speed
 from ..measure.worker import workers_that_fit
 from ..reports.formats import size
 from ..store import asv_format, damage, lock
@@ -61,6 +62,7 @@ def examine(folder: Path) -> Iterator[Check]:
     topics: dict[str, Callable[[], Iterator[Outcome]]] = {
         # First, before the others put load on it.
         "load": _load,
+        "variables": _variables,
         "memory": _memory,
         "tools": _tools,
         "interpreter": _interpreter,
@@ -97,6 +99,17 @@ def judge_load(before: dict[int, list[int]], after: dict[int, list[int]]) -> Ite
     if stolen > _STOLEN:
         found = f"other virtual machines take {stolen:.0%} of the time"
         yield "warning", found, "Prefer `mxbench run` to `asv run`, and try `mxbench selftest`."
+
+
+def _variables() -> Iterator[Outcome]:
+    found = [f"{name}={value}" for name, value in sorted(os.environ.items()) if changes_speed(name)]
+    if found:
+        advice = (
+            "They change speed: results get a series of their own, and thread counts are reset."
+        )
+        yield "warning", f"set: {', '.join(found)}", advice
+    else:
+        yield "ok", "none that changes speed is set", ""
 
 
 def _memory() -> Iterator[Outcome]:

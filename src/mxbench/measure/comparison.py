@@ -28,6 +28,7 @@ BASE, NEW = "base", "new"
 # Builds that are still being measured after the least screenings, and lie within this many
 # thresholds, are a close call, and get longer turns.
 _CLOSE_CALL_THRESHOLDS, _CLOSE_CALL_EFFORT = 2, 2
+_TOO_NOISY_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,13 @@ def compare(
     except KeyboardInterrupt:
         raise Interrupted(conclude()) from None
     return conclude()
+
+
+def is_too_noisy(results: Sequence[Comparison]) -> bool:
+    """A few kernels are noisy anywhere. When many are, it is the machine."""
+    finished = [r for r in results if r.ratio and r.inconclusive_because != "stopped"]
+    noisy = sum(result.inconclusive_because == "noise" for result in finished)
+    return noisy > _TOO_NOISY_SHARE * len(finished)
 
 
 def _log_ratios(evidence: Evidence) -> list[float]:

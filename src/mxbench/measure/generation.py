@@ -92,7 +92,7 @@ class Generation:
         """Start the processes, pinned to these cores."""
         workers = list(self.workers.values())
         for worker in workers:
-            worker.cores = cores
+            worker.cores = cores[: worker.target.settings.threads]
         at_once = len(os.sched_getaffinity(0))
         for index, worker in enumerate(workers):
             for upcoming in workers[index : index + at_once]:

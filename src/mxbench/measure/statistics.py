@@ -29,24 +29,26 @@ _MEDIAN_ERROR_PER_DEVIATION = 1.4826 * 1.2533
 @dataclass(frozen=True)
 class Estimate:
     mean: float
-    # The standard error from the blended spread, and from the case's own values alone.
     error: float
-    own_error: float
-    # Those of the case's own values.
-    degrees_of_freedom: int
+    degrees_of_freedom: float
+    # If the error comes from a blended spread: the estimate from the case's own values alone.
+    own: Estimate | None = None
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
         """The wider of two: the blend alone would flatter a case that is noisier than most."""
-        freedom = self.degrees_of_freedom
-        surer = 1 - (1 - confidence) / _LOOKS_ALLOWED_FOR
-        own = self.own_error * _student(freedom, surer) if freedom else math.inf
-        reach = max(own, self.error * _student(freedom + _PRIOR_WEIGHT, confidence))
+        reach = self._reach(confidence)
+        if self.own:
+            reach = max(reach, self.own._reach(1 - (1 - confidence) / _LOOKS_ALLOWED_FOR))
         return self.mean - reach, self.mean + reach
+
+    def _reach(self, confidence: float) -> float:
+        freedom = self.degrees_of_freedom
+        return self.error * _student(freedom, confidence) if freedom else math.inf
 
     def p_value(self, beyond: float) -> float:
         """One-sided, against the truth lying no further from zero than `beyond`, on its side."""
         distance = (self.mean - beyond) * math.copysign(1, beyond)
-        return float(special.stdtr(self.degrees_of_freedom + _PRIOR_WEIGHT, -distance / self.error))
+        return float(special.stdtr(self.degrees_of_freedom, -distance / self.error))
 
 
 def estimate(values: Sequence[float], typical: float) -> Estimate:
@@ -55,10 +57,10 @@ def estimate(values: Sequence[float], typical: float) -> Estimate:
     cut = int(_TRIMMED_SHARE * len(ordered)) if len(ordered) >= _LEAST_TO_TRIM else 0
     kept = ordered[cut : len(ordered) - cut]
     squares = _squares(kept + [kept[0], kept[-1]] * cut)
-    freedom = len(kept) - 1
+    mean, freedom = math.fsum(kept) / len(kept), len(kept) - 1
+    own = Estimate(mean, math.sqrt(squares / max(1, freedom) / len(kept)), freedom)
     blended = (squares + _PRIOR_WEIGHT * typical**2) / (freedom + _PRIOR_WEIGHT)
-    errors = (math.sqrt(variance / len(kept)) for variance in (blended, squares / max(1, freedom)))
-    return Estimate(math.fsum(kept) / len(kept), next(errors), next(errors), freedom)
+    return Estimate(mean, math.sqrt(blended / len(kept)), freedom + _PRIOR_WEIGHT, own)
 
 
 def typical_spread(cases: Iterable[Sequence[float]], least: float = LEAST_TYPICAL_SPREAD) -> float:
@@ -73,7 +75,7 @@ def _squares(values: Sequence[float]) -> float:
 
 
 @functools.cache
-def _student(degrees_of_freedom: int, confidence: float) -> float:
+def _student(degrees_of_freedom: float, confidence: float) -> float:
     return float(special.stdtrit(degrees_of_freedom, (1 + confidence) / 2))
 
 

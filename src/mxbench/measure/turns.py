@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import time
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -58,11 +58,14 @@ def take_turns(
     The order is a cycle, so that every turn follows as many of the others' as any other does. In
     the mirrored order A B B A, a build sometimes follows itself, and is then faster.
     """
-    deadline = time.perf_counter() + effort * _SECONDS_PER_BUILD * len(workers)
+    # By the calls' own time, so that a busy machine gets as many rounds as an idle one.
+    seconds_left = effort * _SECONDS_PER_BUILD * len(workers)
+    calls = [pace[key].lead_in + pace[key].calls for key in workers]
     rounds: list[list[float]] = []
     while True:
         rounds.append([workers[key].request("sample", **vars(pace[key])) for key in workers])
-        late = time.perf_counter() > deadline
+        seconds_left -= sum(map(operator.mul, calls, rounds[-1]))
+        late = seconds_left < 0
         if len(rounds) < effort * (_LEAST_ROUNDS_WHEN_LATE if late else _LEAST_ROUNDS):
             continue
         levels, error = statistics.levels(rounds)

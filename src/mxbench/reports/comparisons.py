@@ -2,38 +2,47 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import geometric_mean
 from typing import Any
 
-from ..builds.build import Build
-from ..measure.comparison import Comparison
+from ..measure.comparison import Comparison, is_too_noisy
+from . import comparison_summary as summary
 from . import formats
+from .comparison_summary import Conditions, outcome
 from .formats import Format, duration, markdown_text, size
 
-_VERDICTS = ("slower", "faster", "same", "inconclusive", "failed", "unsupported")
 # With these limits a report stays within the 65,536 characters of a GitHub comment.
 _MOST_MARKDOWN_ROWS, _MOST_MARKDOWN_CELL = 25, 160
+# A selection of up to this many cases is shown whole.
+_SMALL_SELECTION = _MOST_MARKDOWN_ROWS * 2
+_BY_CATEGORY = "By category"
+_OPEN_SECTIONS = ("Failed", "No longer supported", "Leaked by each call", "Slower")
 
 Table = tuple[Sequence[str], list[list[str]]]
 
 
-def render(results: Sequence[Comparison], base: Build, new: Build, format: Format) -> str:
+def render(results: Sequence[Comparison], conditions: Conditions, format: Format) -> str:
     results = sorted(results, key=_worst_first)
     if format is Format.json:
-        builds = {"base": base.name, "new": new.name, "build_changes": build_changes(base, new)}
-        return formats.as_json([row(result) for result in results], **builds)
+        rows = [row(result) for result in results]
+        return formats.as_json(rows, **conditions.as_json(), too_noisy=is_too_noisy(results))
     if format is Format.csv:
-        return formats.as_csv([_with_interval_columns(row(result)) for result in results])
-    summary = [_headline(results, base, new), *_build_lines(base, new)]
+        return formats.as_csv([_csv_row(result, conditions) for result in results])
+    warnings, headline = summary.warnings(results), summary.headline(results, conditions)
+    lines = summary.condition_lines(results, conditions)
     sections = {title: table for title, table in _sections(results).items() if table[1]}
     if format is Format.md:
-        parts = [f"**{markdown_text(summary[0])}**", *map(markdown_text, summary[1:])]
-        return "\n\n".join(parts + [_markdown(*section) for section in sections.items()])
+        is_small = len(results) <= _SMALL_SELECTION
+        parts = [f"**{markdown_text(line)}**" for line in (*warnings, headline)]
+        parts += [_markdown(title, table, is_small) for title, table in sections.items()]
+        command = formats.printable(_shortened(conditions.command, 10 * _MOST_MARKDOWN_CELL))
+        # An indented block is code, whatever it holds.
+        return "\n\n".join([*parts, *map(markdown_text, lines), f"    {command}"])
     # In a terminal, the last lines are the ones that stay in view.
     parts = [f"{title}\n{formats.as_table(*table)}" for title, table in sections.items()]
-    return "\n\n".join([*parts, "\n".join(map(formats.printable, summary))])
+    return "\n\n".join([*warnings, *parts, "\n".join(map(formats.printable, [headline, *lines]))])
 
 
 def row(result: Comparison) -> dict[str, Any]:
@@ -55,55 +64,36 @@ def row(result: Comparison) -> dict[str, Any]:
         "base_bytes": result.base_bytes,
         "new_bytes": result.new_bytes,
         "memory_verdict": result.memory_verdict,
+        "base_leaked_bytes": result.base_leaked_bytes,
+        "new_leaked_bytes": result.new_leaked_bytes,
+        "inconclusive_because": result.inconclusive_because,
+        "regression": result.is_regression,
+        "clock": result.clock,
     }
-
-
-def build_changes(base: Build, new: Build) -> dict[str, list[str] | None]:
-    """Compile-time features gained and lost (None if a build does not tell), and libraries."""
-    gained = lost = None
-    if base.features is not None and new.features is not None:
-        gained = sorted(set(new.features) - set(base.features))
-        lost = sorted(set(base.features) - set(new.features))
-    libraries = {name for name, _ in base.libraries.items() ^ new.libraries.items()}
-    return {"features_on": gained, "features_off": lost, "libraries": sorted(libraries)}
 
 
 def _worst_first(result: Comparison) -> tuple[bool, float]:
     return not (result.verdict == "failed" and result.is_regression), -(result.ratio or 1)
 
 
-def _with_interval_columns(fields: dict[str, Any]) -> dict[str, Any]:
-    low, high = fields["interval"] or (None, None)
-    return fields | {"interval_low": low, "interval_high": high}
-
-
-def _headline(results: Sequence[Comparison], base: Build, new: Build) -> str:
-    counts = Counter[str](result.verdict for result in results)
-    told = [f"{counts[v]} {v}" for v in _VERDICTS if counts[v] or v in ("slower", "faster")]
-    besides = {
-        "more memory": sum(result.memory_verdict == "larger" for result in results),
-        "another output": sum(result.output_change is not None for result in results),
+def _csv_row(result: Comparison, conditions: Conditions) -> dict[str, Any]:
+    """Programs may count columns, so new ones go last."""
+    fields = list(row(result).items())
+    released = 1 + [name for name, _ in fields].index("memory_verdict")
+    low, high = result.interval or (None, None)
+    return {
+        **dict(fields[:released]),
+        "interval_low": low,
+        "interval_high": high,
+        **dict(fields[released:]),
+        "base_settings": conditions.base.settings.describe(),
+        "new_settings": conditions.new.settings.describe(),
     }
-    also = "".join(f" {count} with {what}." for what, count in besides.items() if count)
-    return f"{new.name} against {base.name}: {', '.join(told)}.{also}"
-
-
-def _build_lines(base: Build, new: Build) -> list[str]:
-    changes = build_changes(base, new)
-    titles = {
-        "features_on": f"Build features on only in {new.name}",
-        "features_off": f"Build features on only in {base.name}",
-        "libraries": "Bundled libraries that differ",
-    }
-    lines = [f"{titles[kind]}: {', '.join(names)}." for kind, names in changes.items() if names]
-    if changes["features_on"] is None:
-        lines.append("Build features are unknown: MXNet lists them from 1.5.")
-    return lines
 
 
 def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
-    def having(verdict: str) -> list[Comparison]:
-        return [result for result in results if result.verdict == verdict]
+    def having(wanted: str) -> list[Comparison]:
+        return [result for result in results if outcome(result) == wanted]
 
     def times(chosen: Sequence[Comparison]) -> Table:
         header = ("ratio", "95% interval", "base", "new", "operator", "case")
@@ -119,27 +109,39 @@ def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
         rows = [[size(r.base_bytes), size(r.new_bytes), *_names(r)] for r in chosen]
         return ("base", "new", "operator", "case"), rows
 
-    # A user's own few cases are all of interest.
-    own = all(not result.task.in_suite for result in results)
+    def leaks() -> Table:
+        chosen = [r for r in results if r.base_leaked_bytes or r.new_leaked_bytes]
+        rows = [[size(r.base_leaked_bytes), size(r.new_leaked_bytes), *_names(r)] for r in chosen]
+        return ("base", "new", "operator", "case"), rows
+
+    # A user's own cases are all of interest.
+    whole = len(results) <= _SMALL_SELECTION or not any(r.task.in_suite for r in results)
+    unsupported = having("unsupported")
+    begun = [result for result in having("not finished") if result.ratio]
     return {
         "Failed": details(having("failed")),
+        "No longer supported": details([result for result in unsupported if result.is_lost]),
+        "Leaked by each call": leaks(),
         "Slower": times(having("slower")),
         "Faster": times(having("faster")[::-1]),
         "More memory": memory("larger"),
         "Less memory": memory("smaller"),
         "Output differs": details([result for result in results if result.output_change]),
-        "Inconclusive": times(having("inconclusive") if own else []),
-        "Same": times(having("same") if own else []),
-        "Unsupported": details(having("unsupported") if own else []),
-        "By category": _by_category([] if own else results),
+        "Inconclusive: at the threshold": times(having("at the threshold") if whole else []),
+        "Inconclusive: too noisy": times(having("too noisy") if whole else []),
+        "Not finished, so not confirmed": times(begun[:_MOST_MARKDOWN_ROWS]),
+        "Same": times(having("same") if whole else []),
+        "Unsupported": details([result for result in unsupported if whole and not result.is_lost]),
+        _BY_CATEGORY: _by_category([] if whole else results),
     }
 
 
 def _figures(result: Comparison) -> list[str]:
-    assert result.ratio and result.interval
-    low, high = result.interval
+    assert result.ratio
+    interval = " to ".join(map(_ratio, result.interval or ())) or "-"
     seconds = map(duration, (result.base_seconds, result.new_seconds))
-    return [_ratio(result.ratio), f"{_ratio(low)} to {_ratio(high)}", *seconds]
+    leaks = result.base_leaked_bytes or result.new_leaked_bytes
+    return [_ratio(result.ratio) + (" (leaks)" if leaks else ""), interval, *seconds]
 
 
 def _ratio(value: float) -> str:
@@ -148,30 +150,35 @@ def _ratio(value: float) -> str:
 
 def _names(result: Comparison) -> list[str]:
     workload = result.task
-    return [workload.title + (" backward" if workload.pass_ == "backward" else ""), workload.label]
+    return [
+        workload.title + ("" if workload.pass_ == "forward" else f" {workload.pass_}"),
+        workload.label,
+    ]
 
 
 def _by_category(results: Sequence[Comparison]) -> Table:
     groups: dict[str, list[Comparison]] = defaultdict(list)
     for result in results:
         groups[result.task.category.rpartition(".")[2]].append(result)
+    found = {outcome(result) for result in results}
+    shown = [name for name in summary.OUTCOMES if name in found]
     rows = []
     for category, members in sorted(groups.items()):
-        ratios = [member.ratio for member in members if member.ratio]
-        counts = [str(sum(member.verdict == v for member in members)) for v in _VERDICTS]
+        ratios = [member.ratio for member in members if member.ratio and member.interval]
+        counts = [str(sum(outcome(member) == name for member in members)) for name in shown]
         rows.append([category, _ratio(geometric_mean(ratios)) if ratios else "-", *counts])
-    return ("category", "mean ratio", *_VERDICTS), rows
+    return ("category", "mean ratio", *shown), rows
 
 
-def _markdown(title: str, table: Table) -> str:
+def _markdown(title: str, table: Table, is_small: bool) -> str:
     header, rows = table
-    shown = rows if title == "By category" else rows[:_MOST_MARKDOWN_ROWS]
+    shown = rows if is_small or title == _BY_CATEGORY else rows[:_MOST_MARKDOWN_ROWS]
     body = formats.as_markdown(header, [[_shortened(cell) for cell in row] for row in shown])
     if len(shown) < len(rows):
         body += f"\n\n{len(rows) - len(shown)} more are in `--format csv`."
-    state = " open" if title in ("Failed", "Slower") else ""
+    state = " open" if is_small or title in _OPEN_SECTIONS else ""
     return f"<details{state}><summary>{title} ({len(rows)})</summary>\n\n{body}\n\n</details>"
 
 
-def _shortened(text: str) -> str:
-    return text if len(text) <= _MOST_MARKDOWN_CELL else text[: _MOST_MARKDOWN_CELL - 1] + "…"
+def _shortened(text: str, most: int = _MOST_MARKDOWN_CELL) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import csv
 import io
+import itertools
 import json
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
+from ..util import console
+
 Row = Mapping[str, Any]
 
+_NARROWEST_COLUMN = 6
 _MARKDOWN_SYNTAX = re.compile(
     r"[\\`*\[\]<>|~&$!#]"
     r"|(?<![^\W_])_|_(?![^\W_])"  # inside a word, an underscore means nothing
@@ -50,10 +55,22 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 
 def as_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Plain columns that are never cut or wrapped, so that a name can be copied or searched."""
+    """Plain columns. Only on a terminal do cells wrap: elsewhere a name can be searched whole."""
     lines = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    if terminal := console.terminal_width():
+        while sum(widths) + 2 * (len(widths) - 1) > terminal and max(widths) > _NARROWEST_COLUMN:
+            widths[widths.index(max(widths))] -= 1
+        lines = [part for line in lines for part in _wrapped(line, widths)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _wrapped(cells: Sequence[str], widths: Sequence[int]) -> Iterable[list[str]]:
+    parts = (
+        textwrap.wrap(cell, width) if len(cell) > width else [cell]
+        for cell, width in zip(cells, widths, strict=True)
+    )
+    return map(list, itertools.zip_longest(*parts, fillvalue=""))
 
 
 def as_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -24,6 +24,12 @@ def processor() -> str:
     return " ".join(re.findall(rf"^(?:{fields})\s*: (.*)", first, re.M))
 
 
+def cpu_name() -> str:
+    """For reports, such as "AMD EPYC (AuthenticAMD 25 17)"."""
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M)
+    return f"{model[1]} ({processor()})" if model else processor()
+
+
 def differences(one: Mapping[str, str], other: Mapping[str, str]) -> str:
     """In words, how two descriptions differ in the fields that both have. Empty if in none."""
     return ", ".join(

@@ -51,7 +51,7 @@ def naming(path: Path) -> Iterator[None]:
 def explain(error: OSError) -> str:
     place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
     advice = (
-        "\nWhat was measured is kept. Make room, and the same command resumes. "
+        "\nMake room. `asv run`, `mxbench run` and `mxbench bisect` then resume. "
         "`mxbench doctor` shows which disk is full, and `mxbench cache clean` empties the cache."
     )
     return f"{place}{error.strerror or error}{advice if error.errno in _FULL else ''}"
