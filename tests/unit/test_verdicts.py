@@ -65,7 +65,7 @@ def test_a_change_that_fresh_processes_do_not_repeat_is_not_reported():
 
 
 def test_a_kernel_that_is_fast_in_only_some_processes_is_no_gain():
-    fast_in = {0, 2, 4, 6, *range(9, 17)}
+    fast_in = {0, 3, 4, 5, 7, 8, 10, 11, 12}
     (trial,) = judged([lambda generation: -1.6 * (generation in fast_in)])
     assert trial.p_value < 0.01
     assert trial.verdict == "inconclusive"
