@@ -77,7 +77,8 @@ def _symbol(graph: Graph, given: Mapping[str, Tensor]) -> Any:
             # The user's shape replaces the one that the graph was exported with.
             for key in entry.keys() & {"attr", "attrs"}:
                 entry[key].pop("__shape__", None)
-    return mx.sym.load_json(json.dumps(graph.document, ensure_ascii=False))
+    from_text = getattr(mx.sym, "fromjson", None) or mx.sym.load_json
+    return from_text(json.dumps(graph.document, ensure_ascii=False))
 
 
 def _read_params(path: Path, symbol: Any) -> dict[str, Any]:

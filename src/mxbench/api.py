@@ -21,6 +21,7 @@ from .commands.compare import Side, make_targets
 from .commands.compare import compare as compare_targets
 from .commands.explain import Explanation
 from .commands.explain.request import Request as ExplainRequest
+from .commands.model import ModelRequest, ModelResult, OperatorTime, measure_model
 from .commands.op import time_operators
 from .commands.suspects import DEFAULT_TOP, CaseSuspects, NoHistory, Suspect, find_suspects
 from .defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
@@ -40,8 +41,10 @@ __all__ = [
     "CaseSuspects",
     "Comparison",
     "Explanation",
+    "ModelResult",
     "MxbenchError",
     "NoHistory",
+    "OperatorTime",
     "Record",
     "Suspect",
     "Timing",
@@ -49,6 +52,7 @@ __all__ = [
     "compare",
     "explain",
     "history",
+    "model",
     "suspects",
     "time_operator",
 ]
@@ -185,6 +189,34 @@ def explain(
     workloads = _chosen(factory.workspace, bench, tier, cases)
     request = ExplainRequest(factory, base, new, workloads, None if repo is None else Path(repo))
     return request.explain(Progress(quiet=True), threshold, perf)
+
+
+def model(
+    model: str | Folder,
+    *,
+    on: str | Sequence[str],
+    inputs: Mapping[str, Input] | None = None,
+    modes: str | Sequence[str] = (),
+    passes: str | Sequence[str] = (),
+    params: Folder | None = None,
+    save_cases: Folder | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    threads: int = 1,
+    ctx: str = "cpu",
+    cuda: str = "",
+    env: Variables = None,
+    lanes: int | None = None,
+    workspace: Folder = ".",
+) -> list[ModelResult]:
+    """Time a model on each ref of `on`, against the first. By default in every mode and pass."""
+    if not threshold > 0:
+        raise UsageError(f"The threshold must be above 0, not {threshold}")
+    weights, cases = (Path(path) if path else None for path in (params, save_cases))
+    request = ModelRequest.read(str(model), inputs, _many(modes), _many(passes), weights)
+    settings = make_settings(threads, "float32", ctx, cuda, env)
+    factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
+    targets = [factory.for_ref(ref) for ref in _many(on)]
+    return measure_model(targets, request, Progress(quiet=True), threshold, lanes, cases)
 
 
 def history(
