@@ -101,9 +101,15 @@ class _AsvCall(TimedCall):
         folder, cache = module.cache_of(benchmark)
         self._undo.enter_context(contextlib.chdir(folder.name))
         benchmark.set_cache(pickle.loads(cache))
+        try:
+            if benchmark.do_setup():
+                raise Unsupported("the benchmark skips this case")
+        except Exception:
+            # A teardown that misses what the setup never made must not hide why it stopped.
+            with contextlib.suppress(Exception):
+                benchmark.do_teardown()
+            raise
         self._undo.callback(benchmark.do_teardown)
-        if benchmark.do_setup():
-            raise Unsupported("the benchmark skips this case")
         heartbeat.beat()
         self.single_calls = bool(benchmark._setups)
         self.run = functools.partial(benchmark.func, *benchmark._build_params())

@@ -50,7 +50,10 @@ class Pattern:
         """`case` is the text that asv puts in brackets after the benchmark's name, if any."""
         name = f"{benchmark}({case})" if case else benchmark
         if name not in self._known:
-            self._known[name] = self._names(benchmark, case) or self._finds(name)
+            # Findings know an ordinary benchmark's case by its label alone.
+            by_label = f"{benchmark}({case_label([case] if case else [])!r})"
+            spellings = dict.fromkeys((name, by_label))
+            self._known[name] = self._names(benchmark, case) or any(map(self._finds, spellings))
         return self._known[name]
 
     def _names(self, benchmark: str, case: str) -> bool:

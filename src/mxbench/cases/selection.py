@@ -105,6 +105,8 @@ def select(
                 f"None of your cases matches {asked}: the first is {workloads[0].name}"
             )
         hint = f"--tier {matching[0].tier} has some" if matching else "see `mxbench list`"
+        if not matching and re.search(r"(track|mem|timeraw)_", asked):
+            hint += ". Benchmarks other than `time_` ones run only under `asv run`"
         raise UsageError(f"No case of the {tier} tier matches {asked}: {hint}")
     for regex in regexes:
         if not any(_is_selected([regex], workload) for workload in chosen):
@@ -131,14 +133,6 @@ def matches(patterns: Sequence[Pattern], benchmark: str, case: str, aliases: Seq
 
 def compile_patterns(patterns: Sequence[str]) -> list[Pattern]:
     return [Pattern(text) for text in patterns]
-
-
-def exact_pattern(workload: Workload) -> str:
-    """A regular expression for this workload and no other, which plain asv reads too."""
-    case = re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", ", ".join(workload.params))
-    # Dots stand for the quotes in a case, which would read badly in a shell.
-    case = re.sub(r"^['\"]|['\"]$|'", ".", case)
-    return rf"^{workload.benchmark}\({case}\)$" if case else f"^{workload.benchmark}$"
 
 
 @functools.cache

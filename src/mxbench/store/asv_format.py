@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,10 @@ from asv.benchmarks import Benchmarks
 from asv.environment import get_env_name
 from asv.results import Results, get_filename
 
-from ..builds.interpreter import PYTHON_VERSION, mxnet_python
+from ..builds.interpreter import PYTHON_VERSION
+from ..cases.asv_listing import benchmark_entries
 from ..errors import UsageError
 from ..suite.core.settings import Settings
-from ..util import process
 from ..util.files import replacing
 from ..workspace import Workspace
 from . import damage
@@ -122,12 +121,6 @@ def stored_cases(results: Results, name: str, version: str) -> list[str]:
 
 def save_benchmark_list(workspace: Workspace) -> None:
     """Write `benchmarks.json` through asv's own discovery, so that `asv run` writes the same."""
-    with tempfile.TemporaryDirectory() as scratch:
-        found = Path(scratch, "benchmarks.json")
-        discover = [runner.BENCHMARK_RUN_SCRIPT, "discover", workspace.suite_dir, found]
-        process.run(
-            process.dying_with_parent([mxnet_python(), "-I", *discover]), "list the benchmarks"
-        )
-        benchmarks = {entry["name"]: entry for entry in util.load_json(found)}
+    benchmarks = {entry["name"]: entry for entry in benchmark_entries(workspace.suite_dir)}
     path = Benchmarks.get_benchmark_file_path(workspace.results_dir)
     write_json(path, benchmarks, Benchmarks.api_version)
