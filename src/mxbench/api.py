@@ -21,6 +21,8 @@ from .commands.compare import Side, make_targets
 from .commands.compare import compare as compare_targets
 from .commands.explain import Explanation
 from .commands.explain.request import Request as ExplainRequest
+from .commands.incidents import Incident
+from .commands.incidents import incidents as list_incidents
 from .commands.model import ModelRequest, ModelResult, OperatorTime, measure_model
 from .commands.op import time_operators
 from .commands.suspects import DEFAULT_TOP, CaseSuspects, NoHistory, Suspect, find_suspects
@@ -41,6 +43,7 @@ __all__ = [
     "CaseSuspects",
     "Comparison",
     "Explanation",
+    "Incident",
     "ModelResult",
     "MxbenchError",
     "NoHistory",
@@ -52,6 +55,7 @@ __all__ = [
     "compare",
     "explain",
     "history",
+    "incidents",
     "model",
     "suspects",
     "time_operator",
@@ -240,6 +244,17 @@ def _chosen(
     if cases is None:
         return select(suite, _many(bench), tier)
     return select(workloads_from_entries(cases, operators_among(suite), "cases"), _many(bench))
+
+
+def incidents(
+    *,
+    at_least: float = 0,
+    machine: str | None = None,
+    series: str | None = None,
+    workspace: Folder = ".",
+) -> list[Incident]:
+    """The stored steps by build and cause, the most harmful first. 0.5 is 1.5 times or more."""
+    return list_incidents(Workspace.open(Path(workspace)), at_least, machine, series)
 
 
 def _many(values: str | Sequence[Any]) -> Sequence[Any]:

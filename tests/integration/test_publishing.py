@@ -9,9 +9,9 @@ from dataclasses import asdict
 import pytest
 from playwright.sync_api import expect
 
+from mxbench.analysis.command_lines import selector
 from mxbench.cases.selection import all_workloads, compile_patterns, matches
 from mxbench.commands.selftest import Score
-from mxbench.site.case_info import selector
 from mxbench.store.asv_format import save_benchmark_list
 from mxbench.store.records import save_selftest
 from mxbench.workspace import Workspace

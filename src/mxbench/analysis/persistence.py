@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..measure.verdicts import DEFAULT_THRESHOLD
-from .steps import LEAST_STEP, Step, Timeline, are_paired
+from .steps import LEAST_STEP, Step, Timeline, are_comparable, are_paired
 
 # The log ratio that stands for a failure, or for a change from or to zero bytes.
 _TOTAL = 50.0
@@ -36,8 +36,15 @@ def persistence_of(
     return [
         _undoing(step, own_steps, branch, line) or _at_the_tip(step, points, branch, line)
         for branch, line in lines.items()
-        if step.after in line
+        if step.after in line and step.kind != "conflict"
     ]
+
+
+def what_is_left(step: Step, kept: Persistence) -> float | None:
+    """The ratio of a step in time that a branch still has. Later steps do not add to it."""
+    if step.kind != "time" or not step.ratio or kept.state not in ("present", "reduced"):
+        return None
+    return (min if step.ratio > 1 else max)(step.ratio, kept.ratio or step.ratio)
 
 
 def _undoing(
@@ -61,8 +68,11 @@ def _at_the_tip(step: Step, points: Timeline, branch: str, line: Mapping[str, in
     old, new = points.get(step.before), points[latest]
     if new.status == "skipped" or (new.status == "failed" and step.kind != "fails"):
         return Persistence(branch, "gone", latest)
+    if step.kind == "leak":
+        return Persistence(branch, "present" if new.leaked_bytes else "undone", latest)
     ratio = None
-    if step.kind == "time" and old and old.seconds and are_paired(points, step.before, latest):
+    timed = old and are_comparable(old, new) and are_paired(points, step.before, latest)
+    if step.kind == "time" and old and timed:
         ratio = new.seconds / old.seconds
     elif step.kind == "memory" and old and old.peak_bytes and new.peak_bytes:
         ratio = new.peak_bytes / old.peak_bytes

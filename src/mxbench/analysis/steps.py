@@ -6,10 +6,11 @@ So a step in time must be large, show in every kept sample, and pass false-disco
 
 from __future__ import annotations
 
+import functools
 import math
 import statistics
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..builds.ancestry import Parents, predecessors
@@ -22,7 +23,7 @@ LEAST_STEP = 0.1
 # `asv run` measures one build after the other, and a machine drifts by tens of percent meanwhile.
 LEAST_UNPAIRED_STEP = 0.5
 
-StepKind = Literal["time", "memory", "fails", "recovers"]
+StepKind = Literal["time", "memory", "fails", "recovers", "leak", "conflict"]
 Basis = Literal["bisected", "paired", "unpaired"]
 Timeline = Mapping[str, Point]
 
@@ -42,20 +43,117 @@ class Step:
     interval: tuple[float, float] | None = None
     # Why the case fails, or why bisection named no one build.
     detail: str | None = None
+    # The times before and after, from the measurement that gave the ratio, if that kept them.
+    seconds: tuple[float, float] | None = None
+    # In a sentence, how another measurement of the same two builds disagrees.
+    conflict: str | None = None
+    # What each call has started to leave allocated.
+    leaked_bytes: int | None = None
+
+    @property
+    def key(self) -> CaseKey:
+        return self.benchmark, self.case
 
     @property
     def is_regression(self) -> bool:
-        return self.kind != "recovers" and (self.ratio is None or self.ratio > 1)
+        return self.kind not in ("recovers", "conflict") and (self.ratio is None or self.ratio > 1)
 
 
-def find_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> list[Step]:
+class TimeRule:
+    """The one rule by which two builds' stored times differ, be they neighbours or not."""
+
+    def __init__(self, cases: Mapping[CaseKey, Timeline]) -> None:
+        self.spreads = typical_spreads(cases)
+        self._cases = cases
+        self._estimates: dict[tuple[CaseKey, str], Estimate] = {}
+
+    def steps(self, before: str, after: str) -> dict[CaseKey, Step]:
+        """The cases whose time differs. False discoveries are controlled for each pair."""
+        found: dict[CaseKey, Step] = {}
+        candidates: dict[CaseKey, float] = {}
+        pairs = 0
+        for key, points in self._cases.items():
+            old, new = points.get(before), points.get(after)
+            if not (old and new and are_comparable(old, new)):
+                continue
+            paired = are_paired(points, before, after)
+            pairs += paired
+            if not _stand_apart(old, new, LEAST_STEP if paired else LEAST_UNPAIRED_STEP):
+                continue
+            if paired:
+                change = self._difference(key, before, after)
+                # The null is a change that `mxbench compare` would not report.
+                margin = math.copysign(math.log1p(DEFAULT_THRESHOLD), change.mean)
+                candidates[key] = min(1.0, 2 * change.p_value(margin))
+            else:
+                found[key] = self.figure(key, before, after)
+        if candidates:
+            from scipy.stats import false_discovery_control  # slow to import
+
+            rates = false_discovery_control(
+                [*candidates.values(), *[1] * (pairs - len(candidates))]
+            )
+            for key, rate in zip(candidates, rates, strict=False):
+                if rate <= FALSE_DISCOVERY_RATE:
+                    found[key] = self.figure(key, before, after)
+        return found
+
+    def figure(self, key: CaseKey, before: str, after: str) -> Step:
+        """What the two stored times say, whether or not that is a clear change."""
+        points = self._cases[key]
+        seconds = points[before].seconds, points[after].seconds
+        step = Step(
+            *key, "time", before, after, "unpaired", seconds[1] / seconds[0], seconds=seconds
+        )
+        if not are_paired(points, before, after):
+            return step
+        both = math.exp(self.reach(key, before) + self.reach(key, after))
+        ratio = seconds[1] / seconds[0]
+        return replace(step, basis="paired", interval=(ratio / both, ratio * both))
+
+    def reach(self, key: CaseKey, commit: str) -> float:
+        """A stored time's share of the 95% interval of its log ratio to another like it."""
+        own = self._estimate(key, commit)
+        return own.error * _t_quantile(2 * own.degrees_of_freedom)
+
+    def _difference(self, key: CaseKey, before: str, after: str) -> Estimate:
+        old, new, points = self._estimate(key, before), self._estimate(key, after), self._cases[key]
+        # Removing the shared drift ties the builds' errors together. Their sum holds for any tie.
+        return Estimate(
+            math.log(points[after].seconds / points[before].seconds),
+            old.error + new.error,
+            old.degrees_of_freedom + new.degrees_of_freedom,
+        )
+
+    def _estimate(self, key: CaseKey, commit: str) -> Estimate:
+        if (key, commit) not in self._estimates:
+            samples = _log_samples(self._cases[key][commit])
+            self._estimates[key, commit] = estimate(samples, self.spreads[key])
+        return self._estimates[key, commit]
+
+
+def find_steps(
+    cases: Mapping[CaseKey, Timeline], parents: Parents, rule: TimeRule | None = None
+) -> list[Step]:
     """The steps of one machine's series. `parents` gives each commit's first parent."""
     # Cut down to the measured builds, so that no case walks through a long history.
     parents = predecessors({commit for points in cases.values() for commit in points}, parents)
-    return sorted(
-        [*_time_steps(cases, parents), *_other_steps(cases, parents)],
-        key=lambda step: (step.benchmark, step.case, step.kind, step.after),
+    between = functools.cache((rule or TimeRule(cases)).steps)
+    in_time = (
+        between(before, after).get(key)
+        for key, points in cases.items()
+        for before, after in _neighbours(points, parents, lambda point: point.status == "ok")
     )
+    return in_order([*filter(None, in_time), *_other_steps(cases, parents)])
+
+
+def in_order(steps: Iterable[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: (step.benchmark, step.case, step.kind, step.after))
+
+
+def are_comparable(one: Point, other: Point) -> bool:
+    """The time of a call that leaks depends on what ran before, so it says nothing of speed."""
+    return one.status == other.status == "ok" and bool(one.leaked_bytes) == bool(other.leaked_bytes)
 
 
 def typical_spreads(cases: Mapping[CaseKey, Timeline]) -> dict[CaseKey, float]:
@@ -68,21 +166,9 @@ def typical_spreads(cases: Mapping[CaseKey, Timeline]) -> dict[CaseKey, float]:
     return {key: max(spread, overall) for key, spread in own.items()}
 
 
-def difference(before: Point, after: Point, typical: float) -> Estimate:
-    """The log ratio of two stored times."""
-    old, new = (estimate(_log_samples(point), typical) for point in (before, after))
-    # Removing the shared drift ties the builds' errors together. Their sum holds whatever the tie.
-    return Estimate(
-        math.log(after.seconds / before.seconds),
-        old.error + new.error,
-        old.degrees_of_freedom + new.degrees_of_freedom,
-    )
-
-
-def reach(point: Point, typical: float) -> float:
-    """A stored time's share of the 95% interval of its log ratio to another like it."""
-    own = estimate(_log_samples(point), typical)
-    return Estimate(0, own.error, 2 * own.degrees_of_freedom).interval()[1]
+@functools.cache
+def _t_quantile(degrees_of_freedom: float) -> float:
+    return Estimate(0, 1, degrees_of_freedom).interval()[1]
 
 
 def runs_of(points: Timeline, commit: str) -> set[str]:
@@ -102,37 +188,6 @@ def _log_samples(point: Point) -> list[float]:
     return [math.log(sample) for sample in point.samples]
 
 
-def _time_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator[Step]:
-    spreads = typical_spreads(cases)
-    candidates: list[tuple[float, Step]] = []
-    pairs = 0
-    for key, points in cases.items():
-        for before, after in _neighbours(points, parents, lambda point: point.status == "ok"):
-            old, new = points[before], points[after]
-            paired = are_paired(points, before, after)
-            pairs += paired
-            if not _stand_apart(old, new, LEAST_STEP if paired else LEAST_UNPAIRED_STEP):
-                continue
-            ratio = new.seconds / old.seconds
-            if not paired:
-                yield Step(*key, "time", before, after, "unpaired", ratio)
-                continue
-            found = difference(old, new, spreads[key])
-            low, high = map(math.exp, found.interval())
-            step = Step(*key, "time", before, after, "paired", ratio, (low, high))
-            # The null is a change that `mxbench compare` would not report.
-            margin = math.copysign(math.log1p(DEFAULT_THRESHOLD), found.mean)
-            candidates.append((min(1.0, 2 * found.p_value(margin)), step))
-    if candidates:
-        from scipy.stats import false_discovery_control  # slow to import
-
-        p_values = [p_value for p_value, _ in candidates]
-        rates = false_discovery_control(p_values + [1.0] * (pairs - len(candidates)))
-        for (_, step), rate in zip(candidates, rates, strict=False):
-            if rate <= FALSE_DISCOVERY_RATE:
-                yield step
-
-
 def _stand_apart(one: Point, other: Point, least: float) -> bool:
     fast, slow = (one, other) if one.seconds < other.seconds else (other, one)
     return slow.seconds >= fast.seconds * (1 + least) and (
@@ -147,13 +202,17 @@ def _kept(point: Point) -> list[float]:
 
 
 def _other_steps(cases: Mapping[CaseKey, Timeline], parents: Parents) -> Iterator[Step]:
-    """Memory and failures don't drift with the machine's speed, so they need no statistics."""
+    """Memory, leaks and failures don't drift with the machine's speed, so need no statistics."""
     for key, points in cases.items():
         for before, after in _neighbours(points, parents, lambda p: p.peak_bytes is not None):
             old, new = points[before].peak_bytes or 0, points[after].peak_bytes or 0
             if judge_memory([old], [new], LEAST_STEP) != "same":
                 basis = _basis(points, before, after)
                 yield Step(*key, "memory", before, after, basis, new / old if old else None)
+        for before, after in _neighbours(points, parents, lambda p: p.status == "ok"):
+            if (leaked := points[after].leaked_bytes) and not points[before].leaked_bytes:
+                basis = _basis(points, before, after)
+                yield Step(*key, "leak", before, after, basis, leaked_bytes=leaked)
         for before, after in _neighbours(points, parents, lambda p: p.status != "skipped"):
             if points[before].status != points[after].status:
                 fails = points[after].status == "failed"

@@ -6,24 +6,22 @@ import hashlib
 import json
 import re
 import shutil
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..analysis.case_info import CaseInfo, Catalogue
+from ..analysis.command_lines import settings_options
+from ..analysis.incidents.assembly import find_incidents
 from ..analysis.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
-from ..builds.git import git
+from ..analysis.stored_series import VERDICT_CODES, StoredSeries, read_series
 from ..cases.selection import all_workloads
 from ..measure.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE
 from ..store import records
-from ..store.findings import StoredFinding, findings_by_series
-from ..store.timelines import Timelines, read_timelines, without_values
-from ..util.console import notice
 from ..workspace import Workspace
-from .case_info import CaseInfo, Catalogue, settings_options
-from .lineage import Lineage
-from .series import SeriesData, StepRow
+from .rows import StepRow
+from .series import SeriesData
 
 _ASSETS = Path(__file__).with_name("assets")
 
@@ -44,53 +42,36 @@ def write_site(workspace: Workspace, html_dir: Path, only: Collection[str] | Non
         stamp.update(data.encode())
         (folder / "data" / f"{name}.js").write_text(f'mxbenchData("{name}",{data});\n')
 
-    catalogue = Catalogue(all_workloads(workspace.suite_dir))
+    suite = all_workloads(workspace.suite_dir)
+    catalogue, stored = Catalogue(suite), read_series(workspace, suite, only)
+    incidents = find_incidents(stored, catalogue, workspace.results_dir)
     listing = []
-    for timelines, findings in _stored(workspace, catalogue, only):
-        owner = timelines.machine, timelines.series
-        name = "/".join(owner)
-        prefix = hashlib.sha256(name.encode()).hexdigest()[:8]
-        commits = {*timelines.builds, *(commit for row in findings for commit in row.commits)}
-        data = SeriesData(timelines, findings, Lineage(workspace.source, commits), catalogue)
-        apis = records.read_apis(workspace.results_dir, *owner)
-        selftests = records.read_selftests(workspace.results_dir, *owner)
+    reasons: dict[str | None, int] = {}
+    for series in stored:
+        prefix = hashlib.sha256(series.name.encode()).hexdigest()[:8]
+        data = SeriesData(series, incidents[series.name], catalogue, reasons)
+        apis = records.read_apis(workspace.results_dir, *series.owner)
+        selftests = records.read_selftests(workspace.results_dir, *series.owner)
         for part, content in data.files(apis, selftests):
             write(f"{prefix}-{part}", content)
-        listing.append({"name": name, "prefix": prefix, **_about(timelines)})
+        listing.append({"name": series.name, "prefix": prefix, **_about(series)})
     write("coverage", records.read_coverage(workspace.results_dir))
-    # The fullest series opens first.
-    listing.sort(key=lambda series: (-series["values"], series["name"]))
-    write("index", _index(workspace) | {"series": listing, "stamp": stamp.hexdigest()[:8]})
+    about = _index(workspace) | {"series": listing, "reasons": list(reasons)}
+    write("index", about | {"stamp": stamp.hexdigest()[:8]})
 
 
-def _stored(
-    workspace: Workspace, catalogue: Catalogue, only: Collection[str] | None
-) -> Iterator[tuple[Timelines, list[StoredFinding]]]:
-    """Each series with its findings, without the builds that have no place in the history."""
-    known = set(git(workspace.source.repository, "rev-list", "--all").split())
-    shown = known if only is None else known.intersection(only)
-    findings = defaultdict(list)
-    for owner, rows in findings_by_series(workspace.results_dir).items():
-        findings[owner] = [row for row in rows if shown.issuperset(row.commits)]
-    stored = read_timelines(workspace.results_dir, catalogue.versions)
-    series = {(timelines.machine, timelines.series): timelines for timelines in stored}
-    for owner in sorted({*series, *findings}):
-        timelines = series.get(owner) or without_values(workspace.results_dir, *owner)
-        if strangers := timelines.builds.keys() - known:
-            notice(f"Leaving out {len(strangers)} builds of {owner[0]} that the history lacks.")
-        timelines.keep_only(shown)
-        if timelines.cases or findings[owner]:
-            yield timelines, findings[owner]
-
-
-def _about(timelines: Timelines) -> dict[str, Any]:
+def _about(series: StoredSeries) -> dict[str, Any]:
+    timelines = series.timelines
     return {
         "machine": timelines.machine,
         "series": timelines.series,
         "hardware": dict(sorted(timelines.hardware.items())),
         "settings": asdict(timelines.settings),
+        "description": timelines.settings.describe(),
+        "variables": dict(timelines.settings.variables),
         "options": settings_options(timelines.settings),
-        "values": sum(map(len, timelines.cases.values())),
+        "values": series.values,
+        "date": series.runs[-1][:10] if series.runs else None,
     }
 
 
@@ -102,13 +83,15 @@ def _index(workspace: Workspace) -> dict[str, Any]:
         "branches": workspace.source.branches,
         "commitUrl": url or None,
         "rangeUrl": f"{on_github[1]}/compare/" if on_github else None,
+        "pullUrl": f"{on_github[1]}/pull/" if on_github else None,
+        "verdictCodes": VERDICT_CODES,
         "rules": {
             "leastStep": LEAST_STEP,
             "leastUnpairedStep": LEAST_UNPAIRED_STEP,
             "threshold": DEFAULT_THRESHOLD,
             "falseDiscoveryRate": FALSE_DISCOVERY_RATE,
         },
-        "caseFields": CaseInfo._fields,
+        "caseFields": [name.removesuffix("_") for name in CaseInfo._fields],
         "stepFields": StepRow._fields,
     }
 

@@ -7,142 +7,180 @@ import statistics
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..analysis.confirmation import with_findings
-from ..analysis.persistence import persistence_of
-from ..analysis.steps import Step, are_paired, find_steps, reach, runs_of, typical_spreads
+from ..analysis.case_info import CaseInfo, Catalogue
+from ..analysis.incidents.incident import Incident
+from ..analysis.steps import are_comparable, are_paired
+from ..analysis.stored_series import StoredSeries
 from ..builds.ancestry import predecessors
-from ..store.findings import StoredFinding
-from ..store.timelines import CaseKey, Timelines
-from .case_info import CaseInfo, Catalogue
-from .lineage import Lineage
+from . import choosing
+from .build_list import compared_pairs, describe_builds
+from .rows import StepRow, incident_row, point_rows, rounded, step_row
 
 # An operator's page loads one of this many files.
 _OPERATOR_FILES = 64
 _LARGEST_SHOWN, _MOST_ALIKE = 10, 2
-
-
-class StepRow(NamedTuple):
-    case: int
-    kind: str
-    worse: bool
-    before: int
-    after: int
-    # How many builds may have brought it.
-    candidates: int
-    basis: str
-    ratio: float | None
-    interval: list[float | None] | None
-    # For each branch that holds it: the branch, and a `Persistence`'s state, build and ratio.
-    persistence: list[tuple[str, str, int | None, float | None]]
-    output: str | None
-    detail: str | None
-
-    @property
-    def lasting_slowdown(self) -> float:
-        """The ratio that is left on the branch that keeps most of it, or else 0."""
-        if self.kind != "time" or not self.worse:
-            return 0
-        left = (
-            {"present": self.ratio, "reduced": ratio}.get(state) or 0
-            for _, state, _, ratio in self.persistence
-        )
-        return max(left, default=0)
+_INCIDENTS_SHOWN = 12
 
 
 class SeriesData:
     def __init__(
         self,
-        timelines: Timelines,
-        findings: Sequence[StoredFinding],
-        lineage: Lineage,
+        series: StoredSeries,
+        incidents: Sequence[Incident],
         catalogue: Catalogue,
+        reasons: dict[str | None, int],
     ) -> None:
-        self._timelines, self._lineage, self._catalogue = timelines, lineage, catalogue
-        stored = find_steps(timelines.cases, lineage.parents)
-        by_case: dict[CaseKey, list[Step]] = defaultdict(list)
-        for step in with_findings(stored, findings, lineage.parents):
-            by_case[step.benchmark, step.case].append(step)
-        operators = {row.benchmark: row.operator for row in findings}
-        self._keys = sorted({*timelines.cases, *by_case})
+        """`reasons` numbers the causes of skips and failures for all series, and grows."""
+        self._series, self._incidents, self._catalogue = series, incidents, catalogue
+        self._timelines, self._lineage = series.timelines, series.lineage
+        operators = {row.benchmark: row.operator for row in series.findings}
+        self._keys = sorted({*series.timelines.cases, *series.steps})
+        self._places = {key: place for place, key in enumerate(self._keys)}
         self._cases = [catalogue.describe(key, operators.get(key[0])) for key in self._keys]
+        ids = {(c.key, "time", *one.commits): one.id for one in incidents for c in one.cases}
         self._steps = [
-            [self._step_row(index, step, by_case[key]) for step in by_case.get(key, ())]
-            for index, key in enumerate(self._keys)
+            [
+                step_row(series, step, place, ids.get((key, step.kind, step.before, step.after)))
+                for step in series.steps.get(key, ())
+            ]
+            for place, key in enumerate(self._keys)
         ]
-        spreads = typical_spreads(timelines.cases)
-        runs = {point.run for points in timelines.cases.values() for point in points.values()}
-        self._run_numbers = {run: number for number, run in enumerate(sorted(filter(None, runs)))}
-        self._points = [self._point_rows(key, spreads.get(key, 0)) for key in self._keys]
+        run_numbers = {run: number for number, run in enumerate(series.runs)}
+        self._points = [point_rows(series, key, run_numbers, reasons) for key in self._keys]
 
     def files(
         self, apis: Mapping[str, Any], selftests: Mapping[str, Any]
     ) -> Iterator[tuple[str, Any]]:
         """Each file's name and content."""
-        builds = self._lineage.describe(self._timelines.builds)
-        for index, build in enumerate(builds):
-            if build["measured"]:
-                column = [points[index] for points in self._points]
-                statuses = (row[0] if isinstance(row[0], str) else "ok" for row in column if row)
-                build["counts"] = dict(Counter(statuses))
-                yield f"build-{index}", column
+        series, index = self._series, self._lineage.index
+        pairs = compared_pairs(series)
+        for commit in sorted(self._timelines.builds, key=index.__getitem__):
+            yield f"build-{index[commit]}", [points[index[commit]] for points in self._points]
+            bases = [base for base, new in pairs if new == commit]
+            verdicts = {index[base]: series.verdicts(base, commit, self._keys) for base in bases}
+            yield f"verdicts-{index[commit]}", verdicts
         steps = [step for own in self._steps for step in own]
-        largest = self._largest(steps)
+        incidents = [incident_row(series, one, self._places) for one in self._incidents]
+        present = [one for one in incidents if one["present"] and one["direction"] == "slower"]
+        directions = Counter(one.direction for one in self._incidents)
+        faults = self._faults()
         yield (
             "overview",
             {
-                "builds": builds,
+                "builds": describe_builds(series, pairs),
                 "cases": len(self._cases),
-                "operators": len({case.operator for case in self._cases}),
+                "operators": len({case.operator for case in self._cases if not case.mode}),
                 "outdated": self._timelines.outdated,
                 "lasting": sum(bool(step.lasting_slowdown) for step in steps),
-                "largest": [[self._cases[step.case], step] for step in largest],
+                "largest": [[self._cases[step.case], step] for step in self._largest(steps)],
                 "heat": self._heat_map(),
                 "selftests": selftests,
+                "incidents": [self._with_lead(one) for one in present[:_INCIDENTS_SHOWN]],
+                "incidentCounts": {"present": len(present)}
+                | {direction: directions[direction] for direction in ("slower", "faster")},
+                "models": self._models(whole=False),
+                "faults": {kind: len(rows) for kind, rows in faults.items()},
+                "headline": self._headline(),
             },
         )
         yield "cases", self._cases
         yield "steps", steps
+        yield "incidents", incidents
+        yield "faults", faults
+        yield "models", self._models(whole=True)
+        yield "levels", self._levels()
         yield from self._operator_files(apis)
 
-    def _step_row(self, case: int, step: Step, own_steps: Sequence[Step]) -> StepRow:
-        index = self._lineage.index
-        points = self._timelines.cases.get((step.benchmark, step.case), {})
-        after = points.get(step.after)
-        return StepRow(
-            case,
-            step.kind,
-            step.is_regression,
-            index[step.before],
-            index[step.after],
-            self._lineage.candidates(step.before, step.after),
-            step.basis,
-            _rounded(step.ratio),
-            [_rounded(end) for end in step.interval] if step.interval else None,
-            [
-                (kept.branch, kept.state, index.get(kept.commit or ""), _rounded(kept.ratio))
-                for kept in persistence_of(step, own_steps, points, self._lineage.lines)
-            ],
-            after.detail if after and after.status == "ok" else None,
-            step.detail,
-        )
+    def _with_lead(self, incident: Mapping[str, Any]) -> dict[str, Any]:
+        own = self._steps[incident["lead"]]
+        step = next(step for step in own if step.incident == incident["id"])
+        return {**incident, "leadCase": self._cases[incident["lead"]], "leadStep": step}
 
-    def _point_rows(self, key: CaseKey, typical: float) -> list[tuple[Any, ...] | None]:
-        """For each build: None, or a status and its cause, or a value. `data.js` reads them."""
-        rows: list[tuple[Any, ...] | None] = [None] * len(self._lineage.index)
-        points = self._timelines.cases.get(key, {})
-        for commit, point in points.items():
-            row: tuple[Any, ...] = (point.status, point.detail)
-            if point.status == "ok":
-                row = (
-                    *map(_rounded, (point.seconds, point.q25, point.q75)),
-                    round(reach(point, typical), 4),
-                    point.peak_bytes,
-                    sorted(self._run_numbers[run] for run in runs_of(points, commit)),
-                )
-            rows[self._lineage.index[commit]] = row
-        return rows
+    def _headline(self) -> dict[str, Any] | None:
+        """The newest builds of the first two branches, or else the oldest and the newest build."""
+        index = self._lineage.index
+        measured = sorted(self._timelines.builds, key=index.__getitem__)
+        if len(measured) < 2:
+            return None
+        latest = dict.fromkeys(filter(None, map(self._series.latest, self._lineage.lines)))
+        new, base = [*latest, *(measured[-1:] if not latest else ()), measured[0]][:2]
+        if base == new:
+            new = measured[-1]
+        elif self._lineage.source.is_ancestor(new, base):
+            base, new = new, base
+        counts = Counter(self._series.verdicts(base, new, self._keys))
+        return {"base": index[base], "new": index[new], "counts": dict(counts)}
+
+    def _faults(self) -> dict[str, list[tuple[Any, ...]]]:
+        """Every stored output change, leak and failure, whether or not a step goes with it."""
+        index = self._lineage.index
+        found: dict[str, list[tuple[Any, ...]]] = {"outputs": [], "leaks": [], "failures": []}
+        for place, key in enumerate(self._keys):
+            points = self._series.points(key)
+            for commit in sorted(points, key=index.__getitem__):
+                point = points[commit]
+                if point.status == "failed":
+                    found["failures"].append((place, index[commit], point.detail))
+                if point.leaked_bytes:
+                    found["leaks"].append((place, index[commit], point.leaked_bytes))
+                if point.status == "ok" and point.detail:
+                    ran = [other for other in points if points[other].status == "ok"]
+                    before = predecessors(ran, self._lineage.parents).get(commit, "")
+                    found["outputs"].append((place, index.get(before), index[commit], point.detail))
+        return found
+
+    def _by_operator(self, models: bool) -> dict[str, list[int]]:
+        """The places of each operator's cases, or each model's, in the order of declaration."""
+        found: dict[str, list[int]] = defaultdict(list)
+        for place in sorted(
+            self._places.values(), key=lambda p: self._catalogue.place(self._keys[p])
+        ):
+            if bool(self._cases[place].mode) == models:
+                found[self._cases[place].operator].append(place)
+        return found
+
+    def _models(self, whole: bool) -> list[dict[str, Any]]:
+        """The overview's copy leaves out the steps and the profiles."""
+        paths = self._by_operator(models=False).keys()
+
+        def page_of(name: str) -> str | None:
+            return next((p for p in self._catalogue.profiled_paths(name) if p in paths), None)
+
+        def describe(place: int) -> dict[str, Any]:
+            key = self._keys[place]
+            row = {
+                "case": place,
+                "info": self._cases[place],
+                "points": self._points[place],
+                "ranking": choosing.ranking(self._series, key),
+            }
+            if whole:
+                points = map(self._series.points(key).get, self._lineage.index)
+                row["steps"] = self._steps[place]
+                row["profiles"] = [
+                    [(*line, page_of(line[0])) for line in point.operators] or None
+                    if point
+                    else None
+                    for point in points
+                ]
+            return row
+
+        listed = [
+            {"name": name, "kind": self._cases[own[0]].kind, "cases": list(map(describe, own))}
+            for name, own in self._by_operator(models=True).items()
+        ]
+        return sorted(listed, key=lambda model: model["kind"] != "model")
+
+    def _levels(self) -> dict[str, dict[str, Any]]:
+        found: dict[str, dict[str, Any]] = defaultdict(dict)
+        for path, own in sorted(self._by_operator(models=False).items()):
+            for pass_ in ("forward", "backward"):
+                keys = [self._keys[place] for place in own if self._cases[place].pass_ == pass_]
+                if levels := choosing.levels(self._series, keys):
+                    found[path][pass_] = levels
+        return found
 
     def _largest(self, steps: Iterable[StepRow]) -> list[StepRow]:
         """One for each operator, and few of a category and build, or one cause would fill it."""
@@ -169,7 +207,7 @@ class SeriesData:
             for commit, point in points.items():
                 own = changes.setdefault(case.category, {}).setdefault(commit, [])
                 parent = parents.get(commit, "")
-                if point.seconds and parent in points and points[parent].seconds:
+                if parent in points and are_comparable(point, points[parent]):
                     change = math.log(point.seconds / points[parent].seconds)
                     own.append((change, are_paired(points, parent, commit)))
 
@@ -177,7 +215,7 @@ class SeriesData:
             if not own:
                 return None
             mean = math.exp(statistics.fmean(change for change, _ in own))
-            return _rounded(mean), len(own), all(paired for _, paired in own)
+            return rounded(mean), len(own), all(paired for _, paired in own)
 
         return [
             (category, [cell(changes[category].get(commit, ())) for commit in self._lineage.index])
@@ -185,19 +223,16 @@ class SeriesData:
         ]
 
     def _operator_files(self, apis: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-        by_path: dict[str, list[int]] = defaultdict(list)
-        for index, case in enumerate(self._cases):
-            by_path[case.operator].append(index)
+        by_path = self._by_operator(models=False)
         side_by_side = defaultdict(list)
         for build, rows in apis.items():
             for row in rows:
                 for path in row["seconds"]:
-                    side_by_side[path].append(row | {"build": build})
+                    side_by_side[path].append(_as_ratios(row) | {"build": build})
         listing, files = [], defaultdict(list)
         for path, own in sorted(by_path.items()):
             number = zlib.crc32(path.encode(errors="replace")) % _OPERATOR_FILES
-            own.sort(key=lambda index: self._catalogue.place(self._keys[index]))
-            cases = [(self._cases[i], self._points[i], self._steps[i]) for i in own]
+            cases = [(index, self._points[index]) for index in own]
             files[number].append({"path": path, "cases": cases, "apis": side_by_side[path]})
             lasting = [step.lasting_slowdown for index in own for step in self._steps[index]]
             listing.append(
@@ -222,5 +257,14 @@ def _main_category(cases: Sequence[CaseInfo]) -> str:
     return Counter(case.category for case in cases).most_common(1)[0][0]
 
 
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else float(f"{value:.4g}")
+def _as_ratios(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The APIs took turns with each other, not with the history, so only their ratios are shown."""
+    seconds = row["seconds"]
+    # A view does no work, so it is no yardstick.
+    timed = {path: time for path, time in seconds.items() if time}
+    working = [time for path, time in timed.items() if path not in row.get("views", ())]
+    fastest = min(working or timed.values())
+    relative = {path: rounded(time / fastest) if time else None for path, time in seconds.items()}
+    return {name: value for name, value in row.items() if name != "seconds"} | {
+        "relative": relative
+    }

@@ -1,4 +1,4 @@
-"""What is known about stored values beyond their size: causes, suspects, and models' profiles.
+"""What is known about stored steps beyond their size: their causes and their suspects.
 
 Each kind is one file for each machine and series. A new row replaces its like.
 """
@@ -25,7 +25,7 @@ ANNOTATIONS_FORMAT = 1
 class Annotation(BaseModel):
     benchmark: str
     case: str
-    # The workspace's hashes: of the builds before and after a step, or of a profile's one build.
+    # The workspace's hashes: of the builds before and after a step.
     commits: tuple[str, ...]
     date: str
 
@@ -69,26 +69,6 @@ class StoredSuspects(Annotation):
     suspects: list[StoredSuspect]
 
 
-class StoredOperatorTime(BaseModel):
-    operator: str
-    # What the build itself calls it.
-    names: list[str] = []
-    calls: float
-    seconds: float
-
-
-class StoredProfile(Annotation):
-    """Where one call of a model spends its time, on one build."""
-
-    operators: list[StoredOperatorTime]
-    # Outside any operator.
-    other_seconds: float | None = None
-
-    def shares(self) -> dict[str, float]:
-        total = sum(row.seconds for row in self.operators) + max(self.other_seconds or 0, 0)
-        return {row.operator: row.seconds / total for row in self.operators if total}
-
-
 Row = TypeVar("Row", bound=Annotation)
 
 
@@ -130,30 +110,24 @@ class AnnotationFiles(Generic[Row]):
         date = datetime.now(UTC).isoformat(timespec="seconds")
         typed = [self.row_type.model_validate({**row, "date": date}) for row in rows]
         with taking_turns(series.workspace):
-            series.claim()
             self.add(series.file(self.suffix), typed)
 
 
 EXPLANATIONS = AnnotationFiles(".explanations", StoredExplanation)
 SUSPECTS = AnnotationFiles(".suspects", StoredSuspects)
-PROFILES = AnnotationFiles(".profiles", StoredProfile)
-KINDS: tuple[AnnotationFiles[Any], ...] = (EXPLANATIONS, SUSPECTS, PROFILES)
+KINDS: tuple[AnnotationFiles[Any], ...] = (EXPLANATIONS, SUSPECTS)
 
 
 def save_explanations(
     series: Series, before: str, after: str, rows: Iterable[Mapping[str, Any]]
 ) -> None:
     """`rows` are those of `mxbench explain`, between these two commits of the workspace."""
+    series.claim()
     EXPLANATIONS.save(series, ({**row, "commits": (before, after)} for row in rows))
 
 
 def save_suspects(
     series: Series, before: str, after: str, rows: Iterable[Mapping[str, Any]]
 ) -> None:
-    """`rows` are those of `mxbench suspects`. They hold for every machine."""
+    """`rows` are those of `mxbench suspects`. They are no measurement, so any host may add them."""
     SUSPECTS.save(series, ({**row, "commits": (before, after)} for row in rows))
-
-
-def save_profiles(series: Series, rows: Iterable[Mapping[str, Any]]) -> None:
-    """`rows` are those of `mxbench model`, each with its `benchmark`, `case` and `commit`."""
-    PROFILES.save(series, ({**row, "commits": (row["commit"],)} for row in rows))

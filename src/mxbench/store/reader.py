@@ -40,6 +40,8 @@ class Point(NamedTuple):
     detail: str | None = None
     # What each call leaves allocated.
     leaked_bytes: int = 0
+    # Where one call of a model goes: each operator, its calls and its share of the time.
+    operators: tuple[tuple[str, float, float], ...] = ()
 
 
 def read_builds(
@@ -87,6 +89,7 @@ def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, 
                 note.get("anchor"),
                 note.get("output_change"),
                 note.get("leaked_bytes", 0),
+                tuple(map(tuple, note.get("operators") or ())),
             )
             yield case, point
 

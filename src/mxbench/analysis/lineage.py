@@ -1,0 +1,44 @@
+"""The builds that a series mentions, in the order that reports and pages show them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from ..builds.ancestry import between
+from ..builds.labels import labels
+from ..builds.source import Source
+
+
+class Lineage:
+    """First the builds that the branches share, then each branch's own, the main one last."""
+
+    def __init__(self, source: Source, commits: Collection[str]) -> None:
+        self.source = source
+        self.parents = source.parents(*commits)
+        holders = {branch: set(source.line(branch)) for branch in source.branches}
+        self.branches = {c: [b for b in holders if c in holders[b]] for c in commits}
+
+        def branch_order(commit: str) -> tuple[int, list[bool]]:
+            return -len(self.branches[commit]), [commit in holders[b] for b in holders]
+
+        by_date = [c for c in source.line(*source.branches, *sorted(commits)) if c in commits]
+        self.index = {
+            commit: index for index, commit in enumerate(sorted(by_date, key=branch_order))
+        }
+        self.names = {commit: source.name(commit) for commit in self.index}
+        self.labels = dict(zip(self.names, labels(list(self.names.values())), strict=True))
+        self.lines = {
+            branch: {commit: index for commit, index in self.index.items() if commit in holding}
+            for branch, holding in holders.items()
+        }
+
+    def candidates(self, before: str, after: str) -> int:
+        """How many builds may have brought a change between the two."""
+        return len(between(before, after, self.parents))
+
+    def only_commit(self, before: str, after: str) -> str | None:
+        """The real commit that lies between the two, if they are a commit and its parent."""
+        are_commits = self.source.series != "wheel"
+        return (
+            self.source.upstream(after) if are_commits and self.parents[after] == before else None
+        )
