@@ -7,38 +7,9 @@ from evaluation.labelled_steps import parser, read_steps, title
 from mxbench.analysis.bisection.route import Route
 from mxbench.analysis.bisection.search import Reading, Search
 from mxbench.analysis.bisection.together import search_together
-from mxbench.builds.source import Source
 from mxbench.commands.bisect.guiding import SuspectGuide
+from mxbench.commands.bisect.on_commits import on_commits
 from mxbench.commands.real_commits import real_range
-from mxbench.workspace import Workspace
-
-
-class Unbuilt(Source):
-    """A repository's commits, read in place, of which none is ever built."""
-
-    series, branches = "commit", ()
-
-    def __init__(self, path):
-        self._path = path
-
-    @property
-    def repository(self):
-        return self._path
-
-    def build(self, commit):
-        raise NotImplementedError
-
-    def description(self, commit):
-        return {}
-
-    def name(self, commit):
-        return commit
-
-    def upstream(self, commit):
-        return commit
-
-    def known_refs(self):
-        return []
 
 
 def builds_needed(route, culprit, change, guide=None):
@@ -60,19 +31,17 @@ def builds_needed(route, culprit, change, guide=None):
 def main():
     arguments = parser(__doc__).parse_args()
     workspace, steps = read_steps(arguments.labels)
+    # As with `bisect --build-command`, so that no stored result tells what else moved.
+    compiling, _ = on_commits(workspace, (), "false", str(arguments.repo))
+    source = compiling.source
     guided, plain = [], []
     for step, workload in steps:
         real = real_range(workspace, step["base"], step["new"], arguments.repo, fetch=False)
-        # As in a real search among commits, no stored result tells what else moved.
-        compiling = Workspace(workspace.root, workspace.config)
-        compiling.source = source = Unbuilt(arguments.repo)
-        descriptions = dict(zip(real.commits, (end.description for end in real.ends), strict=True))
-        source.description = descriptions.get
         route = Route.between(source, *real.commits)
         positions = route.positions(route.commits, real.history.parents(*real.commits))
         # Where it takes several commits together, the step shows with the last of them.
         culprit = max(positions[commit] for commit in step["commits"])
-        guide = SuspectGuide(compiling, route, arguments.repo)
+        guide = SuspectGuide(compiling, route)
         guide.consider(workload, step["ratio"])
         change = math.log(step["ratio"])
         guided.append(builds_needed(route, culprit, change, guide))

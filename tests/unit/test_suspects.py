@@ -6,6 +6,8 @@ from mxbench.cases.casefile import workloads_from_entries
 from mxbench.commands.affected import affected
 from mxbench.commands.suspects import NoHistory, find_suspects
 from mxbench.errors import UsageError
+from mxbench.suite.core.model import ModelWorkload
+from mxbench.suite.core.model_sources import Zoo
 from mxbench.workspace import Workspace
 from tests.support.small_mxnet import CONFIG, KERNEL, SORT, UNARY, SmallMxnet
 
@@ -133,3 +135,23 @@ def test_a_pull_request_is_not_charged_with_what_its_base_gained(origin):
         reached(origin, "master")
     with pytest.raises(UsageError, match="holds no commit"):
         reached(origin, "master..master~1")
+
+
+def test_a_setting_that_both_sides_changed_alike_is_no_suspect(origin):
+    origin.git("switch", "--create", "release")
+    base = origin.edit(CONFIG, "ON", "OFF", "A back-port")
+    origin.git("switch", "master")
+    origin.edit(CONFIG, "ON", "OFF")
+    assert ranked(origin, [case("nd.exp", dtype="float16")], base) == [()]
+
+
+def test_a_model_is_reached_through_its_operators_and_gluon(origin):
+    source = Zoo("resnet18_v1")
+    cases = {"exp": CASES["exp"]} | {
+        name: ModelWorkload.of(source, {}, "hybrid", "forward", title=name, operators=[operator])
+        for name, operator in (("sorting", "_npi_sort"), ("rectifying", "relu"))
+    }
+    origin.edit(SORT, "quick(", "bubble(")
+    assert reached(origin, "master~1..master", cases) == ["sorting"]
+    origin.edit("python/mxnet/gluon/block.py", "1", "2")
+    assert reached(origin, "master~1..master", cases) == ["sorting", "rectifying"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -22,6 +23,8 @@ from ..workspace import Workspace
 
 REPO_VARIABLE = "MXBENCH_REPO"
 _GIVE_A_CLONE = f"Give a clone of MXNet with --repo PATH, or in {REPO_VARIABLE}."
+
+_notice_once = functools.cache(notice)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def build_commit(workspace: Workspace, ref: str) -> str:
     if not built or tagged not in (None, release.upstream, built):
         return workspace.commit(ref)
     if tagged not in (None, built):
-        notice(f"Taking {ref} as {built[:10]}: its wheel was built from there, after its tag")
+        _notice_once(f"Taking {ref} as {built[:10]}: its wheel was built there, after its tag")
     return built
 
 

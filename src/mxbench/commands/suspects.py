@@ -80,7 +80,7 @@ class Inquiry:
         self._dtype = dtype
 
     def rank(self, workload: Workload, ratio: float | None = None) -> list[Suspect]:
-        footprint = Footprint.of(workload, self._dtype)
+        footprint = self._movements.profiled(workload, Footprint.of(workload, self._dtype))
         return self._ranker.rank(footprint, self._movements.of(workload, footprint, ratio))
 
     def case(self, workload: Workload, top: int, ratio: float | None = None) -> CaseSuspects:

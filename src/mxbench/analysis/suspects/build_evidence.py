@@ -36,7 +36,7 @@ def build_evidence(
     relevance = _relevance(footprint, names, movement)
     for commit, change in span.changes.items():
         best: dict[str, Evidence] = {}
-        for setting in change.settings:
+        for setting in span.settings(commit):
             weight, why = _weigh(setting, span.commits[commit].side, relevance, span.facts)
             if weight > (best[setting.name].weight if setting.name in best else 0):
                 best[setting.name] = Evidence(commit, weight, _describe(setting) + why)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...builds import differences
-from ...store.reader import points_of, read_builds
+from ...store.reader import note_on, points_of, read_builds
 from ...suite.core.workload import Workload
 from .build_settings import Topic, topic_of
 from .code_evidence import Movement
@@ -22,6 +23,16 @@ _CLEAR_MOVE = 1.5
 _LEAST_MOVE = 1.1
 # A build's list of features settles these.
 _LISTED_TOPICS: frozenset[Topic] = frozenset({"onednn", "float16", "index_size", "vectors"})
+# Even an operator whose own time stayed may have handed on another layout.
+_LEAST_PART = 0.1
+
+_Case = tuple[str, str]
+
+
+class _Stored(NamedTuple):
+    seconds: float
+    # A model's operators, each with its calls and its share of the time.
+    operators: Sequence[tuple[str, float, float]]
 
 
 def build_facts(base: Mapping[str, Any], new: Mapping[str, Any], are_wheels: bool) -> BuildFacts:
@@ -48,7 +59,8 @@ class Movements:
         self, results_dir: Path, keys: Sequence[str | None], suite: Sequence[Workload]
     ) -> None:
         base, new = keys
-        self._ratios = _stored_ratios(results_dir, base, new) if base and new else {}
+        self._points = _stored_points(results_dir, base, new) if base and new else {}
+        self._ratios = {case: b.seconds / a.seconds for case, (a, b) in self._points.items()}
         movers: dict[tuple[bool, bool], set[str]] = defaultdict(set)
         for workload in suite:
             ratio = self._ratios.get((workload.benchmark, workload.label), 1)
@@ -57,6 +69,21 @@ class Movements:
                 if footprint.is_one_call:
                     movers[ratio > 1, footprint.dtype == "float16"].update(footprint.functions)
         self._movers = {kind: frozenset(functions) for kind, functions in movers.items()}
+
+    def profiled(self, workload: Workload, footprint: Footprint) -> Footprint:
+        """A model's operators, each by its part in the step, if both builds have a profile."""
+        before, after = self._points.get((workload.benchmark, workload.label), (None, None))
+        if not (before and after and before.operators and after.operators):
+            return footprint
+        moved: dict[str, float] = defaultdict(float)
+        for sign, point in ((-1, before), (1, after)):
+            for operator, _, share in point.operators:
+                moved[operator.removesuffix(" backward")] += sign * share * point.seconds
+        largest = (max if after.seconds > before.seconds else min)(moved.values())
+        if not largest:
+            return footprint
+        parts = (max(_LEAST_PART, round(seconds / largest, 2)) for seconds in moved.values())
+        return replace(footprint, functions=tuple(moved), weights=tuple(parts))
 
     def of(self, workload: Workload, footprint: Footprint, ratio: float | None = None) -> Movement:
         """`ratio` is the workload's own step, if it has just been measured."""
@@ -68,19 +95,21 @@ class Movements:
         return Movement(ratio > 1, self._movers.get(kind, frozenset()))
 
 
-def _stored_ratios(results_dir: Path, base: str, new: str) -> dict[tuple[str, str], float]:
-    """Of the machine and series that has the most cases on both builds."""
-    times: dict[tuple[str, str], dict[str, dict[tuple[str, str], float]]] = defaultdict(dict)
+def _stored_points(results_dir: Path, base: str, new: str) -> dict[_Case, tuple[_Stored, _Stored]]:
+    """Each case on both builds, from the machine and series that has the most."""
+    points: dict[tuple[str, str], dict[str, dict[_Case, _Stored]]] = defaultdict(dict)
     for results, notes in read_builds(results_dir, commits=[base, new]):
-        times[results.params["machine"], results.env_name][results.commit_hash] = {
-            (name, case): point.seconds
+        points[results.params["machine"], results.env_name][results.commit_hash] = {
+            (name, case): _Stored(
+                point.seconds, note_on(notes, name, case, point.seconds).get("operators") or ()
+            )
             for name in results.get_all_result_keys()
             for case, point in points_of(results, notes, name)
             if point.seconds
         }
-    ratios = (
-        {case: own[new][case] / own[base][case] for case in own[base].keys() & own[new].keys()}
-        for own in times.values()
+    pairs = (
+        {case: (own[base][case], own[new][case]) for case in own[base].keys() & own[new].keys()}
+        for own in points.values()
         if base in own and new in own
     )
-    return max(ratios, key=len, default={})
+    return max(pairs, key=len, default={})

@@ -59,16 +59,16 @@ class CodeMap:
 
     def find(self, symbol: Symbol) -> list[int]:
         """A symbol of another commit, which may lie in another file here."""
-        is_python = symbol.path.endswith(".py")
+        # Every file has a symbol with no name.
+        near = self.by_name.get(symbol.name) if symbol.name else self.by_path.get(symbol.path)
+        in_file = [at for at in near or () if self.symbols[at] == symbol]
+        if in_file or symbol.path.endswith(".py"):
+            return in_file
         named = {
             at: own.path
             for at in self.by_name.get(symbol.name, ())
-            if (own := self.symbols[at]).member == symbol.member
-            and own.path.endswith(".py") == is_python
+            if (own := self.symbols[at]).member == symbol.member and not own.path.endswith(".py")
         }
-        in_file = [at for at, path in named.items() if path == symbol.path]
-        if in_file or is_python:
-            return in_file
         in_unit = [at for at, path in named.items() if unit_of(path) == unit_of(symbol.path)]
         return in_unit or (list(named) if len(named) <= 2 else [])
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .build_settings import Topic
 from .code_map import CodeMap, Symbol
-from .edits import Change, Edit
+from .edits import Change, Edit, SettingChange
 from .git_history import Commit
 
 # The credit for a statement that a later commit rewrote, where the definition differs in the end.
@@ -58,6 +58,20 @@ class CommitRange:
         for commit in commits:
             for edit in changes[commit.hash].edits:
                 self._add(commit, edit)
+        self._settings_made = {
+            (commit.side, setting.path, setting.name, setting.new)
+            for commit in commits
+            for setting in changes[commit.hash].settings
+        }
+
+    def settings(self, commit: str) -> list[SettingChange]:
+        """The commit's changes to build settings, but for those that the other side made too."""
+        other = "base" if self.commits[commit].side == "new" else "new"
+        return [
+            setting
+            for setting in self.changes[commit].settings
+            if (other, setting.path, setting.name, setting.new) not in self._settings_made
+        ]
 
     def _add(self, commit: Commit, edit: Edit) -> None:
         places = [code.find(Symbol(edit.path, edit.name, edit.member)) for code in self.maps]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ _DTYPE = re.compile(r"\b(?:b?float|u?int)\d+\b|\bbool\b")
 
 @dataclass(frozen=True)
 class Footprint:
-    # Functions such as `nd.dot`, or registered names. None are known for arbitrary code.
+    # Functions such as `nd.dot`, or the operators of a model. None are known for arbitrary code.
     functions: tuple[str, ...]
     # Of "forward" and "backward", those that are timed.
     passes: frozenset[str] = frozenset({"forward", "backward"})
@@ -27,6 +28,8 @@ class Footprint:
     scalar: bool | None = None
     # Modes that the arguments choose, such as `max` or `gelu`.
     modes: frozenset[str] = frozenset()
+    # For each function, its part in a model's step, up to 1. Empty if all count alike.
+    weights: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, workload: Workload, dtype: str = "float32") -> Footprint:
@@ -49,6 +52,10 @@ class Footprint:
             scalar=any(isinstance(value, int | float) for value in case.args[:2]),
             modes=frozenset(w.lower() for w in words if w.isidentifier() and not _DTYPE.match(w)),
         )
+
+    @property
+    def weighted(self) -> dict[str, float]:
+        return dict(zip(self.functions, self.weights or itertools.repeat(1.0), strict=False))
 
     @property
     def suits_onednn(self) -> bool:

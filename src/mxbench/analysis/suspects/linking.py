@@ -53,9 +53,6 @@ class _Linker:
             code.by_name.setdefault(symbol.name, []).append(at)
             self._methods[symbol.member].append(at)
             for text in filter(_REGISTRATION.match, own):
-                # This only tells the quantiser what may replace the operator.
-                if "FQuantizedOp" in text and "FCompute" not in text:
-                    continue
                 written_out = expanded(text, macros)
                 body += written_out
                 for name in registered_names(written_out):

@@ -26,6 +26,7 @@ _NEGATION = re.compile(r"^ndef|!(?!=)|== *0")
 # A definition starts where the one before has ended, and a macro ends with its last line.
 _CPP_START = re.compile(r"(?<=[;{})])\s*\n(?=[A-Za-z_]\w*+(?!:\s))|\n(?=#define)")
 _CPP_REGISTRATION = re.compile(r"\w*REGISTER\w*\(")
+_CPP_OPEN_STRUCT = re.compile(r"\bstruct \w+ *\{$")
 _CPP_MACRO = re.compile(r"#define +(\w+)(?:[^\n\\]+|\\\n?)*")
 _CPP_MEMBER_START = re.compile(r"(?<=[;{}:])\s*\n(?=  [A-Za-z_~])")
 _CPP_TEMPLATE = re.compile(r"\s*template\s*<(?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*>")
@@ -57,10 +58,15 @@ def definitions(path: str, source: str) -> list[Definition]:
         # A registration is one long statement, in which macros also start in the first column.
         if _CPP_REGISTRATION.match(blocks[-1]) and _goes_on(blocks[-1], piece):
             blocks[-1] += f"\n{piece}"
+        # Now and then, a kernel's only method is not indented.
+        elif _CPP_OPEN_STRUCT.search(blocks[-1][-100:]):
+            blocks[-1] += f"\n  {piece}"
         else:
             blocks.append(piece)
     for block in blocks:
-        found += _cpp_definitions(block)
+        # Such a registration only tells the quantiser what may replace the operator.
+        if not (_CPP_REGISTRATION.match(block) and _is_for_quantiser(block)):
+            found += _cpp_definitions(block)
     return found
 
 
@@ -74,6 +80,10 @@ def statements(path: str, text: str) -> list[str]:
 def _goes_on(registration: str, piece: str) -> bool:
     is_open = registration.rstrip().endswith(")")
     return is_open and piece[:2].isupper() and not _CPP_REGISTRATION.match(piece)
+
+
+def _is_for_quantiser(registration: str) -> bool:
+    return "FQuantizedOp" in registration and "FCompute" not in registration
 
 
 def _keep_names(found: re.Match[str]) -> str:

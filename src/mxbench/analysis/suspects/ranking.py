@@ -131,7 +131,8 @@ class Ranker:
         strong = [piece for piece in evidence if piece.weight >= evidence[0].weight / 4]
         reasons = [piece.reason for piece in strong[:_MOST_REASONS]]
         weight /= (1 + len(self._span.changes[commit.hash].edits) / _SWEEPING) ** 0.5
-        if name := _named_function(commit.subject, footprint.functions):
+        leading = [function for function, part in footprint.weighted.items() if part > 0.5]
+        if name := _named_function(commit.subject, leading):
             weight *= 1.5
             reasons.append(f"its subject names {name}")
         if _SPEED.search(commit.subject):
@@ -146,7 +147,7 @@ class Ranker:
         return weight, tuple(reasons)
 
 
-def _named_function(subject: str, functions: tuple[str, ...]) -> str | None:
+def _named_function(subject: str, functions: list[str]) -> str | None:
     for function in functions:
         name = function.rpartition(".")[2]
         words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)

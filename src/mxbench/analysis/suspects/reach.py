@@ -7,6 +7,7 @@ import heapq
 import re
 from collections.abc import Iterable, Mapping
 
+from ...suite.core.model_operators import common_name
 from .code_map import SURE_USE, CodeMap, Symbol
 from .footprint import Footprint
 
@@ -22,10 +23,11 @@ _GPU = re.compile(r"(?i)gpu|cuda|cudnn")
 # Inference of shapes and types, and the parsing of arguments, are a small part of any call.
 _BOOKKEEPING = re.compile(r"(?<!Storage)Type$|Shape(Impl)?$|Param(s|Parser)?$|Attr$|Check|_CHECK")
 
+_common_name = functools.cache(common_name)
+
 
 def reach(code: CodeMap, footprint: Footprint) -> dict[int, float]:
-    entries = [at for function in footprint.functions for at in code.entry_points(function)]
-    forward = _walk(code, dict.fromkeys(entries, 1.0), footprint, "forward")
+    forward = _walk(code, _entries(code, footprint), footprint, "forward")
     if "backward" not in footprint.passes:
         return forward
     starts = {gradient: forward[at] for at in forward for gradient in code.gradients.get(at, ())}
@@ -60,10 +62,23 @@ def callers(code: CodeMap, changed: Iterable[int]) -> set[int]:
 
 def starting_points(code: CodeMap, footprint: Footprint) -> set[int]:
     """A workload runs a symbol only if one of these is among its `callers`."""
-    found = {at for function in footprint.functions for at in code.entry_points(function)}
+    found = set(_entries(code, footprint))
     if "backward" in footprint.passes:
         found |= {g for at in reach(code, footprint) for g in code.gradients.get(at, ())}
     return found
+
+
+def _entries(code: CodeMap, footprint: Footprint) -> dict[int, float]:
+    if footprint.is_one_call:
+        return {at: 1.0 for function in footprint.functions for at in code.entry_points(function)}
+    # A model runs `elemwise_add` on one build and `_npi_add` on another.
+    weights = {_common_name(name): weight for name, weight in footprint.weighted.items()}
+    return {
+        at: weight
+        for name, registrations in code.operators.items()
+        if (weight := weights.get(_common_name(name)))
+        for at in registrations
+    }
 
 
 def _walk(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...analysis.bisection.guide import Guide
 from ...analysis.bisection.route import Route
-from ...builds.releases import Releases
+from ...builds.releases import Releases, release_named
 from ...errors import UsageError
 from ...suite.core.workload import Workload
 from ...util.console import notice
@@ -49,10 +49,18 @@ class SuspectGuide(Guide):
         if self._route.last < 3 or isinstance(source, Releases):
             return None
         try:
-            real = real_range(self._workspace, commits[0], commits[-1], self._repo, fetch=False)
+            base, new = _as_release(commits[0]), _as_release(commits[-1])
+            real = real_range(self._workspace, base, new, self._repo, fetch=False)
             inquiry = Inquiry(self._workspace, real, self._dtype)
             parents = real.history.parents(*real.commits)
         except UsageError as error:
             notice(f"Halving without suspects. {error}")
             return None
         return inquiry, self._route.positions([source.upstream(c) for c in commits], parents)
+
+
+def _as_release(commit: str) -> str:
+    """A search between releases' commits goes on from their wheels, whose differences count."""
+    release = release_named(commit)
+    is_its_source = release and commit == (release.built_from or release.upstream)
+    return release.release if release and is_its_source else commit
