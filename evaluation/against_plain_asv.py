@@ -1,7 +1,7 @@
 """Times `mxbench compare` beside plain asv, on the same 240 cases.
 
 For asv the cases are ordinary `time_` functions with asv's default sampling, under forkserver.
-Run it from a clone, on an idle machine: `python evaluation/against_plain_asv.py [BASE NEW]`.
+Run it from a clone, on an idle machine: `python -m evaluation.against_plain_asv [BASE NEW]`.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from mxbench.cases.selection import all_workloads, select
+from mxbench.cases.selection import all_workloads, operators_among, select
 from mxbench.workspace import BUILT_IN_SUITE, Workspace
 
 CASES = 240
@@ -54,7 +54,7 @@ def main() -> None:
     base, new = sys.argv[1:] or ("1.9.0", "1.9.1")
     usual = [
         workload
-        for workload in select(all_workloads(BUILT_IN_SUITE))
+        for workload in operators_among(select(all_workloads(BUILT_IN_SUITE)))
         if workload.api == "nd" and not (workload.case.faults or workload.case.requirements)
     ]
     workloads = random.Random(0).sample(usual, CASES)

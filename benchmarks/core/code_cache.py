@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import functools
 import hashlib
 import marshal
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -20,21 +21,31 @@ from typing import Any
 # Each operator's source holds the address of its registry entry, which differs in every process.
 _ADDRESS = re.compile(r"_(?:imperative_invoke|symbol_creator)\((\d{6,}),")
 _PLACEHOLDER = 1 << 100
+_WRITER = "_generate_ndarray_function_code"
+
+# Compiled code by its source's hash, and an operator's source and docstring by its names.
+Known = dict[Any, Any]
 
 
 @contextlib.contextmanager
 def remembering_compiled_code(path: Path) -> Iterator[None]:
-    """Within the block, `exec` of a string compiles it only if the file at `path` lacks it."""
+    """Within the block, source is written and compiled only if the file at `path` lacks it.
+
+    The file belongs to one build, which never changes.
+    """
     try:
-        known: dict[bytes, CodeType] = marshal.loads(path.read_bytes())
+        known: Known = marshal.loads(path.read_bytes())
     except (OSError, ValueError, EOFError):
         known = {}
-    was_empty, python_exec = not known, builtins.exec
+    count, python_exec = len(known), builtins.exec
 
     def remembering_exec(source: Any, scope: Any = None, local: Any = None, **more: Any) -> None:
         if scope is None:
             caller = sys._getframe(1)
             scope, local = caller.f_globals, caller.f_locals if local is None else local
+        # The first operator's `exec` shows the module that writes the source of all the others.
+        if _WRITER in scope and not isinstance(scope[_WRITER], functools.partial):
+            scope[_WRITER] = functools.partial(_written, scope[_WRITER], known)
         if isinstance(source, str):
             source = _compiled(source, known)
         python_exec(source, scope, local, **more)
@@ -44,14 +55,25 @@ def remembering_compiled_code(path: Path) -> Iterator[None]:
         yield
     finally:
         vars(builtins)["exec"] = python_exec
-    if was_empty:
+    if len(known) > count:
         with contextlib.suppress(OSError):
             scratch = path.with_suffix(f".{os.getpid()}")
             scratch.write_bytes(marshal.dumps(known))
             scratch.replace(path)
 
 
-def _compiled(source: str, known: dict[bytes, CodeType]) -> CodeType:
+def _written(
+    write: Callable[..., tuple[str, str]], known: Known, handle: Any, *names: Any, **options: Any
+) -> tuple[str, str]:
+    key, address = (*names, *options.items()), str(handle.value)
+    if key not in known:
+        source, docstring = write(handle, *names, **options)
+        known[key] = source.replace(address, str(_PLACEHOLDER)), docstring
+    source, docstring = known[key]
+    return source.replace(str(_PLACEHOLDER), address), docstring
+
+
+def _compiled(source: str, known: Known) -> CodeType:
     addresses = set(_ADDRESS.findall(source))
     address = addresses.pop() if len(addresses) == 1 else None
     if address:
@@ -59,13 +81,15 @@ def _compiled(source: str, known: dict[bytes, CodeType]) -> CodeType:
     key = hashlib.sha256(source.encode()).digest()
     if key not in known:
         known[key] = compile(source.lstrip(" \t"), "<string>", "exec", dont_inherit=True)
-    return _with_address(known[key], int(address)) if address else known[key]
+    code: CodeType = known[key]
+    return _with_address(code, int(address)) if address else code
 
 
 def _with_address(code: CodeType, address: int) -> CodeType:
-    def restored(value: Any) -> Any:
-        if isinstance(value, CodeType):
-            return _with_address(value, address)
-        return address if value == _PLACEHOLDER else value
-
-    return code.replace(co_consts=tuple(map(restored, code.co_consts)))
+    constants = [
+        _with_address(value, address) if type(value) is CodeType else value
+        for value in code.co_consts
+    ]
+    if _PLACEHOLDER in constants:
+        constants[constants.index(_PLACEHOLDER)] = address
+    return code.replace(co_consts=tuple(constants))

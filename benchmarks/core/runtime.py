@@ -35,7 +35,7 @@ def mxnet() -> Any:
         return importlib.import_module("mxnet")
     put_off_needless_work()
     gc.disable()
-    with remembering_compiled_code(Path(build, "mxbench-code.marshal")):
+    with remembering_compiled_code(Path(build, "mxbench-operators.marshal")):
         module = importlib.import_module("mxnet")
     gc.freeze()  # or every collection would walk all of MXNet, and a fork copy those pages
     gc.enable()

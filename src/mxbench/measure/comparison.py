@@ -25,9 +25,6 @@ from .verdicts import (
 )
 
 BASE, NEW = "base", "new"
-# Builds that are still being measured after the least screenings, and lie within this many
-# thresholds, are a close call, and get longer turns.
-_CLOSE_CALL_THRESHOLDS, _CLOSE_CALL_EFFORT = 2, 2
 _TOO_NOISY_SHARE = 0.2
 
 
@@ -125,7 +122,7 @@ def compare(
     def read(generation: Generation, workload: Workload) -> bool:
         found = evidence[workload]
         with_memory = memory and _memory_is_open(workload, found, threshold)
-        effort = judge.effort * (_CLOSE_CALL_EFFORT if _is_close_call(found, threshold) else 1)
+        effort = judge.effort_for(_log_ratios(found))
         generation.measure(workload, found, (BASE, NEW), {NEW: BASE}, with_memory, effort=effort)
         return not (found.failed or found.skipped)
 
@@ -159,12 +156,6 @@ def is_too_noisy(results: Sequence[Comparison]) -> bool:
 def _log_ratios(evidence: Evidence) -> list[float]:
     both = (levels for levels in evidence.generations if BASE in levels and NEW in levels)
     return [levels[NEW] - levels[BASE] for levels in both]
-
-
-def _is_close_call(evidence: Evidence, threshold: float) -> bool:
-    if len(log_ratios := _log_ratios(evidence)) < LEAST_SCREENINGS:
-        return False
-    return abs(statistics.median(log_ratios)) < _CLOSE_CALL_THRESHOLDS * threshold
 
 
 def _memory_is_open(workload: Workload, evidence: Evidence, threshold: float) -> bool:

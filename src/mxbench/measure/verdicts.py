@@ -25,7 +25,9 @@ FALSE_DISCOVERY_RATE = 0.01
 LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 10
 # The numbers of confirming generations at which a suspect is tested. More effort adds later ones.
 _LOOKS, _LATER_LOOKS = (3, 5, 8), (12, 18, 27)
-_MOST_EFFORT = 4.0
+_MOST_EFFORT, _MOST_SAMPLE_EFFORT = 4.0, 6.0
+# A spread between generations of this share of the distance to be told lets a few decide.
+_TOLERABLE_SPREAD = 0.3
 # A change that is known to lie below this many thresholds, and to either side of one, is given up
 # after this many generations: only very many more would place it.
 _NEAR_THE_THRESHOLD, _GENERATIONS_NEAR_THE_THRESHOLD = 1.6, 5
@@ -91,6 +93,18 @@ class Judge:
             return next((end for end in ends if end > count), count + 1) - count
         seems_changed = count and abs(self.estimate(trial).mean) > self._limit
         return max(1, LEAST_SCREENINGS - count) + bool(seems_changed)
+
+    def effort_for(self, log_ratios: Sequence[float]) -> float:
+        """How many times the usual samples a case's next generation gets.
+
+        A sample is far cheaper than a process, so noise is first met with longer turns.
+        """
+        if len(log_ratios) < _GROSS_GENERATIONS:
+            return self.effort
+        found = estimate(log_ratios, self._typical)
+        spread = found.error * math.sqrt(len(log_ratios))
+        tolerable = _TOLERABLE_SPREAD * max(self._limit, abs(found.mean) - self._limit)
+        return min(_MOST_SAMPLE_EFFORT, self.effort * max(1.0, (spread / tolerable) ** 2))
 
     def generations_likely(self, log_ratios: Sequence[float]) -> float:
         """How many a case with these readings tends to take in all."""
