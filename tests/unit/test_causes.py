@@ -208,3 +208,9 @@ def test_an_experiment_that_could_not_prove_its_switch_stops_early():
     readings = measured((1, 4), {ONEDNN: (1, 2.4)})
     assert len(readings.generations) == 2
     assert diagnose(readings).causes == ()
+
+
+def test_other_switches_are_tried_only_if_onednn_is_not_the_cause():
+    found = diagnose(measured((1, 4), {ENGINE: (1, 4), ONEDNN: (1, 1)}))
+    assert [experiment.switch for experiment in found.experiments] == [ONEDNN]
+    assert diagnose(measured((1, 4), {ENGINE: (1, 1), ONEDNN: (1, 4)})).causes == ("engine",)

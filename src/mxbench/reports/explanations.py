@@ -87,7 +87,7 @@ def parts(found: Sequence[Part], labels: Pair[str], heading: str) -> Table:
 def no_cause(found: Explanation) -> str:
     if found.has_changed:
         return "No cause found: no experiment accounts for most of the step."
-    return "No cause found: there is no step to explain."
+    return "No cause found: no step was confirmed."
 
 
 def remarks(found: Explanation) -> list[str]:

@@ -38,7 +38,8 @@ class Diagnosis:
 
 
 def diagnose(readings: Readings) -> Diagnosis:
-    experiments = tuple(_experiment(readings, switch) for switch in readings.switches)
+    planned = (_experiment(readings, switch) for switch in readings.switches)
+    experiments = tuple(found for found in planned if found.seconds or found.failure)
     proven = [experiment for experiment in experiments if experiment.removed.is_most == "yes"]
     causes = ["leak"] if _leak_changed(readings) else []
     if readings.confirmed:

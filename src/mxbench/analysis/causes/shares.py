@@ -14,6 +14,7 @@ from typing import Literal
 
 from ...measure.statistics import estimate
 from .readings import Pair, Reading, Readings, Switch
+from .switches import OF_ONEDNN, ONEDNN
 
 Answer = Literal["yes", "no", "unclear"]
 
@@ -62,12 +63,16 @@ def outside_kernels(readings: Readings) -> Share:
 
 
 def open_switches(readings: Readings) -> list[Switch]:
-    """Those that another generation should try."""
-    return [
-        switch
-        for switch in readings.switches
-        if switch not in readings.failures and removed_by(readings, switch).is_open
-    ]
+    """Those that another generation should try.
+
+    Each costs two processes. oneDNN is the usual cause, so the rest wait while it may be.
+    """
+    found = {s: removed_by(readings, s) for s in readings.switches if s not in readings.failures}
+    if onednn := found.get(ONEDNN):
+        is_likely = onednn.is_open and (onednn.value > MOST or not readings.generations)
+        if is_likely or onednn.is_most == "yes":
+            found = {switch: found[switch] for switch in found if switch in OF_ONEDNN}
+    return [switch for switch, share in found.items() if share.is_open]
 
 
 def needs_another_generation(readings: Readings) -> bool:

@@ -31,6 +31,7 @@ ONEDNN_DENSE_LAYOUT = Switch(
     _both_names("MXNET_{}_FORCE_FC_AB_FORMAT", "1"),
     "It holds for every FullyConnected layer of the process.",
 )
+OF_ONEDNN = (ONEDNN, ONEDNN_RNN, ONEDNN_DENSE_LAYOUT)
 SAFE_ACCUMULATION = Switch(
     "safe_accumulation",
     "safe accumulation off",

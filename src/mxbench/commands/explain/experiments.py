@@ -70,7 +70,10 @@ def _one_round(
         if not _read(generation, workload, plans[workload], switches[workload]):
             broken.add(workload)
             return False
-        return shares.needs_another_generation(plans[workload].readings)
+        # Another lane has the same processes, so it is of use only for the same switches.
+        readings = plans[workload].readings
+        is_same = shares.open_switches(readings) == switches[workload]
+        return is_same and shares.needs_another_generation(readings)
 
     sweep(needed, lambda: dict(left), read, progress, lanes)
     return broken
@@ -79,13 +82,14 @@ def _one_round(
 def _read(generation: Generation, workload: Workload, plan: Plan, switches: list[Switch]) -> bool:
     readings, evidence = plan.readings, Evidence()
     is_first = not readings.generations
+    tried = {switch for reading in readings.generations for switch in reading.switched}
     taken: list[Reading] = []
 
     def measure(loaded: Mapping[str, Worker]) -> None:
         if not loaded.keys() >= set(SIDES):
             return
         running = [switch for switch in switches if loaded.keys() >= set(plan.keys(switch))]
-        for switch in running if is_first else ():
+        for switch in set(running) - tried:
             key = plan.keys(switch).new
             if change := outputs.difference(workload, loaded[SIDES.new], loaded[key]):
                 readings.output_changes[switch] = change
