@@ -10,26 +10,29 @@ import statistics
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import profiling, runtime
 from .clock import Clock, Reading
 from .workload import TimedCall
 
 _STANDARD_ERROR = 2
-_TINY_SHARE = 0.03
+
+
+class _Call(NamedTuple):
+    elapsed: float
+    # Without the time that other programs had the core.
+    own: Reading
+    # The CPU time of the thread that made the call.
+    in_caller: float
 
 
 def kernel_split(call: TimedCall, calls: int) -> dict[str, Any]:
-    """The names of a call's `kernels`, and its seconds `inside` and `outside` them.
-
-    The profiler's clock runs on while another program has the core. Such a call counts only if one
-    part is tiny even so. If no call counts, both times are None.
-    """
-    with _timing(call) as readings:
+    """The names of a call's `kernels`, and its seconds `inside` and `outside` them, or None."""
+    with _timing(call) as made:
         traces = [] if call.on_host else profiling.trace(call, calls, memory=False)
-    inside, outside, names = [], [], set()
-    for (_, events), (wall, own) in zip(traces, readings, strict=True):
+    undisturbed, bounded, names = [], [], set()
+    for (_, events), one in zip(traces, made, strict=True):
         kernels = [
             event
             for event in events
@@ -37,28 +40,29 @@ def kernel_split(call: TimedCall, calls: int) -> dict[str, Any]:
         ]
         names |= {event["name"] for event in kernels}
         spent = sum(event["ts"] * {"B": -1, "E": 1}.get(event["ph"], 0) for event in kernels) / 1e6
-        tiny = _TINY_SHARE * own.seconds
-        whole = min(wall, own.seconds)
-        if not own.corrected or min(spent, wall - spent) < tiny:
-            inside.append(spent if spent < tiny else whole - (wall - spent))
-            outside.append(whole - inside[-1])
-    return {
-        "kernels": sorted(names),
-        "inside": statistics.median(inside) if inside else None,
-        "outside": statistics.median(outside) if outside else None,
-    }
+        whole = min(one.elapsed, one.own.seconds)
+        in_engine = whole - one.in_caller
+        if not one.own.corrected:
+            undisturbed.append((spent, whole - spent))
+        # The profiler's clock ran on while another program had the core. But kernels take no more
+        # than the engine's threads did, unless the caller is busy enough to have run them itself.
+        elif spent < in_engine or one.in_caller < in_engine:
+            bounded.append((min(spent, in_engine), whole - min(spent, in_engine)))
+    splits = undisturbed or sorted(bounded)[:1]
+    inside, outside = map(statistics.median, zip(*splits, strict=True)) if splits else (None, None)
+    return {"kernels": sorted(names), "inside": inside, "outside": outside}
 
 
 def printed(call: TimedCall, calls: int) -> dict[str, Any]:
     """What the libraries have printed since the last time, and how long `calls` more calls took."""
-    with _timing(call) as readings:
+    with _timing(call) as made:
         call.run_untimed(calls)
     ctypes.CDLL(None).fflush(None)
     # The host gives a worker a temporary file for all that it prints.
     text = os.pread(_STANDARD_ERROR, os.fstat(_STANDARD_ERROR).st_size, 0)
     os.ftruncate(_STANDARD_ERROR, 0)
     os.lseek(_STANDARD_ERROR, 0, os.SEEK_SET)
-    seconds = sum(wall for wall, _ in readings)
+    seconds = sum(one.elapsed for one in made)
     return {"text": text.decode(errors="replace"), "seconds": seconds}
 
 
@@ -101,20 +105,21 @@ def repeat(call: TimedCall, calls: int) -> None:
 
 
 @contextmanager
-def _timing(call: TimedCall) -> Iterator[list[tuple[float, Reading]]]:
-    """For each call that is made in the block, the time that passed, and the call's own."""
+def _timing(call: TimedCall) -> Iterator[list[_Call]]:
+    """Times each call that is made in the block."""
     settings = runtime.settings()
     clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
-    plain, readings = call.run, []
+    plain, made = call.run, []
 
     def timed() -> None:
         clock.start()
-        start = time.perf_counter()
+        start, in_caller = time.perf_counter(), time.thread_time()
         plain()
-        readings.append((time.perf_counter() - start, clock.stop()))
+        in_caller, elapsed = time.thread_time() - in_caller, time.perf_counter() - start
+        made.append(_Call(elapsed, clock.stop(), in_caller))
 
     call.run = timed
     try:
-        yield readings
+        yield made
     finally:
         call.run = plain

@@ -16,9 +16,10 @@ from .python_source import Definitions, NoScript, literal
 __all__ = ["NoScript", "own_file", "printed_figures", "script"]
 
 _MOST_LINES = 150
-_BATCH_SECONDS, _MOST_CALLS, _BATCHES = 0.02, 200, 15
+# Of many short batches, some have the core to themselves.
+_BATCH_SECONDS, _SECONDS, _LEAST_BATCHES = 0.002, 0.4, 10
 # A script that shows a leak keeps every output.
-_MOST_LEAKING_CALLS = 10
+_MOST_LEAKING_CALLS = 100
 _PRINTED = re.compile(r"([\d.]+) ms per call(?:, ([\d.]+) kB more memory with each)?$")
 
 
@@ -37,9 +38,9 @@ def script(
         preparation, call = model_lines(workload, definitions)
     else:
         raise NoScript("it runs code of the suite's own")
-    calls = max(
-        1, min(_MOST_LEAKING_CALLS if leaks else _MOST_CALLS, int(_BATCH_SECONDS / seconds))
-    )
+    calls = 1 if leaks else max(1, round(_BATCH_SECONDS / seconds))
+    batches = max(_LEAST_BATCHES, round(round(_SECONDS / (calls * seconds)), -1))
+    batches = min(batches, _MOST_LEAKING_CALLS) if leaks else batches
     imports = ["import os", *["import resource"] * leaks, "import timeit", *definitions.imports]
     device = [] if settings.ctx == "cpu" else [f"mx.{settings.ctx}.__enter__()"]
     blocks = [
@@ -48,7 +49,7 @@ def script(
         *([block] for block in definitions.blocks),
         [*device, "rng = numpy.random.default_rng(0)", *preparation],
         ["def call():", *(f"    {line}" for line in call), "    mx.nd.waitall()"],
-        _timing(calls, leaks),
+        _timing(calls, batches, leaks),
     ]
     text = "\n\n".join("\n".join(block) for block in blocks) + "\n"
     if text.count("\n") > _MOST_LINES:
@@ -72,8 +73,8 @@ def _environment(variables: Mapping[str, str], threads: int) -> list[str]:
     ]
 
 
-def _timing(calls: int, leaks: bool) -> list[str]:
-    timing = f"seconds = min(timeit.repeat(call, number={calls}, repeat={_BATCHES})) / {calls}"
+def _timing(calls: int, batches: int, leaks: bool) -> list[str]:
+    timing = f"seconds = min(timeit.repeat(call, number={calls}, repeat={batches})) / {calls}"
     report = "MXNet {mx.__version__}: {seconds * 1000:.4f} ms per call"
     if not leaks:
         return [timing, f'print(f"{report}")']
@@ -81,7 +82,7 @@ def _timing(calls: int, leaks: bool) -> list[str]:
     return [
         timing,
         f"before = {resident}",
-        f"timeit.timeit(call, number={calls * _BATCHES})",
-        f"growth = ({resident} - before) * 1.024 / {calls * _BATCHES}",
+        f"timeit.timeit(call, number={calls * batches})",
+        f"growth = ({resident} - before) * 1.024 / {calls * batches}",
         f'print(f"{report}, {{growth:.1f}} kB more memory with each")',
     ]
