@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import time
 import zipfile
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from mxbench.builds.releases import Releases
 from mxbench.errors import BuildError, UsageError
 from mxbench.workspace import DEFAULT_CONFIG, Workspace
 from tests.support import planted
+from tests.support.faults import processes_with, wait_for
 from tests.support.user import User
 
 
@@ -148,13 +148,12 @@ def test_a_failure_is_remembered_until_it_is_retried(origin, command, monkeypatc
 
 
 def test_the_time_limit_ends_the_whole_build(origin, command, tmp_path):
-    commit, late = origin.commit(), tmp_path / "late"
-    slow = f"(sleep 1.5; touch {late}) & sleep 60"
+    commit = origin.commit()
+    slow = f"export SLOW_BUILD={tmp_path}; sleep 60 & sleep 60"
     for seconds in (0.1, 0.2):  # a higher limit earns a new try
         with pytest.raises(BuildError, match=f"limit of {seconds} s"):
             on_commits(origin, slow, seconds).build(commit)
-    time.sleep(2)
-    assert not late.exists()
+    assert wait_for(lambda: not processes_with("SLOW_BUILD", tmp_path), 20)
 
 
 def test_a_command_may_leave_a_wheel_but_not_nothing(origin, tmp_path, request):
