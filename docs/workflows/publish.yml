@@ -13,13 +13,14 @@ permissions:
 
 jobs:
   record:
-    # Hosted runners differ in CPU from run to run. For a lasting history, name a runner of your own.
     runs-on: ubuntu-24.04
     timeout-minutes: 300
     permissions:
       contents: write
     env:
-      MXBENCH_MACHINE: github-ubuntu
+      # Hosted runners differ in CPU from run to run. Each kind gets a history of its own, which
+      # the first run on that kind measures whole.
+      MXBENCH_MACHINE: "github-{hardware}"
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -42,6 +43,7 @@ jobs:
           git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
           git add results html
           git diff --cached --quiet || git commit --message "Record the benchmarks"
+          git pull --rebase
           git push
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -1,5 +1,5 @@
-# For a fork of MXNet: builds a pull request and its base, posts the comparison, and fails on a
-# regression. It needs two repository variables:
+# For a fork of MXNet: builds a pull request and its base, compares the cases that it can reach,
+# posts the comparison, and fails on a regression. It needs two repository variables:
 #   MXBENCH_REPOSITORY     where your copy of mxbench is, as owner/name
 #   MXBENCH_BUILD_COMMAND  leaves a wheel or an mxnet/ folder in $MXBENCH_OUTPUT
 name: Benchmark gate
@@ -39,7 +39,8 @@ jobs:
           git -C mxnet switch --create proposed
           mxbench init workspace --repo mxnet --branch proposed --build-command "$BUILD_COMMAND"
           cd workspace
-          mxbench compare proposed~1 proposed --tier quick --threshold 10 \
+          mxbench compare proposed~1 proposed --threshold 10 \
+            --affected proposed~1..proposed --repo ../mxnet --budget 1800 \
             --format md --output-file ../comparison.md --fail-on-regression
       - if: ${{ !cancelled() && hashFiles('comparison.md') != '' }}
         run: cat comparison.md >> "$GITHUB_STEP_SUMMARY"
@@ -65,5 +66,17 @@ jobs:
       - name: Post the comparison
         env:
           GH_TOKEN: ${{ github.token }}
-          PULL_REQUEST: ${{ github.event.pull_request.html_url }}
-        run: gh pr comment "$PULL_REQUEST" --body-file comparison.md --edit-last --create-if-none
+          PULL_REQUEST: ${{ github.event.pull_request.number }}
+        # Every workflow comments under the same name, so a hidden first line marks our comment.
+        run: |
+          marker='<!-- mxbench comparison -->'
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          # GitHub refuses a comment of over 65,536 characters. The run's summary has it whole.
+          { echo "$marker"; LC_ALL=C awk '(size += length + 1) < 65000' comparison.md; } > comment.md
+          ours=$(gh api --paginate "$issues/$PULL_REQUEST/comments" | jq --slurp --arg marker "$marker" '
+            first(.[][] | select(.user.login == "github-actions[bot]" and (.body | startswith($marker))) | .id)')
+          if [ -n "$ours" ]; then
+            gh api --silent --method PATCH "$issues/comments/$ours" --field body=@comment.md
+          else
+            gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field body=@comment.md
+          fi

@@ -24,6 +24,7 @@ def current_machine(name: str | None = None) -> dict[str, str]:
     """What `asv machine` stored, if the user ran it, or else a description of the hardware."""
     name = name or os.environ.get("MXBENCH_MACHINE")
     if name:
+        name = name.replace("{hardware}", _hardware_name()) if "{hardware}" in name else name
         require_valid_name(name)
     try:
         return dict(MachineCollection.load(name or platform.node()))
@@ -87,10 +88,16 @@ def _hardware() -> dict[str, str]:
     }
 
 
-def _name_for(described: dict[str, str]) -> str:
+def _hardware_name() -> str:
+    """The same for all hosts that may share a series, as the runners of a hosted CI do."""
+    described = _hardware()
+    return _name_for(described, json.dumps([described, hardware.processor()]))
+
+
+def _name_for(described: dict[str, str], identity: str = "") -> str:
     """Such as `amd-epyc-2cpu-3fa2`. The suffix keeps look-alike machines' series apart."""
     model = re.sub(r"\((r|tm)\)|@.*|\b(cpu|processor|\d+-core)\b", "", described["cpu"].lower())
     identity_file = Path("/etc/machine-id")
-    identity = identity_file.read_text().strip() if identity_file.is_file() else ""
+    identity = identity or (identity_file.read_text().strip() if identity_file.is_file() else "")
     suffix = hashlib.sha256(f"mxbench {identity or platform.node()}".encode()).hexdigest()[:4]
     return "-".join([*re.findall(r"[a-z0-9]+", model), f"{described['num_cpu']}cpu", suffix])
