@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from . import runtime
-from .profiling import peak_bytes
+from . import allocator, profiling, runtime
 from .timer import Timer, calls_per_sample
 from .workload import TimedCall, Workload
 
@@ -14,6 +13,8 @@ from .workload import TimedCall, Workload
 _REPEAT = (5, 10, 0.03)
 # For a workload that needs longer than asv's default, this is multiplied by its factor.
 _TIMEOUT_SECONDS = 30
+# asv takes one number from a benchmark, so the plugin reads a leak from the printed output.
+LEAK_REPORT = "Bytes that each call leaks: "
 
 
 class _Session:
@@ -25,7 +26,7 @@ class _Session:
 
     def __init__(self, workloads: dict[str, Workload]) -> None:
         self._workloads = workloads
-        self._timers: dict[str, tuple[Timer, int]] = {}
+        self._samplers: dict[str, _Sampler] = {}
         self._elapsed = 0.0
 
     def clock(self) -> float:
@@ -33,14 +34,39 @@ class _Session:
 
     def setup(self, case: str) -> None:
         # asv calls this again before every sample.
-        if case not in self._timers:
+        if case not in self._samplers:
             runtime.pin()
-            timer = Timer(self._workloads[case].prepare())
-            self._timers[case] = timer, calls_per_sample(timer.warm_up())
+            self._samplers[case] = _Sampler(self._workloads[case].prepare())
 
     def sample(self, case: str) -> None:
-        timer, calls = self._timers[case]
-        self._elapsed += timer.sample(calls)
+        self._elapsed += self._samplers[case].sample()
+
+
+class _Sampler:
+    def __init__(self, call: TimedCall) -> None:
+        self._call, self._timer = call, Timer(call)
+        self._calls = calls_per_sample(self._timer.warm_up())
+        self._once_warm = self._timer.calls_made, allocator.bytes_in_use()
+        self._taken = 0
+
+    def sample(self) -> float:
+        seconds = self._timer.sample(self._calls)
+        self._taken += 1
+        # asv does not say which sample is its last.
+        if self._taken == _REPEAT[0] and self._heap_grew():
+            in_arrays = profiling.memory(self._call, self._timer.calls_made).leaked_bytes
+            _report_leak(in_arrays or profiling.leaked_outside_arrays(self._call))
+        return seconds
+
+    def _heap_grew(self) -> bool:
+        calls, in_use = self._once_warm
+        least = (self._timer.calls_made - calls) * profiling.LEAST_HEAP_LEAK_BYTES
+        return allocator.growth(in_use) >= least
+
+
+def _report_leak(count: int) -> None:
+    if count:
+        print(f"\n{LEAK_REPORT}{count}", flush=True)
 
 
 def timing_method(workloads: dict[str, Workload]) -> Callable[[Any, str], None]:
@@ -71,7 +97,9 @@ def memory_method(workloads: dict[str, Workload]) -> Callable[[Any, str], int]:
         calls[case] = workloads[case].prepare()
 
     def method(self: Any, case: str) -> int:
-        return peak_bytes(calls[case])
+        memory = profiling.memory(calls[case])
+        _report_leak(memory.leaked_bytes)
+        return memory.peak_bytes
 
     vars(method).update(_attributes(workloads, setup, "peak memory"), type="memory", unit="bytes")
     return method

@@ -22,10 +22,12 @@ from tests.support.user import MACHINE
 
 # A plain asv benchmark that notes each call, and whose value is that call's number.
 PROBE = """
-import os, time
+import os, signal, time
 
-if os.environ.get("MXBENCH_PRELOAD") and os.environ.get("CRASH_ON_IMPORT"):
-    os._exit(1)
+if os.environ.get("MXBENCH_PRELOAD") and (crash := os.environ.get("CRASH_ON_IMPORT")):
+    if not os.path.exists(mark := os.environ["CALLS"] + ".crashed") or crash == "always":
+        open(mark, "w").close()
+        os._exit(1)
 
 
 def track_probe(case):
@@ -34,9 +36,11 @@ def track_probe(case):
         calls.seek(0)
         number = len(calls.readlines())
     fault, _, when = os.environ.get("FAULT", "").partition(" in call ")
-    if when == str(number):
+    if str(number) in when.split(","):
         if fault == "hang":
             time.sleep(60)
+        if fault == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
         if fault == "full disk":
             os.write(os.open("/dev/full", os.O_WRONLY), b"scratch")
         raise ValueError
@@ -117,17 +121,23 @@ def test_mxbench_run_stops_at_a_ctrl_c_that_python_dropped(user):
 
 
 def test_skipping_what_exists_goes_case_by_case(probed):
-    probed.asv("run", ONE_BUILD, "-b", r"probe\([12]", status=2, FAULT="error in call 2")
+    probed.asv("run", ONE_BUILD, "-b", r"probe\([12]", status=2, FAULT="error in call 2,3")
     probed.asv("run", ONE_BUILD, "--skip-existing")
-    assert probed.calls() == [1, 2, 3]
+    assert probed.calls() == [1, 2, 2, 3]
     probed.asv("run", ONE_BUILD, "--skip-existing-successful")
-    assert probed.calls() == [1, 2, 3, 2]
+    assert probed.calls() == [1, 2, 2, 3, 2]
+    assert probed.values() == ["1", "4", "5"]
+
+
+def test_asv_run_counts_no_failure_that_does_not_repeat(probed):
+    probed.asv("run", ONE_BUILD, FAULT="kill in call 2", CRASH_ON_IMPORT="once")
+    assert probed.calls() == [1, 2, 2, 3]
     assert probed.values() == ["1", "3", "4"]
 
 
 def test_asv_run_stores_no_failure_of_the_disk_or_of_the_import(probed):
     probed.asv("run", ONE_BUILD)
-    assert "left as they are" in probed.asv("run", ONE_BUILD, status=2, CRASH_ON_IMPORT="1")
+    assert "left as they are" in probed.asv("run", ONE_BUILD, status=2, CRASH_ON_IMPORT="always")
     full = probed.run("asv", "run", ONE_BUILD, status=1, FAULT="full disk in call 5")
     assert "No space left on device" in full.stdout and "Traceback" not in full.stderr
     assert probed.values() == ["1", "2", "3"]

@@ -1,7 +1,10 @@
 """A user at a shell, who runs the installed commands."""
 
+import contextlib
 import json
 import os
+import pty
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -38,6 +41,21 @@ class User:
         if command[0] == "mxbench":
             assert "Traceback" not in done.stderr
         return done
+
+    def on_terminal(self, *command, columns=80):
+        """What a command shows on a terminal of that width."""
+        screen, terminal = pty.openpty()
+        variables = self.variables | {"COLUMNS": str(columns)}
+        streams = {"stdin": subprocess.DEVNULL, "stdout": terminal, "stderr": terminal}
+        shown = b""
+        with subprocess.Popen(command, cwd=self.folder, env=variables, **streams) as process:
+            os.close(terminal)
+            # Reading fails once the command has closed the terminal.
+            with open(screen, "rb", buffering=0) as output, contextlib.suppress(OSError):
+                while chunk := output.read(4096):
+                    shown += chunk
+        assert process.returncode == 0, shown
+        return re.sub(r"\x1b\[[\d;]*m|\r", "", shown.decode())
 
     def asv(self, *arguments, **options):
         return self.run("asv", *arguments, **options).stdout

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 import signal
 import subprocess
@@ -44,15 +45,17 @@ class MxnetEnvironment(environment.Environment):
         self._build: Build | None = None
         self._commit: str | None = None
         configured = {name: str(value) for (_, name), value in tagged_env_vars.items()}
-        self.settings = settings_from_environment(os.environ | configured)
-        others = {k: v for k, v in tagged_env_vars.items() if not k[1].startswith("MXBENCH_")}
+        settings = settings_from_environment(os.environ | configured)
+        # The variables of asv's `matrix` always hold, and always name the series.
+        matrix = {k: v for k, v in configured.items() if not k.startswith("MXBENCH_")}
+        variables = tuple(sorted((dict(settings.variables) | matrix).items()))
+        self.settings = dataclasses.replace(settings, variables=variables)
         self._requirements = requirements  # The base class reads it before it sets it.
-        super().__init__(conf, python, {}, others | asv_format.tagged_variables(self.settings))
+        super().__init__(conf, python, {}, asv_format.tagged_variables(self.settings))
 
     @property
     def name(self) -> str:
-        series = self._workspace.source.series
-        return str(environment.get_env_name(series, self._python, {}, self._tagged_env_vars))
+        return asv_format.environment_name(self._workspace.source.series, self.settings)
 
     @property
     def installed_commit_hash(self) -> str | None:
@@ -77,9 +80,7 @@ class MxnetEnvironment(environment.Environment):
 
     def run(self, args: list[str], **kwargs: Any) -> Any:
         assert self._build, "asv installs a commit before it runs anything"
-        variables = (
-            process_environment(self._build, self.settings) | self.env_vars | self._global_env_vars
-        )
+        variables = process_environment(self._build, self.settings) | self._global_env_vars
         if args[1:2] == ["run_server"]:
             variables["MXBENCH_PRELOAD"] = "1"
         kwargs["env"] = variables

@@ -72,6 +72,8 @@ def _find(
     if not hasattr(environment, "settings"):
         raise UsageError("The suite's benchmarks run only in the mxbench environment")
     series = Series(workspace, current_machine(options["machine"]), environment.settings)
+    if not (memory or options["skip_save"]):
+        series.check_hardware()
     # asv would leave A out of A..B, and so could never name the build after it.
     ends = split_range(range_spec) if "..." not in range_spec and " " not in range_spec else None
     commits = list(ends or repo.get_hashes_from_range(range_spec)[::-1])

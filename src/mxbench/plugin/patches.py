@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from asv import util
 
 from ..store import asv_format
-from . import discovery, environment, find, guards, preparation, publishing, running
+from . import discovery, environment, find, guards, preparation, publishing, removal, running
+from .compare_table import TABLE
 
 Function = Callable[..., Any]
 
@@ -46,11 +47,13 @@ _ALL = {
     **{c: f"commands.{c.lower()}" for c in ("Publish", "Rm", "Run", "Setup", "Show", "Update")},
 } | {"Profile": "commands.asv_profiling", "GithubPages": "plugins.github"}
 _RUNS, _PUBLISHES = ("Run", "Continuous"), ("Publish", "GithubPages")
+_COMPARES = ("Compare", "Continuous")
 
 PATCHES = (
     *(Patch(f"{_ALL[c]}.{c}.run_from_conf_args", _around(partial(_start, c))) for c in _ALL),
     Patch("machine.Machine.load", _instead(preparation.load_machine), _ALL),
     Patch("machine.Machine.get_unique_machine_name", _instead(preparation.machine_name), _ALL),
+    Patch("machine.Machine.save", _instead(preparation.save_machine), _ALL),
     Patch("benchmarks.Benchmarks.discover", _around(discovery.discover)),
     Patch("benchmarks.Benchmarks.load", _around(discovery.load)),
     Patch("runner.get_spawner", _around(environment.get_spawner)),
@@ -61,13 +64,18 @@ PATCHES = (
     Patch("results.Results.remove_samples", _around(guards.remove_samples)),
     Patch("results.Results.load", _instead(guards.load)),
     Patch("results.Results.load_data", _around(guards.load_data)),
+    Patch("results.Results.rm", _around(removal.remove)),
+    Patch("commands.compare.Compare.print_table", _around(TABLE.print_table), _COMPARES),
+    Patch("commands.compare.tabulate.tabulate", _around(TABLE.tabulate), _COMPARES),
     Patch("commands.find.Find.run", _around(find.run)),
     Patch("commands.run._do_build", _around(running.RUN.put_off_build), _RUNS),
     Patch("commands.run.get_existing_hashes", _around(running.RUN.existing_hashes), _RUNS),
     Patch("commands.run.run_benchmarks", _instead(running.RUN.run_benchmarks), _RUNS),
     Patch("runner._run_benchmark_single_param", _around(running.RUN.run_case), _RUNS),
+    Patch("runner.Spawner.create_setup_cache", _around(running.setup_cache), _RUNS),
     Patch("runner.ForkServer.preimport", _around(running.preimport), _RUNS),
     Patch("commands.publish.Publish.run", _around(publishing.publish)),
+    Patch("results.Results.load", _around(publishing.load_for_graphs), _PUBLISHES),
     # The rest leave asv's site as it is, but spare work that asv repeats thousands of times.
     Patch("util.write_json", _instead(publishing.write_json), _PUBLISHES),
     Patch("step_detect.detect_steps", publishing.cached_steps, _PUBLISHES),

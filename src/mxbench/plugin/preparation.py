@@ -20,10 +20,10 @@ from ..builds.git import FOREIGN_VARIABLES
 from ..builds.source import split_range
 from ..errors import MxbenchError, UsageError
 from ..store.lock import locked
-from ..store.machine import current_machine
+from ..store.machine import claim_machine, current_machine
 from ..util import disk
 from ..workspace import Workspace
-from . import environment, running
+from . import environment, removal, running
 
 _WRITERS = {"Run", "Continuous", "Find", "Rm", "Update"}
 _RANGE_WORDS = ("ALL", "NEW", "EXISTING", "TAGS", "HEAD")
@@ -79,6 +79,8 @@ def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
         args.range = source.tagged()[::-1]
     elif name == "Compare" and not args.machine:
         args.machine = _machine_with(workspace, [args.revision1, args.revision2])
+    elif name == "Rm":
+        args.patterns = removal.with_hashes(workspace, args.patterns)
     elif name == "Profile" and re.fullmatch(r"[\w.]+", args.benchmark):
         # asv matches the whole of "name(case)".
         args.benchmark += r"(\(.*\))?"
@@ -105,6 +107,11 @@ def load_machine(machine_name: str | None = None, **_: Any) -> Machine:
     machine = Machine()
     vars(machine).update(current_machine(machine_name))
     return machine
+
+
+def save_machine(machine: Machine, results_dir: str) -> None:
+    """asv saves the machine before it measures, and would overwrite that of other hardware."""
+    claim_machine(Path(results_dir), vars(machine))
 
 
 def _machine_with(workspace: Workspace, commits: list[str]) -> str:

@@ -15,9 +15,10 @@ from asv.repo import get_repo
 
 from ..builds.source import Source
 from ..errors import UsageError
-from ..util.files import write_text
+from ..util.files import digest, write_text
 
 ASV_PAGE = "asv.html"
+_MOST_FOLDER_BYTES = 240
 _FIRST_TAB = '<li id="nav-li-" '
 
 
@@ -44,6 +45,15 @@ def publish(
     if isinstance(range_spec, str):
         range_spec = get_repo(conf).get_hashes_from_range(range_spec)
     write_site(workspace, html_dir, range_spec)
+
+
+def load_for_graphs(asv_load: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    """asv names a folder of graphs after each variable's value, which may be too long for that."""
+    results = asv_load(*args, **options)
+    for name, value in results.env_vars.items():
+        if len(f"{name}{value}".encode()) > _MOST_FOLDER_BYTES:
+            results.env_vars[name] = f"{value[:30]}...{digest(value)}"
+    return results
 
 
 def cached_steps(asv_detect_steps: Callable[..., Any]) -> Callable[..., Any]:

@@ -16,15 +16,23 @@ from asv.console import log
 from asv.results import Results
 
 from ..errors import BuildError
+from ..measure.environment import changes_speed
 from ..store import asv_format, damage
 from ..util import disk, interrupts
 from .asv_journal import AsvJournal, Stage
 from .environment import MxnetEnvironment
 from .existing import SkipExisting
+from .leaks import ReportedLeaks
 
 # These arguments change no reading, so a command resumes with or without them.
 _INCIDENTAL_ARGUMENTS = {"func", "config", "verbose", "show_stderr", "durations", "no_pull"}
 _VARIABLES = ("TIER", "MACHINE", "THREADS", "DTYPE", "CTX", "CUDA")
+
+
+class _ImportFailed(BuildError):
+    def __init__(self, output: str) -> None:
+        super().__init__("The suite could not be imported on this build")
+        self.output = output
 
 
 class _Run:
@@ -36,10 +44,12 @@ class _Run:
         self._skip = SkipExisting.taken_from(args)
         arguments = sorted(arg for arg in vars(args).items() if arg[0] not in _INCIDENTAL_ARGUMENTS)
         variables = [os.environ.get(f"MXBENCH_{name}") for name in _VARIABLES]
+        variables += sorted(f"{k}={v}" for k, v in os.environ.items() if changes_speed(k))
         journal = AsvJournal(conf.workspace.state_dir, (arguments, variables))
         if journal.resumed:
             log.info("Resuming the run that was interrupted")
         self._journal = None if args.quick or getattr(args, "dry_run", False) else journal
+        self._leaks = ReportedLeaks()
         self._results_dir = Path(conf.results_dir)
         self._stage: Stage | None = None
         self._builds_put_off: dict[str, Callable[[], Any]] = {}
@@ -80,13 +90,22 @@ class _Run:
                     raise BuildError("The build could not be had")
                 results.set_build_duration(seconds)
             _count_as_done(len(selected) - len(benchmarks))
-            runner.run_benchmarks(benchmarks, env, results=results, **options)
+            self._leaks = ReportedLeaks()
+            try:
+                runner.run_benchmarks(benchmarks, env, results=results, **options)
+            except _ImportFailed:
+                log.warning("The suite's import failed. Trying it in a new process")
+                runner.run_benchmarks(benchmarks, env, results=results, **options)
         except BuildError as error:
+            if isinstance(error, _ImportFailed):
+                log.error(error.output)
             # asv would overwrite every stored value with a failure, even if only a download broke.
             log.warning(f"{error}. Its stored results are left as they are")
             self._stage = None
             return _unchanged(results, selected, failed=True)
+        self._leaks.tell()
         if journal and stage:
+            self._leaks.save(results, self._results_dir)
             for name in stage.replayed:
                 results.duration.pop(name, None)  # It would be the replay's duration.
             journal.finish(stage, results)
@@ -97,18 +116,16 @@ class _Run:
     ) -> runner.BenchmarkResult:
         interrupts.stop_if_pressed()
         case = next(itertools.islice(itertools.product(*benchmark["params"]), index, None))
-        if self._stage and (earlier := self._stage.take(benchmark, case)):
-            return earlier
-        try:
-            found = asv_run(benchmark, spawner, index, **options)
-        except (RuntimeError, ConnectionError, util.UserError) as error:
-            # asv raises these at Ctrl-C, and when the fork server has died.
-            disk.rule_out_as_cause(str(error))
-            raise util.UserError(f"{error}\nThe same command resumes.") from None
-        if found.errcode:
-            disk.rule_out_as_cause(found.stderr)
-        if self._stage:
-            self._stage.write(benchmark, case, found)
+        found = self._stage.take(benchmark, case) if self._stage else None
+        if not found:
+            found = _attempt(asv_run, benchmark, spawner, index, **options)
+            if found.errcode:
+                # A process may have been killed from outside, so a failure has to repeat.
+                interrupts.stop_if_pressed()
+                found = _attempt(asv_run, benchmark, spawner, index, **options)
+            if self._stage:
+                self._stage.write(benchmark, case, found)
+        self._leaks.read(benchmark, case, found.stderr)
         return found
 
     def _without_existing(
@@ -134,9 +151,28 @@ def preimport(asv_preimport: Callable[[Any], Any], server: Any) -> tuple[bool, s
     imported, output = asv_preimport(server)
     if not imported:
         disk.rule_out_as_cause(output)
-        log.error(output)
-        raise BuildError("The suite could not be imported on this build")
+        interrupts.stop_if_pressed()
+        raise _ImportFailed(output)
     return imported, output
+
+
+def setup_cache(asv_create: Callable[..., Any], *args: Any) -> tuple[str | None, str | None]:
+    """Its failure, too, counts only if it repeats."""
+    folder, output = asv_create(*args)
+    interrupts.stop_if_pressed()
+    return (folder, output) if folder else asv_create(*args)
+
+
+def _attempt(asv_run: Callable[..., Any], *args: Any, **options: Any) -> runner.BenchmarkResult:
+    try:
+        found = asv_run(*args, **options)
+    except (RuntimeError, ConnectionError, util.UserError) as error:
+        # asv raises these at Ctrl-C, and when the fork server has died.
+        disk.rule_out_as_cause(str(error))
+        raise util.UserError(f"{error}\nThe same command resumes.") from None
+    if found.errcode:
+        disk.rule_out_as_cause(found.stderr)
+    return found
 
 
 def _unchanged(results: Results, selected: Benchmarks, failed: bool) -> Results:

@@ -74,7 +74,9 @@ def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, 
         note = note_on(notes, name, case, value)
         if len(axes) > 1 and stored == "skipped" and not note:
             continue  # asv fills a grid's places that were never run with the same NaN
-        run = notes["runs"][note["run"]].get("date", "undated") if note else None
+        # `asv run` writes a note only for a leak.
+        paired = note and not notes["runs"][note["run"]].get("unpaired")
+        run = notes["runs"][note["run"]].get("date", "undated") if paired else None
         if isinstance(stored, str):
             yield case, Point(stored, run=run, detail=note.get("why"))
         elif 0 < stored < math.inf:
