@@ -6,6 +6,7 @@ import bisect
 import gc
 import itertools
 import json
+import os
 import re
 import statistics
 import tempfile
@@ -14,7 +15,7 @@ import tracemalloc
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import allocator, runtime
+from . import allocator, runtime, versions
 from .workload import TimedCall
 
 # MXNet hands out four scratch buffers in turn. Each grows on first use, and is then kept.
@@ -45,6 +46,8 @@ def memory(call: TimedCall, calls_made: int = 0) -> Memory:
         return Memory(_host_peak_bytes(call), 0)
     call.run_untimed(_SCRATCH_BUFFERS - calls_made)
     peaks, growths = _array_bytes(call, _MEMORY_CALLS)
+    if _profiler_leaks():
+        return Memory(min(peaks), 0)
     if min(growths) > 0:
         # Arrays that only Python's collector frees, or a cache that fills, are no leak.
         growths = _array_bytes(call, _LEAK_CALLS, collect=True)[1]
@@ -62,6 +65,12 @@ def leaked_outside_arrays(call: TimedCall) -> int:
         if growths[-1] < LEAST_HEAP_LEAK_BYTES:
             return 0
     return min(growths)
+
+
+def _profiler_leaks() -> bool:
+    """Before 1.6, NaiveEngine keeps each profiled call's arrays. The heap shows real leaks."""
+    is_naive = os.environ.get("MXNET_ENGINE_TYPE") == "NaiveEngine"
+    return is_naive and versions.matches(runtime.version(), "<1.6")
 
 
 def _array_bytes(call: TimedCall, calls: int, collect: bool = False) -> tuple[list[int], list[int]]:
