@@ -32,6 +32,9 @@ class Commands:
         self._slowdown = 0.0
         # The calls made, and the heap in use, when the warm-up ended.
         self._once_warm = 0, 0
+        # Loaded workloads that wait for their turn, and the slot of the one that has it.
+        self._set_aside: dict[int, dict[str, Any]] = {}
+        self._slot = 0
 
     def describe(self) -> dict[str, Any]:
         return {"version": runtime.version(), "features": runtime.features()}
@@ -55,6 +58,13 @@ class Commands:
         self._call = catalogue.from_address(address).prepare()
         if self._slowdown:
             self._call.run = held_back(self._call.run, self._slowdown)
+
+    def switch(self, slot: int) -> None:
+        """Set the loaded workload aside, and go on with the one in this slot, if there is one."""
+        state = vars(self).keys() & {"_call", "_timer", "_once_warm"}
+        self._set_aside[self._slot] = {name: vars(self).pop(name) for name in state}
+        vars(self).update(self._set_aside.pop(slot, {}))
+        self._slot = slot
 
     def parameters(self, path: str) -> list[str]:
         """The names of an operator's positional arguments."""

@@ -74,6 +74,7 @@ def time_operator(
     on: str | Sequence[str],
     passes: Sequence[str] | None = None,
     apis: bool = False,
+    sweep: str | Sequence[str] = (),
     kernel_time: bool = False,
     warmup: int | None = None,
     runs: int | None = None,
@@ -90,8 +91,17 @@ def time_operator(
     request = words.Request([_input(entry) for entry in _many(inputs)], dict(kwargs or {}))
     method, quiet = Method(warmup, runs, kernel_time), Progress(quiet=True)
     return time_operators(
-        factory, _many(on), [name], request, method, quiet, passes=passes, apis=apis, dtype=dtype
-    )[0]
+        factory,
+        _many(on),
+        [name],
+        request,
+        method,
+        quiet,
+        passes=passes,
+        apis=apis,
+        dtype=dtype,
+        sweeps=_many(sweep),
+    )
 
 
 def compare(

@@ -1,12 +1,15 @@
 """`mxbench op`, memory, kernel times and devices."""
 
+import csv
 import json
+import os
 
 import pytest
 
 from mxbench import api
 from mxbench.builds import devices, wheels
 from mxbench.errors import BuildError
+from mxbench.measure.worker import Worker
 from mxbench.suite.core.settings import Settings
 
 
@@ -67,6 +70,7 @@ def test_apis_stand_side_by_side_each_in_its_own_words(user):
         ("np.concatenate", "1.9.1", "ok"),
         ("numpy.concatenate", "NumPy", "ok"),
     ]
+    assert [row["ratio"] for row in rows] == [row["seconds"] / rows[2]["seconds"] for row in rows]
     assert [row["peak_bytes"] for row in rows] == pytest.approx([2 * 64 * 64 * 4] * 3, rel=0.1)
 
 
@@ -76,6 +80,58 @@ def test_only_a_numpy_view_is_noted_as_one(user):
         "numpy.transpose"
     ]
     assert "numpy.sum" in [row["operator"] for row in rows]
+
+
+def test_a_leak_is_reported_with_the_clock_and_the_variables(user):
+    words = ("np.atleast_2d,np.negative", "64x64", "--pass", "forward", "--runs", "1")
+    rows = user.results("op", *words, "--on", "2.0.0b1", "--env", "MXNET_ONEDNN_ENABLED=0")
+    assert [row["leaked_bytes"] for row in rows] == [64 * 64 * 4, 0]
+    assert all(row["clock"] in ("wall", "cpu") for row in rows)
+    assert rows[0]["variables"] == ["MXNET_ONEDNN_ENABLED=0"]
+
+
+def test_what_an_old_profiler_keeps_is_no_leak():
+    env = ["MXNET_ENGINE_TYPE=NaiveEngine"]
+    (timing,) = api.time_operator("nd.argmax", ["64x64"], {"axis": 0}, on="1.3.1", env=env, runs=1)
+    assert timing.leaked_bytes == 0
+
+
+def test_a_sweep_gives_columns_ratios_and_a_plot_and_outlives_a_failing_point(user):
+    words = ("argmax", "64x32", "--sweep", "axis=0,7,1", "--on", "1.3.1,1.4.1", "--runs", "1")
+    rows = user.results("op", *words, "--plot", "sweep.svg")
+    assert [(row["axis"], row["status"], row["peak_bytes"]) for row in rows] == [
+        *[(0, "ok", 32 * 4)] * 2,
+        *[(7, "failed", None)] * 2,
+        *[(1, "ok", 64 * 4)] * 2,
+    ]
+    first, second, *_ = rows
+    assert (first["ratio"], second["ratio_to"]) == (1, "1.3.1")
+    assert second["ratio"] == pytest.approx(second["seconds"] / first["seconds"])
+    assert first["bytes_per_second"] == pytest.approx((64 * 32 + 32) * 4 / first["seconds"])
+    assert ">1.4.1<" in (user.folder / "sweep.svg").read_text()
+
+
+def test_the_points_of_a_sweep_take_turns(monkeypatch):
+    slots, turns, request = [], [], Worker.request
+
+    def watched(worker, command, **arguments):
+        slots.extend([arguments["slot"]] if command == "switch" else [])
+        turns.extend([slots[-1]] if command == "single_calls" and arguments["calls"] else [])
+        return request(worker, command, **arguments)
+
+    monkeypatch.setattr(Worker, "request", watched)
+    monkeypatch.setattr("mxbench.measure.timing._GENERATIONS", 1)
+    monkeypatch.setattr("mxbench.measure.trials._TURN_SECONDS", 1e-9)
+    api.time_operator("nd.argmax", ["8x8"], on="1.3.1", sweep="axis=0,1", runs=3)
+    assert turns in ([0, 1] * 3, [1, 0] * 3)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+def test_threads_are_swept_over_chosen_cases(user):
+    words = ("-b", r"Overhead.time_nd_exp\(", "--sweep", "threads=1,2", "--on", "1.3.1")
+    table = user.mxbench("op", *words, "--runs", "1", "--format", "csv").stdout
+    rows = list(csv.DictReader(table.splitlines()))
+    assert [(row["threads"], row["status"]) for row in rows] == [("1", "ok"), ("2", "ok")]
 
 
 def test_a_sweep_prints_its_grid(user):
@@ -95,6 +151,8 @@ def test_a_sweep_prints_its_grid(user):
         (("nd.argmax", "8x8", "axs=0"), "no argument 'axs'. Did you mean axis?"),
         (("nd._internal._plus_scaler", "8x8"), "Did you mean nd._internal._plus_scalar"),
         (("nd.relu", "8by8"), "is not a shape"),
+        (("relu", "8x8", "--plot", "a.png"), "--plot draws a sweep"),
+        (("relu", "8x8", "--sweep", "threads=1,x"), "give whole numbers"),
         (("8x8",), "Name an operator"),
     ],
 )

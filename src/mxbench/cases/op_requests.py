@@ -11,6 +11,7 @@ from ..suite.core.custom import workload_from_spec
 from ..suite.core.operator import APIS
 from ..suite.core.operator_workload import OperatorWorkload
 from ..suite.core.settings import FLOAT_TYPES
+from ..suite.core.workload import Workload
 from . import precedent
 from .casefile import by_path, fields_of, workload_from_entry
 from .entries import operator_path
@@ -47,20 +48,20 @@ def workloads_for(
 
 
 def narrowed(
-    workloads: Sequence[OperatorWorkload],
+    workloads: Sequence[Workload],
     names: Sequence[str],
     passes: Sequence[str] | None,
     suite: Sequence[OperatorWorkload],
-) -> list[OperatorWorkload]:
+) -> list[Workload]:
     """Those of the workloads that are of the named operators and passes, if any are named."""
     paths = {full_path(name, suite) for name in names}
     chosen = [
         workload
         for workload in workloads
-        if (not paths or paths & {workload.path, *workload.aliases})
-        and workload.pass_ in (passes or PASSES)
+        if (not paths or paths & {workload.title, *workload.aliases})
+        and (not passes or workload.pass_ in passes)
     ]
-    found = {path for workload in chosen for path in (workload.path, *workload.aliases)}
+    found = {path for workload in chosen for path in (workload.title, *workload.aliases)}
     if not chosen or paths - found:
         wanted = [*sorted(paths - found), f"the {' or '.join(passes or PASSES)} pass"]
         raise UsageError(f"None of the chosen cases is of {', '.join(wanted)}")

@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from ..cases.selection import operators_among
 from ..errors import UsageError
 from ..measure.setting_checks import make_settings
 from ..reports.formats import Format
@@ -42,7 +41,13 @@ def command(
     ] = None,
     sweep: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=A,B", help="Vary an argument, `input0` or all `inputs`."),
+        typer.Option(metavar="NAME=A,B", help="Vary an argument, `input0`, `inputs` or `threads`."),
+    ] = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", callback=opt._writable, help="Draw the sweep: PNG, SVG or PDF."
+        ),
     ] = None,
     pass_: Annotated[
         Pass | None,
@@ -67,6 +72,7 @@ def command(
     dtype: opt.Dtype = "float32",
     ctx: opt.Ctx = "cpu",
     cuda: opt.Cuda = "",
+    env: opt.Env = None,
     timeout: opt.Timeout = opt.DEFAULT_TIMEOUT,
     format: opt.FormatOption = Format.table,
     output_file: opt.OutputFile = None,
@@ -77,21 +83,24 @@ def command(
     from ..commands.op import time_operators
     from ..measure.target import TargetFactory
     from ..measure.timing import Method, Misspelt
-    from ..reports import timings
+    from ..reports import sweep_plot, timings
+    from ..util.console import notice
     from ..util.progress import Progress
 
+    if plot:
+        sweep_plot.check(plot, has_sweep=bool(sweep))
     workspace = Workspace.open_or_default(Path.cwd())
     names, request = read_words(words or ())
     among = None
-    if (cases or bench) and not (request.inputs or request.kwargs or sweep):
-        among = operators_among(opt.chosen_workloads(workspace, bench, tier, cases))
+    if (cases or bench) and not (request.inputs or request.kwargs or request.training):
+        among = opt.chosen_workloads(workspace, bench, tier, cases)
     elif cases or bench or not names:
         raise UsageError("Name an operator and its inputs, or choose cases with -b or --cases")
     named = workspace.source.branches if on is None else on.split(",")
-    settings = make_settings(threads, float_type(dtype) if among is None else dtype, ctx, cuda)
+    settings = make_settings(threads, float_type(dtype) if among is None else dtype, ctx, cuda, env)
     try:
         with Progress() as progress:
-            results, points = time_operators(
+            results = time_operators(
                 TargetFactory(workspace, settings, timeout),
                 [ref.strip() for ref in named if ref.strip()],
                 names,
@@ -107,4 +116,8 @@ def command(
     except Misspelt as error:
         entry = f"{cases}, case {error.workload.label!r}: " if cases else ""
         raise UsageError(f"{entry}{error}") from None
-    opt.emit(timings.render(results, format, points), output_file)
+    if (output_file or format in (Format.json, Format.csv)) and (text := timings.warning(results)):
+        notice(text)
+    opt.emit(timings.render(results, format), output_file)
+    if plot:
+        sweep_plot.save(results, plot)

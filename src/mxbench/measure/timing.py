@@ -1,31 +1,34 @@
-"""Times single calls, with builds and APIs taking turns."""
+"""Times single calls, with builds, APIs and the points of a sweep taking turns."""
 
 from __future__ import annotations
 
-import functools
+import math
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy
 
 from ..errors import UsageError
 from ..suite.core.operator_workload import OperatorWorkload
+from ..suite.core.workload import Workload
 from ..util.progress import Progress
-from . import turns
-from .generation import Evidence, Generation
+from .generation import Generation
 from .sweep import sweep
-from .target import Target, TargetFactory
-from .worker import Worker
+from .trials import Method, Reading, Round, Trial
+
+__all__ = ["Method", "Misspelt", "Timing", "time_groups"]
 
 _GENERATIONS = 3
-# Without `--runs`, each process makes this many calls, if they fit in the time.
-_CALLS, _LEAST_CALLS, _SECONDS = 100, 3, 0.1
-_TURN_SECONDS = 0.005
-# With `--warmup 0`, nothing is known of a call's time.
-_ASSUMED_SECONDS = 0.001
-_PROFILED_CALLS = 10
+# A median is too noisy if it is less certain than this share, or a ratio if processes give it this
+# far apart.
+_MOST_MEDIAN_ERROR, _MOST_RATIO_SPREAD = 0.1, 1.5
+# Times the interquartile range over the root of the count: the 95% margin of a median.
+_MEDIAN_MARGIN = 1.57
+# Fewer calls tell nothing of the machine.
+LEAST_CALLS_TO_JUDGE = 9
 NUMPY = "NumPy"
 _VIEW = "a view: no data is moved"
 
@@ -33,7 +36,7 @@ _VIEW = "a view: no data is moved"
 class Misspelt(UsageError):
     """A workload names what no build knows."""
 
-    def __init__(self, workload: OperatorWorkload, cause: str) -> None:
+    def __init__(self, workload: Workload, cause: str) -> None:
         super().__init__(cause)
         self.workload = workload
 
@@ -57,73 +60,43 @@ class Timing:
     kernel_seconds: float | None = None
     kernels: tuple[str, ...] = ()
     detail: str | None = None
-
-
-@dataclass(frozen=True)
-class Method:
-    # None leaves the number to the timer.
-    warmup: int | None = None
-    runs: int | None = None
-    kernel_time: bool = False
-
-    def __post_init__(self) -> None:
-        if (self.warmup or 0) < 0 or (self.runs is not None and self.runs < 1):
-            raise UsageError("warmup must be 0 or more, and runs 1 or more")
-
-
-@dataclass
-class _Readings:
-    calls: list[float] = field(default_factory=list)
-    peak_bytes: list[int] = field(default_factory=list)
-    kernel_seconds: list[float] = field(default_factory=list)
-    kernels: tuple[str, ...] = ()
-    is_view: bool = False
+    leaked_bytes: int | None = None
+    # `seconds` over those of the build `ratio_to`, which is NumPy or the first.
+    ratio: float | None = None
+    ratio_to: str | None = None
+    bytes_per_second: float | None = None
+    # "wall", or "cpu" if other work took the core.
+    clock: str | None = None
+    too_noisy: bool = False
+    threads: int = 1
+    # Each environment variable that changes speed, as `NAME=VALUE`.
+    variables: tuple[str, ...] = ()
+    # The point of the sweep, with each value as it was typed.
+    swept: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 def time_groups(
-    factory: TargetFactory,
-    refs: Sequence[str],
-    groups: Sequence[Sequence[OperatorWorkload]],
-    method: Method,
-    progress: Progress,
-) -> list[Timing]:
-    """Every workload on every ref. A group holds at most one workload for each API."""
-    if not refs:
-        raise UsageError("Name a build to time on")
-    targets: dict[str, Target] = {}
-    lineups: list[dict[str, OperatorWorkload]] = []
-    for group in groups:
-        lineups.append({})
-        for workload in group:
-            for ref in refs[:1] if workload.api == "numpy" else refs:
-                # Workloads that take no turns with each other can share a process.
-                key = f"{ref} {workload.api if len(group) > 1 else ''}"
-                targets[key] = targets.get(key) or factory.for_ref(ref)
-                lineups[-1][key] = workload
-    evidence = [Evidence() for _ in lineups]
-    readings = [defaultdict[str, _Readings](_Readings) for _ in lineups]
+    groups: Sequence[Sequence[Trial]], method: Method, progress: Progress
+) -> dict[Trial, Timing]:
+    """The trials of a group take turns."""
+    targets = {trial.process: trial.target for group in groups for trial in group}
+    # A sweep knows a group by a workload, and two groups may begin with the same.
+    by_key = {replace(group[0].workload): group for group in groups}
     shares = _shares(method.runs)
-    # A group is known by its first workload.
-    places = {group[0]: place for place, group in enumerate(groups)}
-    done = [0] * len(groups)
+    done = dict.fromkeys(by_key, 0)
 
-    def needs() -> dict[OperatorWorkload, int]:
-        _refuse_misspellings(lineups, evidence)
-        return {first: len(shares) - done[place] for first, place in places.items()}
+    def needs() -> dict[Workload, int]:
+        _refuse_misspellings([trial for group in groups for trial in group])
+        running = (key for key, group in by_key.items() if any(t.status == "ok" for t in group))
+        return {key: len(shares) - done[key] for key in running}
 
-    def read(generation: Generation, first: OperatorWorkload) -> bool:
-        place = places[first]
-        take = functools.partial(_take_turns, method, shares[done[place]], readings[place])
-        generation.attempt(lineups[place], evidence[place], take)
-        done[place] += 1
+    def read(generation: Generation, key: Workload) -> bool:
+        Round(by_key[key], generation.workers, method).read(shares[done[key]])
+        done[key] += 1
         return True
 
     sweep(targets, needs, read, progress, lanes=1)
-    return [
-        _timing(workload, targets[key], found, key, taken[key], method)
-        for lineup, found, taken in zip(lineups, evidence, readings, strict=True)
-        for key, workload in lineup.items()
-    ]
+    return {trial: _timing(trial, method) for group in groups for trial in group}
 
 
 def _shares(runs: int | None) -> Sequence[int | None]:
@@ -133,86 +106,94 @@ def _shares(runs: int | None) -> Sequence[int | None]:
     return [len(range(start, runs, _GENERATIONS)) for start in range(min(runs, _GENERATIONS))]
 
 
-def _take_turns(
-    method: Method, runs: int | None, readings: dict[str, _Readings], loaded: Mapping[str, Worker]
-) -> None:
-    for key, worker in loaded.items():
-        readings[key].is_view = worker.request("returns_a_view")
-    rough = {
-        key: worker.request("warm_up", calls=method.warmup) or _ASSUMED_SECONDS
-        for key, worker in loaded.items()
-    }
-    runs = runs or max(_LEAST_CALLS, min(_CALLS, int(_SECONDS / max(rough.values()))))
-    pace = turns.paces(rough)
-    block = max(1, round(_TURN_SECONDS / max(rough.values())))
-    calls: dict[str, list[float]] = {key: [] for key in loaded}
-    for done in range(0, runs, block):
-        for key, worker in loaded.items():
-            turn = {"calls": min(block, runs - done), "lead_in": pace[key].lead_in}
-            calls[key] += worker.request("single_calls", **turn)
-    peaks = {key: worker.request("peak_bytes") for key, worker in loaded.items()}
-    for key, worker in loaded.items() if method.kernel_time else ():
-        profile = worker.request(
-            "probe", name="profiling.kernel_time", calls=min(runs, _PROFILED_CALLS)
-        )
-        readings[key].kernel_seconds += [profile["seconds"]] if profile["kernels"] else []
-        readings[key].kernels = tuple(profile["kernels"])
-    for key in loaded:
-        readings[key].calls += calls[key]
-        readings[key].peak_bytes.append(peaks[key])
-
-
-def _refuse_misspellings(
-    lineups: Sequence[Mapping[str, OperatorWorkload]], found: Sequence[Evidence]
-) -> None:
+def _refuse_misspellings(trials: Sequence[Trial]) -> None:
     """A name that no build knows is the user's mistake, and no result."""
-    for lineup, evidence in zip(lineups, found, strict=True):
-        keys = [
-            key for key, workload in lineup.items() if workload.api != "numpy" and workload.spec
-        ]
-        misspelt = [
-            why.removeprefix("UnknownArgument: ")
-            for key in keys
-            if (why := evidence.failed.get(key) or evidence.skipped.get(key, "")).startswith(
-                ("UnknownArgument: ", "this build has no ")
+    alike = defaultdict[Trial, list[Trial]](list)
+    for trial in trials:
+        if not trial.is_numpy and not trial.workload.in_suite:
+            alike[trial.baseline or trial].append(trial)
+    for own in alike.values():
+        causes = [trial.detail or "" for trial in own]
+        if all(why.startswith(("UnknownArgument: ", "this build has no ")) for why in causes):
+            cause = causes[-1].removeprefix("UnknownArgument: ")
+            raise Misspelt(
+                own[-1].workload, cause.replace("this build has no", "no build asked for has")
             )
-        ]
-        if misspelt and len(misspelt) == len(keys):
-            cause = misspelt[-1].replace("this build has no", "no build asked for has")
-            raise Misspelt(lineup[keys[-1]], cause)
 
 
-def _timing(
-    workload: OperatorWorkload,
-    target: Target,
-    evidence: Evidence,
-    key: str,
-    readings: _Readings,
-    method: Method,
-) -> Timing:
-    names = (
-        workload.path,
+def _timing(trial: Trial, method: Method) -> Timing:
+    workload, settings = trial.workload, trial.target.settings
+    bare = Timing(
+        workload.title,
         workload.label,
-        NUMPY if workload.api == "numpy" else target.label,
+        _build_name(trial),
         workload.pass_,
+        trial.status,
+        detail=trial.detail,
+        threads=settings.threads,
+        variables=tuple(f"{name}={value}" for name, value in settings.variables),
+        swept=dict(trial.point),
     )
-    if key in evidence.skipped:
-        return Timing(*names, "unsupported", detail=evidence.skipped[key])
-    if key in evidence.failed:
-        return Timing(*names, "failed", detail=evidence.failed[key])
-    median, p90, p99 = map(float, numpy.percentile(readings.calls, (50, 90, 99)))
-    kernel = statistics.median(readings.kernel_seconds) if readings.kernel_seconds else None
-    unseen = method.kernel_time and kernel is None and workload.api != "numpy"
-    view = _VIEW if readings.is_view else None
-    return Timing(
-        *names,
-        "ok",
-        median,
-        p90,
-        p99,
-        len(readings.calls),
-        min(readings.peak_bytes),
-        kernel,
-        readings.kernels,
-        "this build's profiler shows no kernel for the call" if unseen else view,
-    )
+    return replace(bare, **_figures(trial, method)) if trial.status == "ok" else bare
+
+
+def _figures(trial: Trial, method: Method) -> dict[str, Any]:
+    readings, last = trial.readings, trial.readings[-1]
+    median, p90, p99 = map(float, numpy.percentile(_calls(trial), (50, 90, 99)))
+    kernel = [r.kernel_seconds for r in readings if r.kernel_seconds is not None]
+    peak = min(reading.peak_bytes for reading in readings)
+    has_peak = isinstance(trial.workload, OperatorWorkload) or trial.workload.has_memory_series
+    # Outputs for which MXNet allocated nothing lie in the inputs' memory.
+    moves_data = last.array_bytes and not last.is_view and not (last.makes_arrays and peak == 0)
+    baseline = trial.baseline if trial.baseline and trial.baseline.status == "ok" else None
+    detail = _VIEW if last.is_view else None
+    if method.kernel_time and not kernel and not trial.is_numpy:
+        detail = "this build's profiler shows no kernel for the call"
+    return {
+        "seconds": median,
+        "p90_seconds": p90,
+        "p99_seconds": p99,
+        "runs": len(_calls(trial)),
+        "peak_bytes": peak if has_peak else None,
+        "kernel_seconds": statistics.median(kernel) if kernel else None,
+        "kernels": last.kernels,
+        "detail": detail,
+        "leaked_bytes": min(reading.leaked_bytes for reading in readings),
+        "ratio": median / statistics.median(_calls(baseline)) if baseline else None,
+        "ratio_to": _build_name(baseline) if baseline else None,
+        "bytes_per_second": (last.array_bytes or 0) / median if moves_data else None,
+        "clock": "cpu" if _mostly([r.clock == "cpu" for r in readings]) else "wall",
+        "too_noisy": is_too_noisy(readings, baseline.readings if baseline else readings),
+    }
+
+
+def is_too_noisy(readings: Sequence[Reading], baseline: Sequence[Reading]) -> bool:
+    """`baseline` holds the readings that these took turns with, generation by generation."""
+    if _mostly([reading.shared_its_cores for reading in readings]):
+        return True
+    count = sum(len(reading.calls) for reading in readings)
+    if count < LEAST_CALLS_TO_JUDGE:
+        return False
+    ratios = [
+        statistics.median(own.calls) / statistics.median(other.calls)
+        for own, other in zip(readings, baseline, strict=True)
+    ]
+    error = _MEDIAN_MARGIN * statistics.median(map(_spread, readings)) / math.sqrt(count)
+    return error > _MOST_MEDIAN_ERROR or max(ratios) > _MOST_RATIO_SPREAD * min(ratios)
+
+
+def _spread(reading: Reading) -> float:
+    low, median, high = numpy.percentile(reading.calls, (25, 50, 75))
+    return float((high - low) / median)
+
+
+def _mostly(answers: Sequence[bool]) -> bool:
+    return 2 * sum(answers) >= len(answers)
+
+
+def _calls(trial: Trial) -> list[float]:
+    return [seconds for reading in trial.readings for seconds in reading.calls]
+
+
+def _build_name(trial: Trial) -> str:
+    return NUMPY if trial.is_numpy else trial.target.label
