@@ -1,6 +1,6 @@
 """How `merge`, `export` and `publish` grow with the number of builds, on made-up results.
 
-    python evaluation/scaling.py [--builds 12 120] [--cases 600]
+    python -m evaluation.scaling [--builds 12 120] [--cases 600]
 
 Exits with 1 if CPU time or peak memory grows faster than the builds, or than the stored bytes.
 """
