@@ -8,7 +8,11 @@ import zipfile
 
 import pytest
 
-from tests.support import planted
+from mxbench.cases.selection import all_workloads
+from mxbench.commands.bisect.stored import stored_bisections
+from mxbench.store.findings import Finding, save_findings
+from mxbench.workspace import Workspace
+from tests.support import made_up, planted
 from tests.support.planted import BENCHMARK, BROKEN, LACKING
 from tests.support.user import MACHINE, User
 
@@ -207,6 +211,20 @@ def test_stored_steps_are_confirmed_or_refuted_once(newcomer, origin, tmp_path):
     found = {row["commits"][1]: row["verdict"] for row in newcomer.results(*command)}
     assert found == {commits[1]: "no_change", commits[2]: "found"}
     assert "0 found" in newcomer.mxbench(*command).stdout
+
+
+def test_a_stored_step_that_was_left_in_doubt_is_tried_again(user):
+    workspace = Workspace.open(user.folder)
+    series, cases = made_up.series_of(workspace), all_workloads(workspace.suite_dir)[:2]
+    ends = [workspace.commit(ref) for ref in ("1.9.0", "1.9.1")]
+    for commit, seconds in zip(ends, (1.0, 3.0), strict=True):
+        made_up.store(series, commit, dict.fromkeys(cases, made_up.steady(seconds)))
+    findings = [
+        Finding(case.benchmark, case.label, case.title, case.pass_, *outcome, commits=ends)
+        for case, outcome in zip(cases, [("no_change",), ("ambiguous", "unclear")], strict=True)
+    ]
+    save_findings(series, findings, ends, 0.05)
+    assert [left for _, left in stored_bisections(series, cases, 0, 0.05, 10)] == [[cases[1]]]
 
 
 @pytest.mark.parametrize(

@@ -99,12 +99,17 @@ def command(
         clone = GitHistory(Path(repo).expanduser()).path
     series = Series(workspace, current_machine(machine), settings)
     source = workspace.source
-    about: dict[str, Any] = {"base": None, "new": None}
+    about: dict[str, Any] = {
+        "base": None,
+        "new": None,
+        "settings": settings.describe(),
+        "clock": "wall",
+    }
     if base and new:
         ends = build_commit(workspace, base), build_commit(workspace, new)
         if ends[0] == ends[1]:
             raise UsageError(f"{base} and {new} are the same build, so there is nothing to search")
-        about = {"base": source.name(ends[0]), "new": source.name(ends[1])}
+        about |= {"base": source.name(ends[0]), "new": source.name(ends[1])}
         route = Route.between(source, *ends)
         bisection = Bisection(series, route, threshold / 100, timeout, None, clone, suspects)
         searches = iter([(bisection, workloads)])
@@ -120,6 +125,7 @@ def command(
             builds += bisection.builds
             unbuildable += bisection.unbuildable
             unmeasured += bisection.unmeasured
+            about |= {"clock": "cpu"} if bisection.used_cpu_clock else {}
             regressed |= bisection.regressed
     except KeyboardInterrupt:
         notice("Interrupted. The same command resumes the search.")

@@ -125,4 +125,6 @@ def _summary(findings: Sequence[Finding], about: Mapping[str, Any]) -> str:
     told = [f"{counts[v]} {v.replace('_', ' ')}" for v in verdicts if counts[v] or v == "found"]
     lost = f"; {len(about['unbuildable'])} could not be had" if about["unbuildable"] else ""
     scope = f"From {about['base']} to {about['new']}" if about["base"] else "In the stored history"
-    return f"{scope}: {', '.join(told)}. Measured {len(about['builds'])} builds{lost}."
+    clock = " The machine was busy, so some times are CPU time." * (about["clock"] == "cpu")
+    measured = f"Measured {len(about['builds'])} builds with {about['settings']}{lost}."
+    return f"{scope}: {', '.join(told)}. {measured}{clock}"

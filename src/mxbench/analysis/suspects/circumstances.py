@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...builds import differences
-from ...store.reader import note_on, points_of, read_builds
+from ...store.reader import Point, points_of, read_builds
 from ...suite.core.workload import Workload
 from .build_settings import Topic, topic_of
 from .code_evidence import Movement
@@ -27,12 +27,6 @@ _LISTED_TOPICS: frozenset[Topic] = frozenset({"onednn", "float16", "index_size",
 _LEAST_PART = 0.1
 
 _Case = tuple[str, str]
-
-
-class _Stored(NamedTuple):
-    seconds: float
-    # A model's operators, each with its calls and its share of the time.
-    operators: Sequence[tuple[str, float, float]]
 
 
 def build_facts(base: Mapping[str, Any], new: Mapping[str, Any], are_wheels: bool) -> BuildFacts:
@@ -95,14 +89,12 @@ class Movements:
         return Movement(ratio > 1, self._movers.get(kind, frozenset()))
 
 
-def _stored_points(results_dir: Path, base: str, new: str) -> dict[_Case, tuple[_Stored, _Stored]]:
+def _stored_points(results_dir: Path, base: str, new: str) -> dict[_Case, tuple[Point, Point]]:
     """Each case on both builds, from the machine and series that has the most."""
-    points: dict[tuple[str, str], dict[str, dict[_Case, _Stored]]] = defaultdict(dict)
+    points: dict[tuple[str, str], dict[str, dict[_Case, Point]]] = defaultdict(dict)
     for results, notes in read_builds(results_dir, commits=[base, new]):
         points[results.params["machine"], results.env_name][results.commit_hash] = {
-            (name, case): _Stored(
-                point.seconds, note_on(notes, name, case, point.seconds).get("operators") or ()
-            )
+            (name, case): point
             for name in results.get_all_result_keys()
             for case, point in points_of(results, notes, name)
             if point.seconds

@@ -19,7 +19,7 @@ from ...store.findings import Finding, check_readable, save_findings
 from ...store.lock import locked
 from ...store.results import Series
 from ...suite.core.workload import Workload
-from ...util.console import notice
+from ...util.console import counted, notice
 from ...util.files import digest
 from ...util.progress import Progress
 from .describing import describe
@@ -58,6 +58,8 @@ class Bisection:
         self._targets: dict[int, Target] = {}
         self._errors: dict[int, str] = {}
         self._searches: dict[Workload, Search] = {}
+        # Whether other work took the core, so that some comparison went by CPU time.
+        self.used_cpu_clock = False
 
     @property
     def builds(self) -> list[str]:
@@ -164,8 +166,8 @@ class Bisection:
         guess = "about" if not (self._guide and self._guide.has_suspects) else "up to about"
         notice(
             f"{'Judging' if question.exact else 'Trying'} {high} against {low}: "
-            f"{count} {'case' if count == 1 else 'cases'}"
-            + (f", {guess} {to_go} {'build' if to_go == 1 else 'builds'} to go" if to_go else "")
+            + counted(count, "case")
+            + (f", {guess} {counted(to_go, 'build')} to go" if to_go else "")
         )
 
     def _have(self, place: int) -> bool:
@@ -188,6 +190,7 @@ class Bisection:
         grounds = self._suspected if at_ends else None
         with Progress() as progress:
             results = compare(low, high, workloads, progress, threshold, suspected=grounds)
+        self.used_cpu_clock |= any(result.clock == "cpu" for result in results)
         return [_reading(result, question) for result in results]
 
     def _name(self, place: int) -> str:

@@ -57,7 +57,9 @@ def _open_steps(
     timelines = stored[owner]
     timelines.keep_only(set(workspace.source.line("--all")))
     parents = workspace.source.parents(*timelines.builds)
-    rows = findings_by_series(workspace.results_dir).get(owner, [])
+    findings = findings_by_series(workspace.results_dir).get(owner, [])
+    # A step that a busy machine left in doubt deserves another try.
+    rows = [finding for finding in findings if finding.kind != "unclear"]
     chosen = {(workload.benchmark, workload.label): workload for workload in workloads}
     found: dict[tuple[str, str], dict[Workload, tuple[float, ...]]] = defaultdict(dict)
     for step in with_findings(find_steps(timelines.cases, parents), rows, parents):
