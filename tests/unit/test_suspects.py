@@ -2,6 +2,7 @@
 
 import pytest
 
+from mxbench.analysis.suspects.build_settings import settings_in
 from mxbench.cases.casefile import workloads_from_entries
 from mxbench.commands.affected import affected
 from mxbench.commands.suspects import NoHistory, find_suspects
@@ -155,3 +156,9 @@ def test_a_model_is_reached_through_its_operators_and_gluon(origin):
     assert reached(origin, "master~1..master", cases) == ["sorting"]
     origin.edit("python/mxnet/gluon/block.py", "1", "2")
     assert reached(origin, "master~1..master", cases) == ["sorting", "rectifying"]
+
+
+def test_the_compiler_of_the_release_job_is_a_setting():
+    script = "build_static_libmxnet() {\n    source /opt/rh/devtoolset-8/enable\n}\n"
+    other = "build_docs() {\n    source /opt/rh/devtoolset-7/enable\n}\n"
+    assert settings_in("ci/docker/runtime_functions.sh", other + script) == {"CXX": "devtoolset-8"}

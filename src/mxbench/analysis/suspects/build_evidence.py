@@ -18,6 +18,7 @@ _BLAS = re.compile(r"(?i)gemm|blas|lapack|^linalg_")
 _BROAD_STEP = 30
 # Code that more operators use says nothing of what one of them depends on.
 _MOST_USERS = 150
+_DEFAULTS = ("CMakeLists.txt", "Makefile")
 _PLAIN_VALUE = re.compile(r"[\w.+= -]{1,30}")
 
 
@@ -73,21 +74,25 @@ def _weigh(
     topic = topic_of(setting.name)
     if topic is None:
         return 0.0, ""
+    # Of the toolchain, the builds tell only their compiler.
+    differs = topic in facts.different and (topic != "toolchain" or setting.name in ("CC", "CXX"))
     for_releases = makes_releases(setting.path)
-    weight = 1.0 if for_releases == facts.are_wheels else 0.3
+    # The wheels take a default that their own configuration does not set.
+    is_default = setting.path in _DEFAULTS and setting.old and differs
+    weight = 1.0 if for_releases == facts.are_wheels else 0.7 if is_default else 0.3
     is_version = "VERSION" in setting.name
     is_switch = setting.name.startswith("USE_") and {setting.old, setting.new} & {"ON", "OFF"}
-    is_build_system = "STATICBUILD" in setting.name
+    is_build_system = "STATICBUILD" in setting.name and setting.new
     if not (is_version or is_switch or topic == "toolchain"):
         weight *= 0.2
     # A setting that comes or goes with its file is mostly a copy of one elsewhere.
     if None in (setting.old, setting.new) and not is_build_system:
-        weight *= 0.5 if setting.new and is_switch else 0.15
-    if is_build_system and setting.new and facts.different:
+        weight *= 0.5 if setting.new and (is_switch or setting.name == "CXX") else 0.15
+    if is_build_system and facts.different:
         # Another build system reads other files, and so can change any feature.
-        topic = max(facts.different, key=lambda own: relevance[own])
+        topic, differs = max(facts.different, key=lambda own: relevance[own]), True
         weight *= 1.0 if topic != "onednn" else 0.3
-    if topic in facts.different:
+    if differs:
         state = facts.different[topic].rpartition(" ")[2].upper()
         # On the base's own branch, a commit counts by what the new build lacks.
         if is_switch and state in ("ON", "OFF") and (setting.new == state) != (side == "new"):

@@ -30,6 +30,7 @@ _ASSIGNMENT = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _OPTIMISATION = re.compile(r"(?<![\w-])-(O[0-3s]|march=\w+|mtune=\w+|ffast-math|funroll-loops)\b")
+_TOOLSET = re.compile(r"\b(?:dev|gcc-)toolset-\d+")
 _RELEASE_FUNCTION = re.compile(r"^build_static_libmxnet\(\).*?^}", re.MULTILINE | re.DOTALL)
 _RELEASE_FILE = re.compile(r"linux_cpu\.|^tools/(dependencies|staticbuild)/|runtime_functions")
 _SWITCHES = {"1": "ON", "TRUE": "ON", "0": "OFF", "FALSE": "OFF"}
@@ -49,6 +50,9 @@ def settings_in(path: str, text: str) -> dict[str, str]:
             values.setdefault(without_renames(name), set()).add(_SWITCHES.get(value.upper(), value))
     if flags := _OPTIMISATION.findall(text):
         values["OPTIMISATION"] = set(flags)
+    # On CentOS, a script takes a newer compiler by enabling one of these.
+    if toolsets := _TOOLSET.findall(text):
+        values["CXX"] = set(toolsets)
     return {name: " ".join(sorted(its_values)) for name, its_values in values.items()}
 
 

@@ -6,7 +6,7 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .build_evidence import build_evidence
@@ -78,6 +78,9 @@ class Ranker:
         self._span = span
         # Cases of one operator mostly have the same footprint, and a step has few sets of movers.
         self.rank = functools.lru_cache(maxsize=64)(self._rank)
+        self._reach = functools.lru_cache(maxsize=16)(
+            lambda footprint: [reach(code, footprint) for code in span.maps]
+        )
         self._operator_bits = functools.cache(self._find_operator_bits)
         self._common = functools.cache(lambda kind: list(common_evidence(span, kind)))
 
@@ -100,7 +103,8 @@ class Ranker:
 
     def _evidence(self, footprint: Footprint, movement: Movement) -> Iterator[Evidence]:
         span = self._span
-        reached = [reach(code, footprint) for code in span.maps]
+        # Types and modes have no bearing on which code is reached.
+        reached = self._reach(replace(footprint, dtype="", modes=frozenset()))
         moved = [0, 0]
         for function in movement.companions.difference(footprint.functions):
             moved = [a | b for a, b in zip(moved, self._operator_bits(function), strict=True)]

@@ -22,6 +22,8 @@ _SPARSE = re.compile(r"(?i)csr|rsp|sparse")
 _GPU = re.compile(r"(?i)gpu|cuda|cudnn")
 # Inference of shapes and types, and the parsing of arguments, are a small part of any call.
 _BOOKKEEPING = re.compile(r"(?<!Storage)Type$|Shape(Impl)?$|Param(s|Parser)?$|Attr$|Check|_CHECK")
+# What runs only on an error or at start-up takes none of a call's time.
+_NEVER_TIMED = re.compile(r"LogMessage|Error$|error$|Initializer$")
 
 _common_name = functools.cache(common_name)
 
@@ -87,6 +89,7 @@ def _walk(
     """Best first. A symbol's weight is that of the likeliest chain of uses that leads to it."""
     weights: dict[int, float] = {}
     followed: set[int] = set()
+    queued: dict[tuple[int, bool], float] = {}
     heap = [(-weight, at, True) for at, weight in starts.items()]
     heapq.heapify(heap)
     while heap:
@@ -95,14 +98,16 @@ def _walk(
         if at in followed or not is_sure:
             continue
         followed.add(at)
+        # A Python wrapper only hands the call on.
+        left = -negated * (1.0 if code.symbols[at].path.endswith(".py") else _DECAY)
         for used, sureness in code.uses[at].items():
-            if used in followed:
+            if used in followed or (sureness < SURE_USE and used in weights):
                 continue
             fit = _fit(code.symbols[used], pass_, footprint.sparse, footprint.scalar)
-            # A Python wrapper only hands the call on.
-            decay = 1.0 if code.symbols[at].path.endswith(".py") else _DECAY
-            if (weight := -negated * decay * sureness * fit) >= _LEAST_WEIGHT:
-                heapq.heappush(heap, (-weight, used, sureness >= SURE_USE))
+            weight, way = left * sureness * fit, (used, sureness >= SURE_USE)
+            if weight > queued.get(way, _LEAST_WEIGHT):
+                queued[way] = weight
+                heapq.heappush(heap, (-weight, *way))
     return weights
 
 
@@ -123,4 +128,6 @@ def _fit(symbol: Symbol, pass_: str, sparse: bool | None, scalar: bool | None) -
         fit *= 0.1
     if _BOOKKEEPING.search(symbol.member or symbol.name):
         fit *= 0.2
+    if _NEVER_TIMED.search(symbol.name):
+        fit *= 0.1
     return fit

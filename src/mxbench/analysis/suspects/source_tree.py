@@ -16,6 +16,7 @@ _CODE = r"\.(h|hpp|cc|cpp|c|inc|py|pyx|pxi)$"
 _ROLES: tuple[tuple[Role, str], ...] = (
     ("other", r"\.(md|rst|html|png|ipynb)$|(^|/)(docs?|tests?|examples?|guide)/|_doc\.py$"),
     ("other", r"^python/mxnet/(test_utils|visualization|notebook/|onnx/|contrib/onnx/)"),
+    ("other", r"^(src|include)/.*_test\.(cc|h)$"),
     ("gpu", r"^(src|include|3rdparty)/.*(\.cuh?$|cudnn|cuda|tensorrt|rtc\b|_gpu|/fusion/)"),
     ("gpu", r"^(make|config|cmake)/.*(?i:_cu\d|gpu|cuda|cudnn|nccl|nvtx)"),
     ("other", r"^(make|config|cmake)/.*(darwin|osx|jetson|aarch64|arm|readthedocs|maven)"),
