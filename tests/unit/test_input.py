@@ -144,9 +144,12 @@ def test_an_argument_in_quotes_is_its_value(typed, value):
     )
 
 
-def test_the_manuals_example_and_message():
+def test_the_manuals_example_and_message(tmp_path):
     page = (ROOT / "docs" / "cases.md").read_text()
-    (entry,) = json.loads(re.search(r"```json\n(.*?)```", page, re.S)[1])
+    (tmp_path / "cases.json").write_text(re.search(r"```json\n(.*?)```", page, re.S)[1])
+    by_fields, by_text = read_cases(tmp_path / "cases.json", [])
+    assert (by_fields.label, by_text.label) == ("lookup", "2000x512 1024:int32[0,2000) axis=0")
+    entry = LOOKUP | {"name": "lookup"}
     misspelt = entry | {"inputs": {"a": {"shape": [1], "dtpye": "int8"}}}
     with pytest.raises(UsageError) as refusal:
         workloads_from_entries([entry, misspelt], [], "cases.json")

@@ -60,4 +60,5 @@ def command(
         for path, seconds in row["seconds"].items()
     ]
     print(render(rows, format, ("operator", "case", "time")))
-    notice(f"Stored in {workspace.results_dir.name}/{series.machine['machine']}.")
+    folder = f"{workspace.results_dir.name}/{series.machine['machine']}"
+    notice(f"Stored in {folder}, for {series.settings.describe()}.")

@@ -29,7 +29,8 @@ def command(
 
     workspace = Workspace.open_or_default(Path.cwd())
     workloads = select(all_workloads(workspace.suite_dir), bench or (), tier)
-    worker = TargetFactory(workspace, make_settings(env=env)).for_ref(ref).worker()
+    settings = make_settings(env=env)
+    worker = TargetFactory(workspace, settings).for_ref(ref).worker()
     with worker, Progress() as bar:
         results = list(check(worker, bar.track(workloads, f"Checking {ref}")))
     brief = format is Format.table and not show_all
@@ -47,4 +48,6 @@ def command(
     ]
     if rows:
         print(render(rows, format, ("status", "time", "benchmark", "case", "detail")))
+    if settings.variables:
+        notice(f"Checked with {settings.describe()}.")
     notice(counted((result.status for result in results), always="failed"))

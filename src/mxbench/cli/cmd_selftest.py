@@ -72,5 +72,7 @@ def command(
         f"itself ({null.inconclusive} inconclusive).\n"
         f"Detection: {planted.slower} of {planted.cases} cases made {slowdown:g}% slower "
         f"({planted.inconclusive} inconclusive, {planted.same + planted.faster} missed). "
-        f"The median case read as {planted.median_ratio - 1:.1%} slower."
+        f"The median case read as {planted.median_ratio - 1:.1%} slower.\n"
+        f"Measured with {series.settings.describe()}, on the "
+        f"{'CPU' if 'cpu' in (null.clock, planted.clock) else 'wall'} clock."
     )

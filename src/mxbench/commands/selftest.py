@@ -23,6 +23,8 @@ class Score:
     same: int
     inconclusive: int
     median_ratio: float | None
+    # "cpu" if other work took the core in most cases, or else "wall".
+    clock: str = "wall"
 
 
 def selftest(
@@ -47,6 +49,7 @@ def selftest(
 def _score(injected: float, results: Sequence[Comparison]) -> Score:
     ratios = [result.ratio for result in results if result.ratio]
     count = [result.verdict for result in results].count
+    on_cpu_clock = sum(result.clock == "cpu" for result in results)
     return Score(
         injected,
         cases=len(ratios),
@@ -55,4 +58,5 @@ def _score(injected: float, results: Sequence[Comparison]) -> Score:
         same=count("same"),
         inconclusive=count("inconclusive"),
         median_ratio=statistics.median(ratios) if ratios else None,
+        clock="cpu" if 2 * on_cpu_clock > len(ratios) else "wall",
     )
