@@ -11,12 +11,6 @@ function branchWords(build) {
   return build.branches.join(", ") || "no branch";
 }
 
-function commitLink(build) {
-  if (!build.upstream) return null;
-  const text = h("code", build.upstream.slice(0, 8));
-  return site.commitUrl ? h("a", { href: site.commitUrl + build.upstream }, text) : text;
-}
-
 /** The one commit that brought a change, or else the range that holds it. */
 function upstreamLink(before, after, candidates) {
   if (!site.commitUrl || !after.upstream) return null;
@@ -28,18 +22,12 @@ function upstreamLink(before, after, candidates) {
   return h("a", { href: `${site.rangeUrl}${before.upstream}...${after.upstream}` }, `Upstream commits ${range} ↗`);
 }
 
-/** Compile-time features and bundled libraries that differ, as chips. */
+/** What differs in how the two were built, if that was published for them. */
 function buildChanges(before, after) {
-  const chips = [];
-  if (before.features && after.features) {
-    const only = (one, other) => one.features.filter((name) => !other.features.includes(name));
-    chips.push(...only(after, before).map((name) => `${name} on`), ...only(before, after).map((name) => `${name} off`));
-  }
-  if (before.libraries && after.libraries) {
-    for (const name of distinct([...Object.keys(before.libraries), ...Object.keys(after.libraries)]).sort()) {
-      const [old, current] = [before.libraries[name], after.libraries[name]];
-      if (old !== current) chips.push(`${name} ${old && current ? "changed" : current ? "added" : "removed"}`);
-    }
-  }
-  return chips.length ? h("span.chips", chips.map((text) => h("span.chip", text))) : null;
+  return chips(after.differences?.[before.index]);
+}
+
+/** A build goes by a branch's name only if it is that branch's real tip. */
+function buildTitle(build) {
+  return build.tip.length === 1 && site.branches.length > 1 ? h("span.build", build.tip[0], " ", h("span.soft", `(${build.label})`)) : build.label;
 }

@@ -2,15 +2,19 @@
 
 const HEAT_EDGES = [1.05, 1.15, 1.4, 2];
 
+function heatLevel(ratio) {
+  return HEAT_EDGES.filter((edge) => factor(ratio) >= edge).length;
+}
+
 function heatCell(category, build, cell) {
   if (!cell) return h("td.void", { title: "No case ran on both builds" }, h("span", "–"));
   const [ratio, count, paired] = cell;
-  const level = HEAT_EDGES.filter((edge) => factor(ratio) >= edge).length;
+  const level = heatLevel(ratio);
   const text = level ? `${arrow(ratio > 1)}${decimals(factor(ratio))}` : "≈";
   const meaning =
     `${category} in ${build.label}: ${ratioWords(ratio)} than in ${build.parent.label}, ` +
     `over ${counted(count, "case")}${paired ? "" : ", unconfirmed"}`;
-  const address = href("compare", { base: build.parent.name, new: build.name, category, order: ratio < 1 && "up" });
+  const address = href("compare", { base: build.parent.name, new: build.name, category, verdict: TIMED, order: ratio < 1 && "up" });
   const link = h("a", { href: address, title: meaning, "aria-label": meaning, tabindex: -1 }, text, !paired && "?");
   return h(`td.${tone(ratio > 1)}${level}`, link);
 }

@@ -129,8 +129,8 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     const crowded = taken.some((other) => Math.abs(other.x - at.x) < 48 && Math.abs(other.y - at.y) < 13);
     if (crowded) continue;
     taken.push(at);
-    const text = `${arrow(step.worse)}${step.ratio ? times(step.ratio) : ""}${step.basis === "unpaired" ? "?" : ""}`;
-    const meaning = `${stepWords(step)} in ${step.after.label}`;
+    const text = `${arrow(step.worse)}${step.ratio ? times(step.ratio) : ""}${step.basis === "unpaired" || step.conflict ? "?" : ""}`;
+    const meaning = `${stepWords(step)} in ${step.after.label}${step.conflict ? `. ${step.conflict}` : ""}`;
     const label = svg("text", { class: `mark ${style}`, ...at, "text-anchor": "middle" }, text);
     marks.push(svg("a", { href: stepHref(step), "aria-label": meaning }, svg("title", {}, meaning), label));
   }

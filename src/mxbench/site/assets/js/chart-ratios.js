@@ -14,7 +14,7 @@ function ratioChart(rows, width) {
   const bins = grouped(rows, (row) => ratioBin(row.ratio));
   const scale = (bottom - top) / Math.max(...[...bins.values()].map((own) => own.length));
   const bars = [...bins].map(([bin, own]) => {
-    const clear = own.length - countOf(own, "no clear change");
+    const clear = countOf(own, "slower") + countOf(own, "faster");
     const bar = { x: (bin + reach) * slot + 2, width: slot - 4 };
     const tall = Math.max(1.5, own.length * scale);
     return svg(

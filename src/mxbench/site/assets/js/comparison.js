@@ -1,27 +1,40 @@
-// Judges two builds' stored values, case by case.
+// Two builds' stored values, case by case. The verdicts are Python's: nothing here decides what changed.
 
-const VERDICTS = ["slower", "faster", "no clear change", "failed", "only on one"];
+// By the letter that is published. In the order of the menu.
+const VERDICTS = {
+  s: "slower",
+  f: "faster",
+  "=": "no clear change",
+  c: "conflicting",
+  x: "failed",
+  r: "repaired",
+  b: "failed on both",
+  l: "starts to leak",
+  p: "stops leaking",
+  o: "only on one",
+};
+const OPPOSITE_LETTERS = { s: "f", f: "s", x: "r", r: "x", l: "p", p: "l" };
 
-/** Null for a case that neither build ran. */
-function judge(base, next) {
-  const statuses = [base?.status, next?.status];
-  if (statuses.includes("failed")) return { base, next, verdict: "failed" };
-  if (!statuses.includes("ok")) return null;
-  if (statuses.some((status) => status !== "ok")) return { base, next, verdict: "only on one" };
+/** Gives a case's verdict by its index. Null if none was published for these two builds. */
+async function verdictsOf(series, base, next) {
+  if (base === next) return null;
+  const isReversed = base.index > next.index;
+  const letters = (await series.verdicts(isReversed ? base : next))[(isReversed ? next : base).index];
+  return letters === undefined ? null : (index) => VERDICTS[(isReversed && OPPOSITE_LETTERS[letters[index]]) || letters[index]];
+}
+
+function comparedPoints(base, next, verdict) {
+  if (!base?.seconds || !next?.seconds) return { base, next, verdict };
   const ratio = next.seconds / base.seconds;
   const paired = base.runs.some((run) => next.runs.includes(run));
   const reach = Math.exp(base.reach + next.reach);
-  const { leastStep, leastUnpairedStep, threshold } = site.rules;
-  const size = factor(ratio);
-  const clear = paired ? size >= 1 + leastStep && size / reach > 1 + threshold : size >= 1 + leastUnpairedStep;
-  const verdict = clear ? (ratio > 1 ? "slower" : "faster") : "no clear change";
   return { base, next, verdict, ratio, paired, interval: paired ? [ratio / reach, ratio * reach] : null };
 }
 
-/** In the order of `series.cases()`, with nulls. */
-async function judgeBuilds(series, base, next) {
-  const [before, after] = await Promise.all([series.points(base), series.points(next)]);
-  return before.map((point, index) => judge(point, after[index]));
+/** In the order of `series.cases()`, with null for a case that neither build ran. Null without verdicts. */
+async function compareBuilds(series, base, next) {
+  const [before, after, verdictOf] = await Promise.all([series.points(base), series.points(next), verdictsOf(series, base, next)]);
+  return verdictOf && before.map((point, index) => (verdictOf(index) ? comparedPoints(point, after[index], verdictOf(index)) : null));
 }
 
 function countOf(rows, verdict) {

@@ -28,15 +28,16 @@ function named(fields, row) {
   return Object.fromEntries(fields.map((field, index) => [field, row[index]]));
 }
 
-function asCase(row) {
+/** `index` is the case's place in `cases()`, where that is known. */
+function asCase(row, index) {
   const item = named(site.caseFields, row);
-  return { ...item, api: item.operator.split(".")[0], pass: item.backward ? "backward" : "forward" };
+  return { ...item, index, isModel: Boolean(item.mode), api: item.kind === "operator" ? item.operator.split(".")[0] : null };
 }
 
 function asPoint(row) {
   if (!row) return null;
   if (typeof row[0] === "string") return { status: row[0], why: row[1] };
-  return { status: "ok", ...named(["seconds", "q25", "q75", "reach", "bytes", "runs"], row) };
+  return { status: "ok", ...named(["seconds", "q25", "q75", "reach", "bytes", "runs", "leaked"], row) };
 }
 
 /** One machine under one combination of settings. No page shows two at once. */
@@ -52,6 +53,7 @@ class Series {
     this.builds.forEach((build, index) => Object.assign(build, { index, parent: this.builds[build.parent] }));
     this.measured = this.builds.filter((build) => build.measured);
     this.largest = overview.largest.map(([row, step]) => this.asStep(step, asCase(row)));
+    this.models = overview.models.map((model) => this.asModel(model));
   }
 
   /** A branch stands for its newest measured build. */
@@ -65,12 +67,76 @@ class Series {
     return site.branches.map((branch) => ({ branch, build: newest(branch) })).filter((tip) => tip.build);
   }
 
-  /** What the overview compares: the first two branches' tips, or else the oldest and the newest build. */
+  /** The two builds that the overview compares. */
   headlinePair() {
-    const [main, other] = this.tips();
-    // A build that both branches hold is not one branch's tip, however new it is among those measured.
-    if (other && [main, other].every((tip) => tip.build.branches.length === 1)) return [other, main];
-    return [{ build: this.measured[0] }, { build: this.measured.at(-1) }];
+    const { headline } = this.overview;
+    return headline ? [this.builds[headline.base], this.builds[headline.new]] : [this.measured[0], this.measured.at(-1)];
+  }
+
+  asModel({ name, kind, cases }) {
+    const own = cases.map(({ case: index, info, points, steps = [], profiles, ranking }) => ({
+      ...this.asHistory(asCase(info, index), points, steps),
+      profiles,
+      ranking: ranking.map(([build, ratio, tied]) => ({ build: this.builds[build], ratio, tied })),
+    }));
+    return { path: name, kind, aliases: [], cases: own.sort((one, other) => MODES.indexOf(one.mode) - MODES.indexOf(other.mode)) };
+  }
+
+  asHistory(item, points, steps) {
+    item.points = points.map(asPoint);
+    return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });
+  }
+
+  /** `cases` need only hold the incident's models. */
+  asIncident(incident, cases) {
+    return {
+      ...incident,
+      before: this.builds[incident.before],
+      after: this.builds[incident.after],
+      branches: incident.branches.map((one) => ({ ...one, build: this.builds[one.build] })),
+      models: incident.models.map((one) => ({ ...one, case: cases[one.case] })),
+    };
+  }
+
+  modelCases() {
+    return Object.fromEntries(this.models.flatMap((model) => model.cases.map((item) => [item.index, item])));
+  }
+
+  /** The most harmful of those still present. They come with the overview. */
+  leadingIncidents() {
+    return this.overview.incidents.map((incident) => this.asIncident(incident, this.modelCases()));
+  }
+
+  /** Most harmful first. */
+  incidents() {
+    return load(`${this.prefix}-incidents`, (all) => {
+      const cases = this.modelCases();
+      return all.map((incident) => this.asIncident(incident, cases));
+    });
+  }
+
+  faults() {
+    return load(`${this.prefix}-faults`, faultRows);
+  }
+
+  levels() {
+    return load(`${this.prefix}-levels`);
+  }
+
+  /** For each earlier build, a text with a letter for each case's verdict on this one. */
+  verdicts(build) {
+    return load(`${this.prefix}-verdicts-${build.index}`);
+  }
+
+  /** A model with its cases' steps and profiles. */
+  async model(name) {
+    return wholeNameHit(await load(`${this.prefix}-models`, (all) => all.map((model) => this.asModel(model))), name);
+  }
+
+  /** The same case, with its points and steps. */
+  async withHistory(item) {
+    const owner = await (item.isModel ? this.model(item.operator) : this.operator(item.operator));
+    return owner?.cases.find((one) => one.benchmark === item.benchmark && one.label === item.label);
   }
 
   asStep(row, item) {
@@ -107,16 +173,10 @@ class Series {
 
   /** An operator, by its path or an alias, with its cases' points and steps. */
   async operator(path) {
-    const all = await this.operators();
-    // An address may spell the name in any way that search takes, as long as it is the whole name.
-    const [best] = path ? rankedHits(all, suiteSpelling(path), nameRank) : [];
-    const entry = all.find((one) => one.path === path) ?? (best?.rank <= WHOLE_NAME && best.entry);
+    const entry = wholeNameHit(await this.operators(), path);
     if (!entry) return null;
     const own = (await load(`${this.prefix}-operators-${entry.file}`)).find((one) => one.path === entry.path);
-    const cases = own.cases.map(([row, points, steps]) => {
-      const item = { ...asCase(row), points: points.map(asPoint) };
-      return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });
-    });
+    const cases = own.cases.map(([row, points, steps]) => this.asHistory(asCase(row), points, steps));
     return { ...entry, cases, apis: own.apis };
   }
 

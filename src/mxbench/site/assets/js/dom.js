@@ -48,3 +48,11 @@ function grouped(items, keyOf) {
 function distinct(values) {
   return [...new Set(values)];
 }
+
+function sum(values) {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+function geometricMean(values) {
+  return Math.exp(sum(values.map(Math.log)) / values.length);
+}

@@ -41,3 +41,20 @@ async function caseFilter(series, params) {
     note: notes.length > 0 && h("p.note", notes.join(" ")),
   };
 }
+
+/** `builds` are those that the list mentions. */
+function historyFilters(series, builds, params, hasState = true) {
+  const options = distinct(builds).sort((one, other) => one.index - other.index).map((build) => [build.name, build.label]);
+  return [
+    choice("branch", "Branch", [["", "All"], ...site.branches], params.branch),
+    choice("build", "Build", [["", "All"], ...options], series.build(params.build)?.name ?? params.build),
+    hasState && choice("state", "Today", [["", "All"], ["present", "Still present"], ["past", "Fixed or gone"]], params.state),
+  ];
+}
+
+function directionTabs(worse, better, params, words = ["Regressions", "Gains"]) {
+  return tabs("Direction", [
+    [`▲ ${words[0]} (${whole(worse)})`, hrefWith({ show: null }), params.show !== "gains"],
+    [`▼ ${words[1]} (${whole(better)})`, hrefWith({ show: "gains" }), params.show === "gains"],
+  ]);
+}

@@ -39,6 +39,11 @@ function decimals(value) {
   return value >= 99.95 ? whole(value) : value.toFixed(value >= 9.995 ? 1 : 2);
 }
 
+/** A ratio as it is, below 1 too. */
+function plainRatio(ratio) {
+  return ratio < 0.1 ? ratio.toPrecision(2) : decimals(ratio);
+}
+
 function times(ratio) {
   // From a few bytes to megabytes, the figure says nothing more and overruns its column.
   return factor(ratio) >= 1000 ? ">999×" : `${decimals(factor(ratio))}×`;
@@ -60,6 +65,8 @@ function ratioWords(ratio, kind = "time") {
 function stepWords(step) {
   if (step.kind === "fails") return "Starts to fail";
   if (step.kind === "recovers") return "Stops failing";
+  if (step.kind === "conflict") return "Measurements conflict";
+  if (step.kind === "leak") return step.worse ? "Starts to leak" : "Stops leaking";
   if (!step.ratio) return step.worse ? "Starts to allocate" : "Stops allocating";
   return ratioWords(step.ratio, step.kind);
 }
@@ -70,6 +77,8 @@ function intervalWords({ ratio, interval: [low, high] }) {
   return `${ends.map(decimals).join("–")}×`;
 }
 
-function settingsWords({ threads, dtype, ctx, cuda, variables = [] }) {
-  return [counted(threads, "thread"), dtype, ctx, cuda && `CUDA ${cuda}`, ...variables.map((pair) => pair.join("="))].filter(Boolean).join(", ");
+function seriesWords(about) {
+  const words = (one) => `${one.machine}, ${one.description}`;
+  const isAmbiguous = site.series.some((other) => other.name !== about.name && words(other) === words(about));
+  return words(about) + (isAmbiguous ? ` (${about.series})` : "");
 }

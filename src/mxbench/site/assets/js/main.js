@@ -4,6 +4,10 @@ const SITE_TITLE = document.title;
 // `under` is the tab of a page that has none of its own. `bare` pages need no results.
 const PAGES = new Map([
   ["", { tab: "Overview", draw: overviewPage }],
+  ["incidents", { tab: "Incidents", draw: incidentsPage }],
+  ["incident", { under: "incidents", draw: incidentPage }],
+  ["releases", { tab: "Choose a release", draw: releasesPage }],
+  ["model", { under: "releases", draw: modelPage }],
   ["changes", { tab: "Changes", draw: changesPage }],
   ["change", { under: "changes", draw: changePage }],
   ["operators", { tab: "Operators", draw: operatorsPage }],
@@ -33,20 +37,26 @@ async function viewOf({ page, params }, series) {
   return { content: [heading("No results yet", "Record some, and publish again:"), commandBlock("mxbench run ALL --tier quick && asv publish")] };
 }
 
+/** An address that names no machine may date from when another one came first. */
+async function seriesHolding(route) {
+  for (const about of route.params.series ? [] : site.series.slice(1)) {
+    if (!(await viewOf(route, await Series.open(about))).isMissing) return about;
+  }
+  return null;
+}
+
 function drawFrame({ page, params }, series) {
   const current = PAGES.get(page)?.under ?? page;
   const links = [...PAGES].filter(([name, entry]) => entry.tab && (name !== "asv" || hasAsvViews));
   byId("home").href = href("");
   byId("pages").replaceChildren(...links.map(([name, { tab }]) => h("a", { href: href(name), "aria-current": name === current && "page" }, tab)));
 
-  const words = (one) => `${one.machine}: ${settingsWords(one.settings)}`;
-  const isAmbiguous = (one) => site.series.some((other) => other !== one && words(other) === words(one));
-  const options = site.series.map((one) => [one.name, words(one) + (isAmbiguous(one) ? ` (${one.series})` : "")]);
+  const options = site.series.map((one) => [one.name, seriesWords(one)]);
   const onchange = (name) => (location.hash = hrefWith({ series: name }));
   const canChoose = options.length > (series ? 1 : 0);
   replaceAroundControl(byId("series"), canChoose && choice("series", "Machine and settings", options, series?.name ?? params.series, onchange));
 
-  const where = series && `Measured on ${series.machine} (${settingsWords(series.settings)}). `;
+  const where = series && `Measured on ${seriesWords(series)}. `;
   byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", hasAsvViews ? h("a", { href: href("asv") }, "asv") : "asv", "."));
 }
 
@@ -64,6 +74,8 @@ async function draw() {
     if (!site) [site, hasAsvViews] = await Promise.all([load("index"), findAsvViews()]);
     series = await chosenSeries();
     view = await viewOf(route, series);
+    const holder = view.isMissing && (await seriesHolding(route));
+    if (holder && turn === latestDraw) return adjust({ series: holder.name });
   } catch (error) {
     console.error(error);
     view = { title: "Error", content: heading("This page could not be drawn", error.message) };

@@ -81,11 +81,19 @@ function searchNames(entries, query) {
   return rankedHits(entries, wanted, typoRank).slice(0, MOST_NEAREST).map((hit) => ({ ...hit, near: true }));
 }
 
+/** The entry that `text` names in full, in any spelling that search takes. */
+function wholeNameHit(entries, text = "") {
+  const exact = entries.find((entry) => entry.path === text);
+  const [best] = exact || !text ? [] : rankedHits(entries, suiteSpelling(text), nameRank);
+  return exact ?? (best?.rank <= WHOLE_NAME ? best.entry : null);
+}
+
 /** All that has a page, and then the operators that have no cases, each with its `reason`. */
 async function searchableNames(series) {
   const [measured, coverage] = await Promise.all([series?.operators() ?? [], load("coverage")]);
   const known = new Set(measured.flatMap((entry) => [entry.path, ...entry.aliases]));
   const uncovered = Object.values(coverage).flatMap((record) => record.uncovered.filter((row) => !known.has(row.operator)));
   const reasons = new Map(uncovered.map((row) => [row.operator, row.reason ?? "the suite has no case for it yet"]));
-  return [...measured, ...[...reasons].map(([path, reason]) => ({ path, reason, aliases: [] }))];
+  const models = (series?.models ?? []).map(({ path }) => ({ path, aliases: [], isModel: true }));
+  return [...measured, ...models, ...[...reasons].map(([path, reason]) => ({ path, reason, aliases: [] }))];
 }

@@ -1,19 +1,20 @@
 // One step, with all that is known of it.
 
 async function changePage(series, params) {
-  const operator = await series.operator(params.name);
+  const operator = (await series.operator(params.name)) ?? (await series.model(params.name));
   const item = operator?.cases.find((one) => one.benchmark === params.benchmark && one.label === params.case);
   const step = item?.steps.find((one) => one.after === series.build(params.build) && one.kind === params.kind);
-  if (!step) return notFound("These results have no such change.");
+  if (!step) return item ? unlistedChange(series, item, params) : notFound("These results have no such change.");
+  const incident = step.incident && (await series.incidents()).find((one) => one.id === step.incident);
   const kind = step.kind === "memory" ? "memory" : "time";
-  const measure = kind === "memory" ? "Peak memory of a call" : `Time of a ${item.pass} call`;
+  const measure = kind === "memory" ? "Peak memory of a call" : item.pass === "train" ? "Time of a training step" : `Time of a ${item.pass} call`;
   const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 340 };
   const others = item.steps.filter((other) => other !== step).sort((one, other) => one.after.index - other.after.index);
   const list = { build: step.after.name, show: !step.worse && "gains", measure: measureOf(step) };
   return {
     title: `${item.operator}: ${stepWords(step)} in ${step.after.label}`,
     content: [
-      backLink("changes", list, `${step.worse ? "Regressions" : "Gains"} from ${step.after.label}`),
+      backLink("changes", list, `Changes from ${step.after.label}`),
       h(
         "div.heading",
         h("h1", h("a.operator", { href: operatorHref(item) }, item.operator), " ", stepSize(step), ` in ${step.after.label}`),
@@ -27,7 +28,7 @@ async function changePage(series, params) {
           historyChart(series, item, kind, { ...size, stressed: step }),
           series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [[measure, item, kind]]))],
         ),
-        h("div.card", stepFacts(step, kind)),
+        h("div.card", stepFacts(step, kind, incident)),
       ),
       reproduction(series, step),
       others.length && section("Other changes of this case", null, h("div.card.flush", stepList(series, others))),
@@ -36,15 +37,31 @@ async function changePage(series, params) {
   };
 }
 
-function measureOf(step) {
-  return Object.keys(MEASURES).find((name) => MEASURES[name].includes(step.kind));
+/** An address may outlive its change, when the case is measured again. */
+function unlistedChange(series, item, params) {
+  const chart = historyChart(series, item, params.kind === "memory" ? "memory" : "time", innerWidth < 600 ? {} : { width: 620, height: 300 });
+  return {
+    title: item.operator,
+    isMissing: true,
+    content: [
+      heading(h("a.operator", { href: operatorHref(item) }, item.operator), h("span.case", item.label), ` · These results list no such change in ${params.build ?? "that build"}.`),
+      h("div.halves", h("figure.card", chart, historyLegend(series))),
+      item.steps.length && section("Changes of this case", null, h("div.card.flush", stepList(series, item.steps))),
+    ],
+  };
 }
 
-function stepFacts(step, kind) {
+function measureOf(step) {
+  return Object.keys(MEASURES).find((name) => MEASURES[name][1].includes(step.kind));
+}
+
+function stepFacts(step, kind, incident) {
   const { before, after } = step;
   const build = (one) => {
     const point = step.case.points[one.index];
-    const value = point && (point.seconds && kind === "time" ? duration(point.seconds) : point.seconds ? pointWords(point, kind) : point.status);
+    // Only the measurement that gave the ratio may put times beside it.
+    const seconds = step.seconds?.[one === before ? 0 : 1];
+    const value = kind === "memory" ? point && pointWords(point, kind) : seconds ? duration(seconds) : point?.status !== "ok" && point?.status;
     return [joined([h("b", one.label), one.date, value], " · "), one.subject && h("div.soft", one.subject)];
   };
   const persistence = step.persistence.map((kept) => {
@@ -53,16 +70,18 @@ function stepFacts(step, kind) {
   });
   // Outputs are held against each other only when two builds are recorded side by side.
   const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.runs?.length);
-  const knowsFeatures = before.features && after.features;
   return facts([
     step.ratio && ["Ratio", [h("b", ratioWords(step.ratio, kind)), step.interval && h("div.soft", `95% interval: ${intervalWords(step)}`)]],
+    ["Conflict", step.conflict && h("div.caution", step.conflict)],
+    ["Leak", step.leaked && `${byteSize(step.leaked)} a call`],
+    ["Incident", incident && h("a", { href: incidentHref(incident) }, incident.title)],
     ["Last unchanged", build(before)],
     ["First changed", [build(after), step.candidates > 1 && h("div.soft", `Any of ${step.candidates} builds up to it may have brought the change.`)]],
     ["Evidence", [basisBadge(step), " ", BASES[step.basis][1]]],
     [step.ratio ? "Note" : "Cause", step.detail],
     ["Today", persistence.length && persistence],
     ["Output", step.output ? h("b", `Changed: ${step.output}`) : wasChecked ? "No change was noted" : "Not compared"],
-    ["Build features", buildChanges(before, after) ?? (knowsFeatures ? "No change" : "Not known for these builds")],
+    ["Build features", buildChanges(before, after) ?? "No difference is known"],
     ["Source", upstreamLink(before, after, step.candidates)],
   ]);
 }

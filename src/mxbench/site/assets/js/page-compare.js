@@ -1,6 +1,8 @@
 // Any two builds, case by case.
 
 const ROWS_PER_PAGE = 100;
+// A filter beside the verdicts: the cases behind a mean or a median.
+const TIMED = "timed on both";
 // Each column's key in the address, its title, what it sorts by, and whether it holds numbers.
 const COMPARE_COLUMNS = [
   ["operator", "Operator", (row) => row.case.operator.toLowerCase(), false],
@@ -8,7 +10,7 @@ const COMPARE_COLUMNS = [
   ["base", "Base", (row) => row.base?.seconds, true],
   ["new", "New", (row) => row.next?.seconds, true],
   ["ratio", "New / base", (row) => row.ratio, true],
-  ["verdict", "Verdict", (row) => VERDICTS.indexOf(row.verdict), false],
+  ["verdict", "Verdict", (row) => Object.values(VERDICTS).indexOf(row.verdict), false],
   ["memory", "Peak memory", (row) => (row.base?.bytes && row.next?.bytes ? row.next.bytes / row.base.bytes : undefined), true],
 ];
 
@@ -17,31 +19,37 @@ async function comparePage(series, params) {
     return { title: "Compare", content: heading("Compare two builds", "These results have values for fewer than two builds.") };
   }
   const usual = series.headlinePair();
-  const [base, next] = [params.base, params.new].map((name, side) => (name ? series.build(name) : usual[side].build));
+  const [base, next] = [params.base, params.new].map((name, side) => (name ? series.build(name) : usual[side]));
   if (!base?.measured || !next?.measured) return notFound("These results have no values for that build.");
-  const [cases, judged, filter] = await Promise.all([series.cases(), judgeBuilds(series, base, next), caseFilter(series, params)]);
+  const [cases, judged, filter] = await Promise.all([series.cases(), compareBuilds(series, base, next), caseFilter(series, params)]);
+  const builds = series.measured.map((build) => [build.name, `${build.label} (${branchWords(build)})`]);
+  const menus = [
+    choice("base", "Base", builds, base.name),
+    h("a.button", { id: "swap", href: hrefWith({ base: next.name, new: base.name }) }, "⇄ Swap"),
+    choice("new", "New", builds, next.name),
+  ];
+  const title = `${next.label} against ${base.label}`;
+  if (!judged) {
+    const why = base === next ? "Choose two different builds." : "With this many builds, verdicts are published only for neighbours and the latest ones. This measures the two:";
+    const command = base !== next && commandBlock(`mxbench compare ${base.ref} ${next.ref} ${series.options}`.trim());
+    return { title, content: [heading(title, why), h("div.filters.pair", menus), command] };
+  }
   const matching = judged.map((row, index) => row && { ...row, case: cases[index] }).filter((row) => row && filter.passes(row.case));
   const column = COMPARE_COLUMNS.find(([key]) => key === params.sort) ?? COMPARE_COLUMNS[4];
   const rising = params.order === "up";
-  const rows = sortedRows(matching.filter((row) => !params.verdict || row.verdict === params.verdict), column[2], rising);
+  const rows = sortedRows(matching.filter((row) => !params.verdict || (params.verdict === TIMED ? row.ratio : row.verdict === params.verdict)), column[2], rising);
   const [shown, pager] = paged(rows, ROWS_PER_PAGE, params);
-  const builds = series.measured.map((build) => [build.name, `${build.label} (${branchWords(build)})`]);
-  const tally = VERDICTS.filter((verdict, index) => index < 3 || countOf(matching, verdict));
+  const tally = Object.values(VERDICTS).filter((verdict, index) => index < 3 || countOf(matching, verdict));
   const head = COMPARE_COLUMNS.map((one) => sortingHeader(one, one === column, rising, { base: base.label, new: next.label }[one[0]]));
-  const chips = buildChanges(base, next);
+  const differences = buildChanges(base, next);
+  const download = h("button.button.last", { type: "button", onclick: () => downloadComparison(rows, base, next) }, "Download CSV");
   return {
-    title: `${next.label} against ${base.label}`,
+    title,
     content: [
-      heading(`${next.label} against ${base.label}`, "From stored values: ", tally.map((v) => `${whole(countOf(matching, v))} ${v}`).join(", "), "."),
-      h(
-        "div.filters.pair",
-        choice("base", "Base", builds, base.name),
-        h("a.button", { id: "swap", href: hrefWith({ base: next.name, new: base.name }) }, "⇄ Swap"),
-        choice("new", "New", builds, next.name),
-        h("button.button.last", { type: "button", onclick: () => downloadComparison(rows, base, next) }, "Download CSV"),
-      ),
-      chips && h("p", chips),
-      h("div.filters", choice("verdict", "Verdict", [["", "All"], ...VERDICTS], params.verdict), caseFilters(cases, params)),
+      heading(title, "From stored values: ", tally.map((v) => `${whole(countOf(matching, v))} ${v}`).join(", "), "."),
+      h("div.filters.pair", menus, download),
+      differences && h("p", differences),
+      h("div.filters", choice("verdict", "Verdict", [["", "All"], ...Object.values(VERDICTS), TIMED], params.verdict), caseFilters(cases, params)),
       filter.note,
       rows.length
         ? scroller("The cases", h("table.comparison", h("thead", h("tr", head)), h("tbody", shown.map(comparisonRow))))
@@ -72,16 +80,15 @@ function sortingHeader([key, title, , isNumber], isCurrent, rising, label) {
 function comparisonRow(row) {
   const time = (point) => (point?.seconds ? duration(point.seconds) : h(`span.${point?.status === "failed" ? "worse" : "soft"}`, { title: point?.why }, point?.status ?? "not measured"));
   const changed = ["slower", "faster"].includes(row.verdict);
-  const verdict = changed ? h(`b.${tone(row.ratio > 1)}`, `${arrow(row.ratio > 1)} ${ratioWords(row.ratio)}`) : h("span.soft", row.verdict);
+  const verdict = changed ? h(`b.${tone(row.ratio > 1)}`, `${arrow(row.ratio > 1)} ${ratioWords(row.ratio)}`) : h(`span.${["failed", "starts to leak"].includes(row.verdict) ? "worse" : "soft"}`, row.verdict);
   const peaks = [row.base?.bytes, row.next?.bytes].filter(Number.isFinite).map(byteSize);
-  const short = (value) => (value < 1 ? value.toPrecision(2) : decimals(value));
   return h(
     "tr",
     h("td", h("a", { href: operatorHref(row.case) }, caseName(row.case))),
     h("td", h("span.case", row.case.label)),
     h("td.number", time(row.base)),
     h("td.number", time(row.next)),
-    h("td.number", row.ratio && short(row.ratio), row.interval && h("small", { title: "95% interval" }, row.interval.map(short).join("–"))),
+    h("td.number", row.ratio && plainRatio(row.ratio), row.interval && h("small", { title: "95% interval" }, row.interval.map(plainRatio).join("–"))),
     h("td.tight", verdict, row.paired === false && [" ", basisBadge({ basis: "unpaired" })]),
     h("td.number", peaks.length === 2 && distinct(peaks).join(" → ")),
   );

@@ -4,7 +4,7 @@ async function coveragePage(series) {
   const saved = Object.entries(await load("coverage"));
   const absent = emptyState("No coverage is stored with these results. ", h("code", "mxbench coverage master --save"), " records it.");
   const counts = series?.measured.map((build) => [build.label, ...["ok", "skipped", "failed"].map((status) => whole(build.counts[status] ?? 0))]);
-  const failures = h("a", { href: href("changes", { measure: "failures" }) }, "cases that started to fail");
+  const failures = h("a", { href: href("changes", { measure: "failures" }) }, "cases that fail");
   return {
     title: "Coverage",
     content: [

@@ -41,7 +41,7 @@ function falseAlarms(series) {
   return h("section.card", h("h2", "False alarms on this machine"), tests.length ? tests : absent);
 }
 
-function machineFacts({ machine, hardware, settings, overview }) {
+function machineFacts({ machine, hardware, description, date, overview }) {
   return h(
     "section.card",
     h("h2", "This machine"),
@@ -51,7 +51,8 @@ function machineFacts({ machine, hardware, settings, overview }) {
       ["Cores", hardware.num_cpu],
       ["Memory", hardware.ram],
       ["System", [hardware.os, hardware.arch].filter(Boolean).join(" ")],
-      ["Settings", settingsWords(settings)],
+      ["Settings", description],
+      ["Last measured", date],
       ["Left out", overview.outdated && `${counted(overview.outdated, "value")} from other versions of their benchmarks`],
     ]),
   );
@@ -62,7 +63,7 @@ function buildTable(series) {
     [h("b", build.label), build.subject && h("div.soft", build.subject)],
     h("span.tight", branchWords(build)),
     h("span.tight", build.date),
-    commitLink(build),
+    build.upstream && hashLink(build.upstream),
     build.parent && buildChanges(build.parent, build),
   ]);
   return table("Builds", ["Build", "Branch", "Date", "Upstream commit", "Built differently from the one before"], rows);

@@ -2,16 +2,19 @@
 
 async function operatorPage(series, params) {
   const operator = await series.operator(params.name);
-  if (!operator) return absentOperator(series, params.name ?? "");
+  if (!operator) return wholeNameHit(series.models, params.name) ? modelPage(series, params) : absentOperator(series, params.name ?? "");
   const { path, aliases, siblings, cases, category } = operator;
   const steps = cases.flatMap((item) => item.steps);
   const lasting = steps.filter((step) => step.worse && isPresent(step)).sort(mostLeftFirst());
+  const [incidents, faults] = await Promise.all([series.incidents(), faultSections(series, path)]);
+  const own = incidents.filter((incident) => lasting.some((step) => step.incident === incident.id));
   const pairs = [...grouped(cases, (item) => JSON.stringify([item.category, item.label])).values()];
   const family = [path, ...siblings].sort().map((one) => [one, href("operator", { name: one }), one === path]);
   const about = [
     h("a", { href: href("operators", { category }) }, category),
     counted(pairs.length, "case"),
     aliases.length && ["also called ", joined(aliases.map((alias) => h("code", alias)), ", ")],
+    h("a", { href: href("releases", { ops: path }) }, "rank the releases"),
     hasAsvViews && h("a", { href: href("asv", { name: path }) }, "in asv"),
   ];
   const cards = pairs.map((own) => caseCard(series, operator, own));
@@ -28,11 +31,13 @@ async function operatorPage(series, params) {
           null,
           h(
             "div.card.flush",
-            stepList(series, lasting.slice(0, 3)),
-            lasting.length > 3 && h("div.more", disclosure(`${lasting.length - 3} more`, () => stepList(series, lasting.slice(3)))),
+            stepList(series, lasting.slice(0, 3), { today: true }),
+            lasting.length > 3 && h("div.more", disclosure(`${lasting.length - 3} more`, () => stepList(series, lasting.slice(3), { today: true }))),
           ),
         ),
+      faults,
       section("History", null, series.measured.length && historyLegend(series), cards),
+      incidentSection("Incidents that still affect it", own),
       apiSection(series, operator),
     ],
   };
@@ -71,20 +76,19 @@ function caseCard(series, operator, items) {
   );
 }
 
+/** Ratios only: the history above has the case's one time. */
 function apiBars(series, { path }, row) {
-  const timed = Object.entries(row.seconds);
   // A view moves no data, so no ratio against it means anything.
   const isView = (name) => row.views?.includes(name);
-  const values = timed.filter(([name, seconds]) => seconds && !isView(name)).map(([, seconds]) => seconds);
-  const rank = (seconds) => values.length > 1 && (seconds === least ? "fastest" : times(seconds / least));
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  const bars = timed.map(([name, seconds]) =>
+  const timed = Object.entries(row.relative);
+  const ratios = timed.filter(([name, ratio]) => ratio && !isView(name)).map(([, ratio]) => ratio);
+  const [least, most] = [Math.min(...ratios), Math.max(...ratios)];
+  const bars = timed.map(([name, ratio]) =>
     h(
       name === path ? "tr.own" : "tr",
       h("th", { scope: "row" }, operatorName(name)),
-      h("td.track", !seconds ? "does not run" : isView(name) ? "a view: no data is moved" : h("span", { style: `width:${(100 * seconds) / most}%` })),
-      h("td.number", seconds && duration(seconds)),
-      h("td.number.soft", seconds && !isView(name) && rank(seconds)),
+      h("td.track", isView(name) ? "a view: no data is moved" : !ratio ? "does not run" : h("span", { style: `width:${(100 * ratio) / most}%` })),
+      h("td.number", ratio && !isView(name) && ratios.length > 1 && (ratio === least ? "fastest" : times(ratio / least))),
     ),
   );
   const build = series.build(row.build)?.label ?? row.build;

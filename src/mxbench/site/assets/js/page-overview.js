@@ -1,74 +1,136 @@
-// The first page: the branch tips, the largest regressions, and where each category moved.
+// The first page: what happened to the models, and the incidents that are still present.
+
+const INCIDENTS_ON_OVERVIEW = 8;
 
 async function overviewPage(series) {
-  const hero = await headline(series);
+  const [base, next] = series.headlinePair();
+  const [compared, faults] = await Promise.all([series.measured.length > 1 && compareBuilds(series, base, next), series.faults()]);
+  const timed = (compared || []).filter((row) => row?.ratio);
+  const models = compared ? modelComparisons(series, compared) : [];
+  const hero = timed.length ? headline(series, timed, models) : plainHeadline(series);
   // The tips of two branches, with nothing else, have no step between them.
   const hasHistory = series.measured.some((build) => build.parent);
-  if (!hasHistory && !series.largest.length) return { content: [hero, series.measured.length > 1 && (await largestDifferences(series))] };
+  if (!hasHistory && !series.largest.length) return { content: [hero, compared && (await largestDifferences(series, compared)), faultCounts(faults)] };
   const heatNote = "Time against the build before, as a geometric mean. A cell leads to its cases.";
   const heat = hasHistory && section("Where each build moved", heatNote, heatMap(series));
-  return { content: [hero, h("div.columns", largestRegressions(series), heat)] };
+  return { content: [hero, presentIncidents(series), h("div.columns", heat, h("div", faultCounts(faults), models.length && section("All cases", null, ratioFigure(series, timed, 350))))] };
 }
 
-async function headline(series) {
-  const { cases, operators } = series.overview;
-  const scope = `${counted(cases, "case")} of ${counted(operators, "operator")}`;
-  if (series.measured.length < 2) {
-    const title = series.measured.length ? `Only ${series.measured[0].label} is measured so far` : "Only bisections are stored so far";
-    const advice = ["Record more builds with ", h("code", "mxbench run ALL"), " to see what changed."];
-    return heading(title, h("a", { href: href("operators") }, scope), ". ", advice);
-  }
-  const [base, next] = series.headlinePair();
-  const rows = (await judgeBuilds(series, base.build, next.build)).filter((row) => row?.ratio);
-  const name = ({ branch, build }) => (branch ? h("span.build", branch, " ", h("span.soft", `(${build.label})`)) : build.label);
-  if (!rows.length) return heading(["No case has a time on both ", name(next), " and ", name(base)], `${scope}.`);
+/** For each model that both builds ran, its cases with their rows of the comparison. */
+function modelComparisons(series, compared) {
+  const all = series.models.filter((model) => model.kind === "model").map((model) => model.cases.map((item) => ({ ...compared[item.index], case: item })));
+  return all.filter((rows) => rows.some((row) => row.ratio));
+}
 
-  const comparison = { base: base.build.name, new: next.build.name };
+function scopeWords(series) {
+  const models = series.models.filter((model) => model.kind === "model").length;
+  const { operators, cases } = series.overview;
+  return `${counted(cases, "case")} of ${[models && counted(models, "model"), (operators || !models) && counted(operators, "operator")].filter(Boolean).join(" and ")}`;
+}
+
+function plainHeadline(series) {
+  const [base, next] = series.headlinePair();
+  if (series.measured.length > 1) return heading(["No case has a time on both ", buildTitle(next), " and ", buildTitle(base)], `${scopeWords(series)}.`);
+  const title = series.measured.length ? `Only ${series.measured[0].label} is measured so far` : "Only bisections are stored so far";
+  const advice = ["Record more builds with ", h("code", "mxbench run ALL"), " to see what changed."];
+  return heading(title, h("a", { href: href("operators") }, scopeWords(series)), ". ", advice);
+}
+
+function headline(series, rows, models) {
+  const [base, next] = series.headlinePair();
   const count = (verdict, order) => {
     const number = countOf(rows, verdict);
     const text = `${verdict} in ${verdict === "slower" ? counted(number, "case") : whole(number)}`;
-    return h(`a.${tone(verdict === "slower")}`, { href: href("compare", { ...comparison, verdict, order }) }, text);
+    return h(`a.${tone(verdict === "slower")}`, { href: href("compare", { base: base.name, new: next.name, verdict, order }) }, text);
   };
+  const tally = [count("slower"), " and ", count("faster", "up"), "."];
   const median = medianRatio(rows);
   const unpaired = rows.filter((row) => !row.paired).length;
+  const { present } = series.overview.incidentCounts;
+  const modelsThatAre = (verdict) => models.filter((own) => countOf(own, verdict)).length;
+  const modelTally = [" runs ", h("span.worse.tight", `${modelsThatAre("slower")} of ${counted(models.length, "model")} slower`), " in some mode, and ", h("span.better.tight", `${modelsThatAre("faster")} faster`), "."];
   return h(
     "div.hero",
     h(
       "div",
-      h("p.eyebrow", `${scope} on ${counted(series.measured.length, "build")}`),
-      h("h1", "Against ", name(base), ", ", name(next), " is ", count("slower"), " and ", count("faster", "up"), "."),
+      h("p.eyebrow", `${scopeWords(series)} on ${counted(series.measured.length, "build")} · ${series.description}`),
+      h("h1", "Against ", buildTitle(base), ", ", buildTitle(next), models.length ? modelTally : [" is ", tally]),
       h(
         "p.lead",
+        models.length && ["In all, it is ", tally, " "],
         `Of the ${counted(rows.length, "case")} that both run, the median one is `,
         factor(median) < 1.005 ? "unchanged." : `${ratioWords(median)}.`,
         unpaired && [" ", h("span.badge.unpaired", { title: BASES.unpaired[1] }, `? ${whole(unpaired)} unconfirmed`)],
       ),
       h(
         "p.buttons",
-        series.builds.some((build) => build.parent) && h("a.button.primary", { href: href("changes") }, "See the regressions"),
-        h("a.button", { href: href("compare", comparison) }, "Compare case by case"),
+        h("a.button.primary", { href: href("releases") }, "Choose a release"),
+        present && h("a.button", { href: href("incidents", { state: "present" }) }, `${counted(present, "incident")} still present`),
+        h("a.button", { href: href("compare", { base: base.name, new: next.name }) }, "Compare case by case"),
       ),
     ),
-    h(
-      "figure.card",
-      h("figcaption", `Cases by their time on ${next.build.label} over that on ${base.build.label}`),
-      ratioChart(rows, innerWidth < 600 ? 350 : 540),
-    ),
+    models.length ? modelFigure(base, next, models) : ratioFigure(series, rows, innerWidth < 600 ? 350 : 540),
   );
 }
 
-function largestRegressions(series) {
-  const { lasting } = series.overview;
-  if (!lasting) return section("Largest regressions still present", null, emptyState("None in these results."));
-  const all = h("a", { href: href("changes", { state: "present", view: "ranked" }) }, `All ${whole(lasting)} still present →`);
-  const note = "With 95% intervals. At most two of a category and build.";
-  return section("Largest regressions still present", note, h("div.card.flush", stepList(series, series.largest, true), h("p.more", all)));
+function ratioFigure(series, rows, width) {
+  const [base, next] = series.headlinePair();
+  return h("figure.card", h("figcaption", `Cases by their time on ${next.label} over that on ${base.label}`), ratioChart(rows, width));
+}
+
+function modelFigure(base, next, models) {
+  const present = (field) => distinct(models.flat().map((row) => row.case[field]));
+  const [passes, modes] = [Object.keys(PASS_WORDS).filter((pass) => present("pass").includes(pass)), MODES.filter((mode) => present("mode").includes(mode))];
+  const cell = (row) => {
+    if (!row?.verdict) return h("td.void", h("span", "–"));
+    const changed = ["slower", "faster"].includes(row.verdict);
+    const meaning = `${row.case.operator}, ${row.case.mode}: ${changed ? ratioWords(row.ratio) : row.verdict}${row.ratio ? `, from ${duration(row.base.seconds)} to ${duration(row.next.seconds)}` : ""}`;
+    const text = changed ? `${arrow(row.ratio > 1)}${decimals(factor(row.ratio))}${row.paired ? "" : "?"}` : ({ "no clear change": "≈", "only on one": "–", conflicting: "?", failed: "fails", "starts to leak": "leaks" }[row.verdict] ?? "·");
+    return h(changed ? `td.${tone(row.ratio > 1)}${heatLevel(row.ratio)}` : "td.worse0", h("a", { href: operatorHref(row.case), title: meaning, "aria-label": meaning }, text));
+  };
+  const rows = models.map((own) => {
+    const name = own[0].case.operator;
+    const cells = passes.flatMap((pass) => modes.map((mode) => cell(own.find((row) => row.case.pass === pass && row.case.mode === mode))));
+    return h("tr", h("th", { scope: "row" }, h("a", { href: href("model", { name }) }, name)), cells);
+  });
+  const head = h(
+    "thead",
+    h("tr", h("td"), passes.map((pass) => h("th.branch.branch0", { colspan: modes.length, scope: "colgroup" }, PASS_WORDS[pass]))),
+    h("tr", h("td"), passes.map(() => modes.map((mode) => h("th", { scope: "col" }, mode === "imperative" && innerWidth < 600 ? h("abbr", { title: mode }, "imp.") : mode)))),
+  );
+  return h(
+    "figure.card",
+    h("figcaption", `Models on ${next.label} against ${base.label}`),
+    scroller("Models", h("table.heat.models", head, h("tbody", rows)), "bare"),
+    h("ul.legend", h("li", h("span.worse", "▲"), "times slower"), h("li", h("span.better", "▼"), "times faster"), h("li", "≈ no clear change")),
+  );
+}
+
+function presentIncidents(series) {
+  const incidents = series.leadingIncidents().slice(0, INCIDENTS_ON_OVERVIEW);
+  const { lasting, incidentCounts } = series.overview;
+  const cases = h("a", { href: href("changes", { state: "present", view: "ranked" }) }, `${counted(lasting, "regression")}, case by case →`);
+  if (!incidents.length) {
+    const list = lasting ? h("div.card.flush", stepList(series, series.largest, { today: true }), h("p.more", cases)) : emptyState("None in these results.");
+    return section("Largest regressions still present", null, list);
+  }
+  const all = h("a", { href: href("incidents", { state: "present" }) }, `All ${counted(incidentCounts.present, "incident")} still present →`);
+  const title = h("div.toolbar", h("div", h("h2", "Incidents still present"), h("p.note.flat", "Changes that share a build and a cause, the most harmful first.")), evidenceLegend());
+  return h("section", title, h("div.card.flush", incidentList(incidents), h("p.more.apart", all, cases)));
+}
+
+function faultCounts(faults) {
+  const links = Object.entries(FAULT_LISTS).map(([measure, [, noun]]) => {
+    const count = faults[measure].length;
+    return h("a.card", { href: href("changes", { measure }) }, h("b", whole(count)), ` ${noun}${count === 1 ? "" : "s"}`);
+  });
+  return section("Beyond speed", "On any of the builds.", h("div.counts", links));
 }
 
 /** In place of steps, where no stored build descends from another. */
-async function largestDifferences(series) {
-  const [before, after] = series.headlinePair().map((tip) => tip.build);
-  const [cases, judged] = await Promise.all([series.cases(), judgeBuilds(series, before, after)]);
+async function largestDifferences(series, judged) {
+  const [before, after] = series.headlinePair();
+  const cases = await series.cases();
   const list = (verdict) => {
     const differences = judged.flatMap((row, index) => {
       if (row?.verdict !== verdict) return [];

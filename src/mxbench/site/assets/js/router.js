@@ -26,10 +26,11 @@ function hrefWith(changes) {
 function adjust(changes) {
   // The entry is a new one as to its place, but the visitor still came from the same page.
   history.replaceState({ from: history.state?.from }, "", hrefWith(changes));
-  draw();
+  return draw();
 }
 
 function operatorHref(item) {
+  if (item.isModel) return href("model", { name: item.operator, case: item.label, pass: item.pass === "train" && "train" });
   return href("operator", { name: item.operator, case: item.label });
 }
 

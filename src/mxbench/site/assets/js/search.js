@@ -10,6 +10,7 @@ function hitWords({ entry, alias }) {
   return [
     operatorName(entry.path),
     alias && h("span.soft", ` as ${alias}`),
+    entry.isModel && [" ", h("span.badge", "model")],
     entry.reason && h("small.soft.reason", `No cases: ${entry.reason}`),
     entry.worst && [" ", h("small.worse", `▲${times(entry.worst)}`)],
   ];

@@ -14,10 +14,14 @@ function isPresent(step, branch) {
   return lastingOn(step, branch).length > 0;
 }
 
-/** Ranks steps that are still present by what is left of them. */
+/** The ratio that is left of a step that is still present, on the branch that keeps most of it. */
+function ratioLeft(step, branch) {
+  const left = lastingOn(step, branch).map((kept) => (kept.state === "reduced" ? kept : step));
+  return left.sort((one, other) => stepFactor(other) - stepFactor(one))[0]?.ratio;
+}
+
 function mostLeftFirst(branch) {
-  const left = (step) => Math.max(...lastingOn(step, branch).map((kept) => stepFactor(kept.state === "reduced" ? kept : step)));
-  return (one, other) => largestFirst(one, other, left);
+  return (one, other) => largestFirst(one, other, (step) => stepFactor({ ratio: ratioLeft(step, branch) }));
 }
 
 function persistenceWords(step, kept) {
@@ -35,12 +39,6 @@ function persistenceLines(step) {
   return outcomes.length === 1 ? outcomes : step.persistence.map((kept) => `${kept.branch}: ${persistenceWords(step, kept)}`);
 }
 
-/** Nothing if every branch keeps all of it. */
-function whereItLasts(step) {
-  if (step.persistence.every((kept) => kept.state === "present")) return null;
-  return lastingOn(step).map((kept) => `${kept.state === "reduced" ? `${times(kept.ratio)} left` : "still"} on ${kept.branch}`).join(", ");
-}
-
 function basisBadge(step) {
   const [text, meaning] = BASES[step.basis];
   return h(`span.badge.${step.basis}`, { title: meaning }, text);
@@ -52,10 +50,11 @@ function operatorName(path) {
 }
 
 function caseName(item) {
-  return [operatorName(item.operator), item.backward && [" ", h("span.badge", "backward")]];
+  return [operatorName(item.operator), item.pass !== "forward" && [" ", h("span.badge", item.pass === "train" ? "training" : item.pass)]];
 }
 
 function stepSize(step) {
+  if (step.kind === "conflict") return h("span.size.soft", stepWords(step));
   return h(`span.size.${tone(step.worse)}`, `${arrow(step.worse)} ${stepWords(step)}`);
 }
 
@@ -63,23 +62,31 @@ function stepSpan(step) {
   return `${step.before.label} → ${step.after.label}`;
 }
 
-/** A brief row leaves out what a narrow column has no room for. */
-function stepRow(series, step, brief) {
+/** With `today`, the size is what is left on `branch`, or on any: a list prints the figure that it is ordered by. */
+function stepRow(series, step, { today, branch }) {
   const command = series.command("compare", step.before, step.after, step.case);
+  const ratio = (today && ratioLeft(step, branch)) || step.ratio;
+  const below =
+    ratio !== step.ratio
+      ? h("small", step.ratio ? `today; ${times(step.ratio)} at first` : "today")
+      : step.leaked
+        ? h("small", `${byteSize(step.leaked)} a call`)
+        : step.interval && step.ratio && h("small", { title: "95% interval" }, intervalWords(step));
   const notes = [
     stepSpan(step),
-    ...(brief ? [whereItLasts(step), step.basis === "unpaired" && basisBadge(step)] : persistenceLines(step)),
+    ...persistenceLines(step),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
+    step.conflict && h("span.badge.notable", { title: step.conflict }, "measurements conflict"),
   ];
   return h(
     "li.step",
-    h("div.magnitude", stepSize(step), step.interval && h("small", { title: "95% interval" }, intervalWords(step))),
-    h(`a.subject.${step.kind}`, { href: step.href ?? stepHref(step) }, h("span", caseName(step.case)), h("span.case", { title: brief && step.case.label }, step.case.label)),
+    h("div.magnitude", stepSize({ ...step, ratio }), below),
+    h(`a.subject.${step.kind}`, { href: step.href ?? stepHref(step) }, h("span", caseName(step.case)), h("span.case", step.case.label)),
     h("div.when", notes.filter(Boolean).map((note) => h("span", note))),
-    !brief && h("div.actions", basisBadge(step), command && copyButton(command, "Copy command")),
+    h("div.actions", basisBadge(step), command && copyButton(command, "Copy command")),
   );
 }
 
-function stepList(series, steps, brief = false) {
-  return h(brief ? "ol.steps.brief" : "ol.steps", steps.map((step) => stepRow(series, step, brief)));
+function stepList(series, steps, style = {}) {
+  return h("ol.steps", steps.map((step) => stepRow(series, step, style)));
 }

@@ -12,9 +12,9 @@ function emptyState(...content) {
   return h("div.empty", content);
 }
 
-function notFound(what, ...more) {
-  const advice = ["Try the ", h("a", { href: href("operators") }, "list of operators"), "."];
-  return { title: "Not found", content: [heading("Not found", `${what} `, advice), more] };
+function notFound(what, more, [page, list] = ["operators", "list of operators"]) {
+  const advice = ["Try the ", h("a", { href: href(page) }, list), "."];
+  return { title: "Not found", isMissing: true, content: [heading("Not found", `${what} `, advice), more] };
 }
 
 /** `options` are values, or pairs of a value and its text. */
@@ -48,8 +48,8 @@ function paged(items, size, params) {
 }
 
 /** Scrolls sideways where it does not fit, by keyboard too. */
-function scroller(label, content) {
-  return h("div.scroller", { role: "region", "aria-label": label, tabindex: 0 }, content);
+function scroller(label, content, style) {
+  return h("div.scroller", { class: style, role: "region", "aria-label": label, tabindex: 0 }, content);
 }
 
 /** A header that starts with ">" marks a column of numbers. */
@@ -60,8 +60,12 @@ function table(label, headers, rows) {
   return scroller(label, h("table", h("thead", h("tr", head)), h("tbody", body)));
 }
 
-function facts(pairs) {
-  return h("dl.facts", pairs.filter((pair) => pair?.[1]).map(([term, value]) => [h("dt", term), h("dd", value)]));
+function chips(texts) {
+  return texts?.length ? h("span.chips", texts.map((text) => h("span.chip", text))) : null;
+}
+
+function facts(pairs, style) {
+  return h("dl.facts", { class: style }, pairs.filter((pair) => pair?.[1]).map(([term, value]) => [h("dt", term), h("dd", value)]));
 }
 
 /** Its content is made when it is first opened. */

@@ -1,0 +1,64 @@
+// One model: its history, the builds ranked for it, and the operators that its time went to.
+
+const PASS_WORDS = { forward: "Inference", train: "Training" };
+const MODES = ["imperative", "hybrid", "static"];
+
+function passTabs(passes, current) {
+  return tabs("Pass", passes.map((pass) => [PASS_WORDS[pass], hrefWith({ pass: pass === "train" && pass }), pass === current]));
+}
+
+/** What tells a case from the others of its model: the mode, and the inputs too if they differ. */
+function caseVariant(item, cases) {
+  return cases.some((other) => other.mode === item.mode && other.label !== item.label) ? item.label : item.mode;
+}
+
+async function modelPage(series, params) {
+  const [model, incidents] = await Promise.all([series.model(params.name), series.incidents()]);
+  if (!model) return notFound(`These results have no model ${params.name ?? ""}.`, null, ["releases", "models that were measured"]);
+  const passes = distinct(model.cases.map((one) => one.pass));
+  const pass = passes.includes(params.pass ?? "forward") ? (params.pass ?? "forward") : passes[0];
+  const cases = model.cases.filter((one) => one.pass === pass);
+  const item = cases.find((one) => one.label === params.case) ?? cases.find((one) => one.mode === (params.mode ?? "hybrid")) ?? cases[0];
+  const variants = cases.map((one) => [caseVariant(one, cases), hrefWith({ case: one.label, mode: null }), one === item]);
+  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 320 };
+  const own = incidents.filter((incident) => incident.models.some((one) => one.case.index === item.index) || item.steps.some((step) => step.incident === incident.id));
+  const steps = [...item.steps].sort((one, other) => other.after.index - one.after.index);
+  const [base, next] = series.headlinePair();
+  const command = base !== next && series.command("compare", base, next, item);
+  return {
+    title: model.path,
+    content: [
+      backLink("releases", { pass: pass === "train" && pass }, "All models"),
+      h("div.toolbar", heading(model.path, h("span.case", item.label), ` · ${PASS_WORDS[pass].toLowerCase()}`), h("div.buttons.flat", passTabs(passes, pass), tabs("Mode", variants))),
+      h(
+        "div.halves",
+        h(
+          "figure.card",
+          h("figcaption", pass === "train" ? "Time of a training step" : "Time of a call"),
+          historyChart(series, item, "time", size),
+          series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [["Time", item, "time"], pass === "forward" && ["Peak memory", item, "memory"]].filter(Boolean)))],
+        ),
+        item.ranking.length && h("figure.card", h("figcaption", "The builds, fastest first. ★ marks those not clearly slower than the fastest."), rankingBars(item)),
+      ),
+      profileSection(series, item),
+      await faultSections(series, model.path),
+      incidentSection("Incidents", own),
+      steps.length && section("Changes", null, h("div.card.flush", stepList(series, steps))),
+      command && section("Measure it", "Run this in the workspace.", commandBlock(command)),
+    ],
+  };
+}
+
+function rankingBars({ ranking, points }) {
+  const most = ranking.at(-1).ratio;
+  const rows = ranking.map(({ build, ratio, tied }, index) =>
+    h(
+      tied ? "tr.own" : "tr",
+      h("th", { scope: "row" }, build.label, tied && " ★"),
+      h("td.track", h("span", { style: `width:${(100 * ratio) / most}%` })),
+      h("td.number", duration(points[build.index].seconds)),
+      h("td.number.soft", index ? times(ratio) : "fastest"),
+    ),
+  );
+  return h("table.bars.ranking", h("tbody", rows));
+}
