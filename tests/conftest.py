@@ -9,7 +9,7 @@ from mxbench.workspace import Workspace
 from tests.support import browsing, planted
 from tests.support.user import ROOT, new_user
 
-pytest_plugins = ["tests.browser.published"]
+pytest_plugins = ["tests.browser.published", "tests.browser.two_machines"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -45,7 +45,7 @@ def store(series, commit, entries, paired=True, features=None, version=None):
             peaks = [e.get("bytes", v) for e, v in zip(own.values(), values, strict=True)]
             results[memory_name(name)] = [peaks, *head]
         for (workload, entry), value in zip(own.items(), values, strict=True):
-            told = {k: entry[k] for k in ("why", "output_change", "leaked_bytes") if k in entry}
+            told = {k: v for k, v in entry.items() if k not in ("samples", "bytes", "status")}
             notes[name][workload.label] = {"value": entry.get("status", value), "run": 0, **told}
     save_machine(series.workspace.results_dir, series.machine)
     content = {

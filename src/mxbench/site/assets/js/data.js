@@ -36,7 +36,7 @@ function asCase(row, index) {
 
 function asPoint(row) {
   if (!row) return null;
-  if (typeof row[0] === "string") return { status: row[0], why: row[1] };
+  if (typeof row[0] === "string") return { status: row[0], why: site.reasons[row[1]] };
   return { status: "ok", ...named(["seconds", "q25", "q75", "reach", "bytes", "runs", "leaked"], row) };
 }
 
@@ -175,8 +175,12 @@ class Series {
   async operator(path) {
     const entry = wholeNameHit(await this.operators(), path);
     if (!entry) return null;
-    const own = (await load(`${this.prefix}-operators-${entry.file}`)).find((one) => one.path === entry.path);
-    const cases = own.cases.map(([row, points, steps]) => this.asHistory(asCase(row), points, steps));
+    const [file, all, steps] = await Promise.all([load(`${this.prefix}-operators-${entry.file}`), this.cases(), this.steps()]);
+    const own = file.find((one) => one.path === entry.path);
+    const cases = own.cases.map(([index, points]) => {
+      const item = { ...all[index], points: points.map(asPoint) };
+      return Object.assign(item, { steps: steps.filter((step) => step.case.index === index).map((step) => ({ ...step, case: item })) });
+    });
     return { ...entry, cases, apis: own.apis };
   }
 

@@ -40,7 +40,7 @@ function evidenceBadges(incident) {
   const [suspect] = incident.suspects ?? [];
   return [
     incident.commit && evidenceBadge("proof", incident.commit.slice(0, 8)),
-    causes.length ? evidenceBadge("experiment", causeWords(causes[0])) : incident.causes && h("span.soft", "no cause found"),
+    causes.length ? evidenceBadge("experiment", causeWords(causes[0])) : incident.causes && h("span.soft", incident.reproduced === false ? "not reproduced" : "no cause found"),
     !incident.commit && suspect && evidenceBadge("suspicion", suspectWords(suspect)),
     incident.basis === "unpaired" && basisBadge(incident),
   ];
@@ -61,15 +61,16 @@ function hashLink(commit) {
 }
 
 function causePanel(incident, explained) {
-  const { causes, workaround, workaroundCost, reproduced, commands } = incident;
+  const { causes, leads, workaround, workaroundCost, reproduced, commands } = incident;
   if (!causes) return absentPanel("Cause", "No experiment is stored. This looks for a cause and a workaround:", commands.explain);
   const variables = Object.entries(workaround ?? {}).map(([name, value]) => `${name}=${shellWord(value)}`);
   return evidencePanel(
     "experiment",
-    trueCauses(incident).length ? "Cause" : "No cause found",
+    reproduced === false ? "Not reproduced" : trueCauses(incident).length ? "Cause" : "No cause found",
     reproduced === false && h("p.caution", "The change did not show again in this experiment."),
     causes.length && facts(causes.map((one) => [h("b", causeWords(one)), one.evidence]), "stacked"),
     reproduced !== false && !trueCauses(incident).length && h("p", "None of the experiments removed the change."),
+    leads.length && [h("h3", "Leads that no experiment proves"), h("ul.leads", leads.map((lead) => h("li", lead)))],
     explained && h("p.note.tail", "Tried on ", caseName(explained), " ", h("span.case", explained.label), "."),
     variables.length && [h("h3", "Workaround"), commandBlock(`export ${variables.join(" ")}`), workaroundCost && h("p.note.tail", workaroundCost)],
   );

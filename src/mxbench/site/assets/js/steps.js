@@ -1,8 +1,8 @@
 // A step as a row of a list.
 
 const BASES = {
-  bisected: ["✓ Bisected", "Bisection confirmed it in fresh processes."],
-  paired: ["Paired", "The two builds took turns on one core. Bisection has not checked it."],
+  bisected: ["Confirmed", "mxbench bisect measured it again, in fresh processes."],
+  paired: ["Paired", "The two builds took turns on one core. It was not measured a second time."],
   unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
 };
 
@@ -16,7 +16,9 @@ function isPresent(step, branch) {
 
 /** The ratio that is left of a step that is still present, on the branch that keeps most of it. */
 function ratioLeft(step, branch) {
-  const left = lastingOn(step, branch).map((kept) => (kept.state === "reduced" ? kept : step));
+  if (step.kind === "time" && !branch) return step.left;
+  // A later step in the same direction is not this one's fault.
+  const left = lastingOn(step, branch).map((kept) => (kept.ratio && stepFactor(kept) < stepFactor(step) ? kept : step));
   return left.sort((one, other) => stepFactor(other) - stepFactor(one))[0]?.ratio;
 }
 
@@ -67,7 +69,7 @@ function stepRow(series, step, { today, branch }) {
   const command = series.command("compare", step.before, step.after, step.case);
   const ratio = (today && ratioLeft(step, branch)) || step.ratio;
   const below =
-    ratio !== step.ratio
+    ratio && times(ratio) !== times(step.ratio ?? 1)
       ? h("small", step.ratio ? `today; ${times(step.ratio)} at first` : "today")
       : step.leaked
         ? h("small", `${byteSize(step.leaked)} a call`)
