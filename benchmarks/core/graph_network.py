@@ -6,6 +6,7 @@ import contextlib
 import functools
 import json
 import math
+import re
 import warnings
 import zipfile
 from collections.abc import Callable, Mapping
@@ -78,7 +79,22 @@ def _symbol(graph: Graph, given: Mapping[str, Tensor]) -> Any:
             for key in entry.keys() & {"attr", "attrs"}:
                 entry[key].pop("__shape__", None)
     from_text = getattr(mx.sym, "fromjson", None) or mx.sym.load_json
-    return from_text(json.dumps(graph.document, ensure_ascii=False))
+    while True:
+        try:
+            return from_text(json.dumps(graph.document, ensure_ascii=False))
+        except mx.MXNetError as error:
+            if not (unknown := re.search(r"Cannot find argument '(\w+)'", str(error))):
+                raise
+            if not _drop_unset(graph, unknown[1]):
+                raise runtime.Unsupported(
+                    f"this build has no operator argument {unknown[1]}"
+                ) from None
+
+
+def _drop_unset(graph: Graph, argument: str) -> bool:
+    """2.x writes out every argument, so also unset ones that an older build does not know."""
+    tables = [node.get("attrs", {}) for node in graph.document["nodes"]]
+    return bool([table.pop(argument) for table in tables if table.get(argument) == "None"])
 
 
 def _read_params(path: Path, symbol: Any) -> dict[str, Any]:
@@ -115,9 +131,14 @@ def _shapes(symbol: Any, given: dict[str, Shape], saved: Mapping[str, Any]) -> d
     try:
         shapes = _inferred(symbol, known)
     except runtime.mxnet().MXNetError as error:
+        # Some operators refuse an input whose shape is still open.
+        if not given and (unsaved := [n for n in symbol.list_arguments() if n not in saved]):
+            raise _unknown_shape(unsaved[0]) from None
         asked = ", ".join(f"{name}={Tensor(*shape).label}" for name, shape in given.items())
         what = "the graph and its .params" if saved else "the graph"
-        raise BadInput(f"{asked or 'the stored shapes'} does not fit {what}: {error}") from None
+        raise BadInput(
+            f"{asked or 'the stored shape'} does not fit {what}, or an input is missing: {error}"
+        ) from None
     for name in filter(_is_label, symbol.list_arguments()):
         # A label that is reshaped before its use hides its shape. It is mostly an input's.
         for guess in [*given.values(), *(shape[:1] for shape in given.values())]:
@@ -126,8 +147,12 @@ def _shapes(symbol: Any, given: dict[str, Shape], saved: Mapping[str, Any]) -> d
                     shapes = _inferred(symbol, known | {name: guess})
                     known[name] = guess
     if unknown := [name for name in symbol.list_inputs() if name not in shapes]:
-        raise BadInput(f"the shape of {unknown[0]!r} is unknown. Give --input {unknown[0]}=SHAPE")
+        raise _unknown_shape(unknown[0])
     return shapes
+
+
+def _unknown_shape(name: str) -> BadInput:
+    return BadInput(f"the shape of {name!r} is unknown. Give --input {name}=SHAPE")
 
 
 def _inferred(symbol: Any, known: Mapping[str, Shape]) -> dict[str, Shape]:

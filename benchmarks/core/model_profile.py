@@ -20,6 +20,7 @@ _UNBULKED = {"MXNET_EXEC_BULK_EXEC_INFERENCE": "0", "MXNET_EXEC_BULK_EXEC_TRAIN"
 _MOST_CALLS, _SECONDS, _STORED_SECONDS = 15, 0.15, 0.03
 # The profiler adds to the time of a call, though not to that of its operators.
 _PROFILER_IS_NEGLIGIBLE_FROM_SECONDS = 0.05
+_LEAST_UNDISTURBED_SCALE = 0.9
 
 
 def operator_times(call: ModelCall, calls: int = 3, seconds: float = _SECONDS) -> dict[str, Any]:
@@ -58,7 +59,12 @@ def operator_times(call: ModelCall, calls: int = 3, seconds: float = _SECONDS) -
         for name, own in kernels.items()
     ]
     operators.sort(key=lambda entry: -entry["seconds"])
-    return {"seconds": whole, "peak_bytes": _held(call) + _peak(first), "operators": operators}
+    return {
+        "seconds": whole,
+        "peak_bytes": _held(call) + _peak(first),
+        "operators": operators,
+        "disturbed": scale < _LEAST_UNDISTURBED_SCALE,
+    }
 
 
 def operator_shares(call: ModelCall) -> list[tuple[str, int, float]]:

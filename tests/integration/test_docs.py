@@ -49,7 +49,7 @@ def test_the_opperf_page(with_results, command):
         assert "failed" not in "".join(done.stdout.splitlines()[1:])
 
 
-@pytest.mark.parametrize("example", blocks("scripts.md", "python"), ids=["time", "compare", "read"])
+@pytest.mark.parametrize("example", blocks("scripts.md", "python"), ids=lambda text: text[:30])
 def test_the_python_examples(with_results, example):
     output = with_results.run(sys.executable, "-c", f"from mxbench import api\n{example}").stdout
     assert re.search(r"\d\.\d", output) and "None" not in output

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .verdicts import Verdict
+from .verdicts import Doubt, Verdict
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,18 @@ class ModelResult:
     fastest: bool = False
     # Slower than the first build, or unable to run what that runs.
     is_regression: bool = False
+    inconclusive_because: Doubt | None = None
+    # "wall", or "cpu" where other work took the core.
+    clock: str = "wall"
+    # Whether other work ran during the profile, which makes long operators seem longer.
+    operators_disturbed: bool = False
 
     @property
     def outside_seconds(self) -> float | None:
         """The time in no operator: Python, the engine, and whatever the profiler does not see."""
         if self.seconds is None:
             return None
-        return max(0.0, self.seconds - sum(entry.seconds for entry in self.operators))
+        return max(0.0, round(self.seconds - sum(entry.seconds for entry in self.operators), 9))
 
 
 def differences(base: Sequence[OperatorTime], new: Sequence[OperatorTime]) -> dict[str, float]:

@@ -34,7 +34,7 @@ def render(results: Sequence[ModelResult], format: Format, about: str, everythin
         for group in groups
         if any(result.operators for result in group)
     }
-    lines = [*_problems(groups), *_conclusions(groups)]
+    lines = [*_caveats(results), *_problems(groups), *_conclusions(groups)]
     if format is Format.md:
         parts = [f"**{markdown_text(about)}**", formats.as_markdown(*_overview(results))]
         parts += ["\n".join(f"- {markdown_text(line)}" for line in lines)] * bool(lines)
@@ -65,6 +65,10 @@ def row(result: ModelResult) -> dict[str, Any]:
         "detail": result.detail or result.output_change,
         "operators": [asdict(entry) for entry in result.operators],
         "outside_seconds": result.outside_seconds,
+        "operators_disturbed": result.operators_disturbed,
+        "inconclusive_because": result.inconclusive_because,
+        "regression": result.is_regression,
+        "clock": result.clock,
     }
 
 
@@ -123,6 +127,15 @@ def _operators(group: Group, everything: bool) -> Table:
     return header, rows
 
 
+def _caveats(results: Sequence[ModelResult]) -> list[str]:
+    lines = []
+    if any(result.clock == "cpu" for result in results):
+        lines.append("Other work took the core, so the times are CPU time, not wall time.")
+    if any(result.operators_disturbed for result in results):
+        lines.append("Other work ran during the profile, so the operators' times are rough.")
+    return lines
+
+
 def _problems(groups: Sequence[Group]) -> list[str]:
     """Each only once, with the modes and passes that have it."""
     where: dict[tuple[str, str], list[str]] = {}
@@ -141,6 +154,11 @@ def _conclusions(groups: Sequence[Group]) -> list[str]:
     changes = [pair for pair in judged if pair[1].verdict in _CHANGED]
     changes.sort(key=lambda pair: pair[1].ratio or 1)
     lines = [_change(first, other) for first, other in changes]
+    lines = [
+        f"{other.build} may or may not differ from {first.build}, {_title(other)}."
+        for first, other in judged
+        if other.verdict == "inconclusive"
+    ] + lines
     if judged and all(other.verdict == "same" for _, other in judged):
         lines.append(f"No build differs in time from {groups[0][0].build}.")
     for group in groups:

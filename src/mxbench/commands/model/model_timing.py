@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 import statistics
@@ -19,9 +20,8 @@ from ...measure.model_results import ModelResult, OperatorTime, differences
 from ...measure.sweep import sweep
 from ...measure.target import Target
 from ...measure.verdicts import Verdict
-from ...measure.worker import CaseFailed, Unsupported, Worker
+from ...measure.worker import Worker
 from ...suite.core.model import ModelWorkload
-from ...util import interrupts
 from ...util.progress import Progress
 from .model_cases import save_cases
 from .model_request import ModelRequest
@@ -43,6 +43,7 @@ class _Findings:
     # Against the first build that runs the model.
     comparisons: dict[int, Comparison] = field(default_factory=dict)
     reference_seconds: list[float] = field(default_factory=list)
+    clock: str = "wall"
 
     @property
     def reference(self) -> int | None:
@@ -88,38 +89,34 @@ def measure_model(
 
 def _profile(target: Target, place: int, found: Sequence[_Findings], progress: Progress) -> None:
     progress.expect(len(found), f"Profiling on {target.label}")
-    with target.worker() as worker:
-        # Only a pinned process meets the conditions under which it is timed.
-        worker.cores = cores.for_lanes(1, target.settings.threads)[0]
+    with Generation({target.label: target}) as generation:
+        generation.start(cores.for_lanes(1, target.settings.threads)[0])
         for findings in found:
-            try:
-                findings.profiles[place] = _profile_of(worker, findings.workload)
-            except Unsupported as reason:
-                findings.problems[place] = "unsupported", str(reason)
-            except CaseFailed as failure:
-                findings.problems[place] = "failed", _without_error_type(str(failure))
+            evidence = Evidence()
+            read = functools.partial(_read_profile, findings, place)
+            generation.attempt({target.label: findings.workload}, evidence, read)
+            _note_problem(findings, place, evidence)
             progress.advance()
 
 
-def _profile_of(worker: Worker, workload: ModelWorkload) -> dict[str, Any]:
-    interrupts.stop_if_pressed()
-    worker.load(workload)
-    profile: dict[str, Any] = worker.request("probe", name="model_profile.operator_times")
-    worker.unload()
-    return profile
+def _read_profile(findings: _Findings, place: int, loaded: Mapping[str, Worker]) -> None:
+    (worker,) = loaded.values()
+    findings.profiles[place] = worker.request("probe", name="model_profile.operator_times")
 
 
-def _without_error_type(text: str) -> str:
-    """These messages are our own, and complete."""
-    return re.sub(r"^(BadInput|BadGraph|LookupError|RuntimeError): ", "", text)
+def _note_problem(findings: _Findings, place: int, evidence: Evidence) -> None:
+    for why in evidence.skipped.values():
+        findings.problems[place] = "unsupported", why
+    for why in evidence.failed.values():
+        # These errors carry a complete message of our own.
+        own = re.sub(r"^(BadInput|BadGraph|LookupError|RuntimeError): ", "", why)
+        findings.problems[place] = "failed", own
 
 
 def _causes(findings: _Findings, targets: Sequence[Target]) -> str:
     causes = {targets[place].label: why for place, (_, why) in findings.problems.items()}
     if len(set(causes.values())) == 1:
-        return next(iter(causes.values())).replace(
-            "this build has no", "no build asked for has the"
-        )
+        return causes.popitem()[1].replace("this build has no", "no build asked for has the")
     return "; ".join(f"on {label}, {why}" for label, why in causes.items())
 
 
@@ -134,6 +131,7 @@ def _enter(comparison: Comparison, place: int, findings: _Findings) -> None:
     if comparison.ratio and comparison.base_seconds:
         findings.comparisons[place] = comparison
         findings.reference_seconds.append(comparison.base_seconds)
+        findings.clock = "cpu" if comparison.clock == "cpu" else findings.clock
     else:
         findings.problems[place] = comparison.verdict, comparison.detail or ""
 
@@ -158,8 +156,8 @@ def _time_alone(
         own = evidence[findings.workload]
         if own.runs_on(key):
             findings.reference_seconds += [math.exp(levels[key]) for levels in own.generations]
-        else:
-            findings.problems[place] = "failed", (own.skipped | own.failed)[key]
+            findings.clock = own.clock
+        _note_problem(findings, place, own)
 
 
 def _results(findings: _Findings, targets: Sequence[Target], threshold: float) -> list[ModelResult]:
@@ -167,11 +165,11 @@ def _results(findings: _Findings, targets: Sequence[Target], threshold: float) -
     intervals = {place: c.interval for place, c in findings.comparisons.items() if c.interval}
     if findings.reference is not None and findings.reference not in findings.problems:
         intervals[findings.reference] = 1.0, 1.0
+    best = min((high for _, high in intervals.values()), default=0)
+    least = min((result.seconds for result in results if result.seconds), default=0)
     for place, (low, _) in intervals.items():
-        best = min(high for _, high in intervals.values())
         # As in a verdict, a difference within the threshold sets no build apart.
-        seconds = [result.seconds for result in results if result.seconds]
-        near = (results[place].seconds or 0) <= min(seconds) * (1 + threshold)
+        near = (results[place].seconds or 0) <= least * (1 + threshold)
         results[place] = replace(results[place], fastest=near or low <= best)
     return [_led_by_changes(result, results[0]) for result in results]
 
@@ -192,6 +190,7 @@ def _result(findings: _Findings, place: int, build: str) -> ModelResult:
         for op in profile["operators"]
     )
     result = ModelResult(*names, None, seconds, profile["peak_bytes"], operators=operators)
+    result = replace(result, clock=findings.clock, operators_disturbed=profile["disturbed"])
     if 0 in findings.problems:
         return result
     if not comparison:
@@ -202,6 +201,7 @@ def _result(findings: _Findings, place: int, build: str) -> ModelResult:
         ratio=ratio,
         interval=comparison.interval,
         output_change=comparison.output_change,
+        inconclusive_because=comparison.inconclusive_because,
         is_regression=comparison.verdict == "slower",
     )
 
