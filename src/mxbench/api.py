@@ -21,6 +21,7 @@ from .commands.compare import Side, make_targets
 from .commands.compare import compare as compare_targets
 from .commands.explain import Explanation
 from .commands.explain.request import Request as ExplainRequest
+from .commands.explain.request import model_workloads
 from .commands.incidents import Incident
 from .commands.incidents import incidents as list_incidents
 from .commands.model import ModelRequest, ModelResult, OperatorTime, measure_model
@@ -183,6 +184,11 @@ def explain(
     bench: str | Sequence[str] = (),
     tier: str = "default",
     cases: Sequence[Mapping[str, Any]] | None = None,
+    model: str | Folder | None = None,
+    inputs: Mapping[str, Input] | None = None,
+    modes: str | Sequence[str] = (),
+    passes: str | Sequence[str] = (),
+    params: Folder | None = None,
     repo: Folder | None = None,
     perf: bool = True,
     threshold: float = DEFAULT_THRESHOLD,
@@ -196,11 +202,16 @@ def explain(
     """Find by experiment why each case changed from `base` to `new`."""
     if not threshold > 0:
         raise UsageError(f"The threshold must be above 0, not {threshold}")
-    if not bench and cases is None:
-        raise UsageError("Say what to explain, with bench or cases")
+    if bool(model) == bool(bench or cases is not None):
+        raise UsageError("Say what to explain: bench or cases, or else one model")
     settings = make_settings(threads, dtype, ctx, cuda, env)
     factory = TargetFactory(Workspace.open_or_default(Path(workspace)), settings)
-    workloads = _chosen(factory.workspace, bench, tier, cases)
+    weights = Path(params) if params else None
+    workloads = (
+        model_workloads(str(model), inputs, _many(modes), _many(passes), weights)
+        if model
+        else _chosen(factory.workspace, bench, tier, cases)
+    )
     request = ExplainRequest(factory, base, new, workloads, None if repo is None else Path(repo))
     return request.explain(Progress(quiet=True), threshold, perf)
 

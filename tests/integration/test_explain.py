@@ -53,6 +53,7 @@ def test_a_case_that_a_build_lacks_gets_no_cause(user):
 
 def test_bad_requests_are_refused(user):
     assert "Say what to explain" in user.error("explain", "1.7.0", "1.8.0")
+    assert "with --model" in user.error("explain", "1.7.0", "1.8.0", "-b", "x", "--mode", "hybrid")
     cases = user.write("cases.json", [{"operator": "nd.relu", "inputs": {"data": [8]}}])
     assert "--save is for" in user.error("explain", "1.7.0", "1.8.0", "--cases", cases, "--save")
     assert "nowhere" in user.error("explain", "1.7.0", "1.8.0", "-b", TWO_AXES, "--repo", "nowhere")

@@ -79,6 +79,12 @@ def test_noise_names_no_switch(ratio):
     assert sum(bool(diagnose(readings).causes) for readings in trials) <= 1
 
 
+@pytest.mark.parametrize("ratio", [1.3, 2])
+def test_a_case_far_noisier_than_most_seldom_names_a_switch(ratio):
+    trials = (measured((1, ratio), {ONEDNN: (1, ratio)}, noise=0.1, seed=n) for n in range(200))
+    assert sum(bool(diagnose(readings).causes) for readings in trials) <= 2
+
+
 def test_noise_does_not_hide_a_switch():
     trials = (measured((1, 1.5), {ONEDNN: (1, 1)}, noise=0.03, seed=n) for n in range(100))
     assert all(diagnose(readings).causes == ("onednn",) for readings in trials)

@@ -45,7 +45,7 @@ def render(
         + _list(list(found.profile_lacks)),
         explanations.SUSPECTS_TITLE: _suspects(found),
         "To reproduce": _reproduction(reproduction) if reproduction else [],
-        "Machine": [markdown_text(_machine(machine, settings))],
+        "Machine": [markdown_text(f"{_machine(machine)} {explanations.method([found], settings)}")],
     }
     blocks = [f"## {title}", *_table(explanations.figures(found, labels))]
     blocks.append("Times are for one call. The builds took turns; the interval is at 95%.")
@@ -75,15 +75,10 @@ def _reproduction(reproduction: Reproduction) -> list[str]:
     return [*script, markdown_text(reproduction.remark)]
 
 
-def _machine(machine: Mapping[str, str], settings: Settings) -> str:
+def _machine(machine: Mapping[str, str]) -> str:
     """Without the machine's name, which is no business of a public tracker."""
-    threads = f"{settings.threads} thread{'s' * (settings.threads > 1)}"
-    variables = explanations.assignments(dict(settings.variables))
-    return (
-        f"{machine['cpu']}, {machine['num_cpu']} cores, {machine['os']} {machine['arch']}. "
-        f"Measured by mxbench on {settings.ctx} with {threads}"
-        f"{f' and {variables}' if variables else ''}."
-    )
+    cpu = f"{machine['cpu']} ({machine['processor']})" if "processor" in machine else machine["cpu"]
+    return f"{cpu}, {machine['num_cpu']} cores, {machine['os']} {machine['arch']}."
 
 
 def _table(table: Table) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from ..analysis.causes.diagnosis import Experiment
 from ..analysis.causes.explanation import Explanation, Part
 from ..analysis.causes.readings import Pair
+from ..suite.core.settings import Settings
 from . import formats
 from .evidence import factor
 from .formats import duration, printable
@@ -24,31 +25,40 @@ _LEAST_SCORE = 0.02
 _ANSWERS = {"yes": "most of it", "no": "not most of it", "unclear": "can't tell"}
 
 
-def as_json(explanations: Sequence[Explanation], names: Pair[str]) -> str:
-    return formats.as_json([found.as_row() for found in explanations], **names._asdict())
+def as_json(explanations: Sequence[Explanation], names: Pair[str], settings: Settings) -> str:
+    rows = [found.as_row() for found in explanations]
+    return formats.as_json(rows, **names._asdict(), settings=settings.describe())
 
 
-def as_csv(explanations: Sequence[Explanation]) -> str:
+def as_csv(explanations: Sequence[Explanation], settings: Settings) -> str:
     """The fields that fit a cell."""
     plain = ("benchmark", "case", "operator", "pass", "verdict", "ratio", "base_seconds")
     rows = []
     for found in explanations:
         row = found.as_row()
         rows.append(
-            {name: row[name] for name in (*plain, "new_seconds", "detail")}
+            {name: row[name] for name in (*plain, "new_seconds", "clock", "detail")}
             | {
                 "causes": [cause.cause for cause in found.causes],
                 "evidence": [cause.evidence for cause in found.causes],
                 "workaround": assignments(found.workaround or {}),
                 "workaround_cost": found.workaround_cost,
                 "suspects": [suspect["commit"] for suspect in found.suspects or ()],
+                "settings": settings.describe(),
             }
         )
     return formats.as_csv(rows)
 
 
-def as_text(explanations: Sequence[Explanation], labels: Pair[str]) -> str:
-    return "\n\n\n".join(_text(found, labels) for found in explanations)
+def as_text(explanations: Sequence[Explanation], labels: Pair[str], settings: Settings) -> str:
+    texts = "\n\n\n".join(_text(found, labels) for found in explanations)
+    return f"{texts}\n\n{printable(method(explanations, settings))}"
+
+
+def method(explanations: Sequence[Explanation], settings: Settings) -> str:
+    was_busy = any(found.comparison.clock == "cpu" for found in explanations)
+    clock = "CPU time, because other work took the core" if was_busy else "wall time"
+    return f"Measured with {settings.describe()}, in {clock}."
 
 
 def subject(found: Explanation) -> str:

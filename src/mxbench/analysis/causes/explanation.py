@@ -70,6 +70,22 @@ class Explanation:
         return self.comparison.task
 
     @property
+    def benchmark(self) -> str:
+        return self.workload.benchmark
+
+    @property
+    def case(self) -> str:
+        return self.workload.label
+
+    @property
+    def operator(self) -> str:
+        return self.workload.title
+
+    @property
+    def pass_(self) -> str:
+        return self.workload.pass_
+
+    @property
     def ratio(self) -> float | None:
         return self.comparison.ratio
 
@@ -81,15 +97,16 @@ class Explanation:
     def as_row(self) -> dict[str, Any]:
         compared = self.comparison
         return {
-            "benchmark": self.workload.benchmark,
-            "case": self.workload.label,
-            "operator": self.workload.title,
-            "pass": self.workload.pass_,
+            "benchmark": self.benchmark,
+            "case": self.case,
+            "operator": self.operator,
+            "pass": self.pass_,
             "verdict": compared.verdict,
             "ratio": compared.ratio,
             "interval": compared.interval and list(compared.interval),
             "base_seconds": compared.base_seconds,
             "new_seconds": compared.new_seconds,
+            "clock": compared.clock,
             "detail": compared.detail or compared.output_change,
             "causes": [asdict(cause) for cause in self.causes],
             "workaround": self.workaround,

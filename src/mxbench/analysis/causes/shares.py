@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Literal
 
@@ -139,8 +139,11 @@ def _judged(readings: Readings, shares: Sequence[float]) -> Share:
         return Share(0.0, "unclear", is_open=True)
     spread = _PROCESS_SPREAD / readings.step_of(_logs(readings.seconds))
     found = estimate(shares, max(spread, _LEAST_SHARE_SPREAD))
-    low, high = found.interval(_CONFIDENCE)
-    if low > MOST and len(shares) >= _LEAST_GENERATIONS:
+    # The floor under the spread lets one generation rule a switch out. To prove one, the case's
+    # own spread must allow it too.
+    low, high = replace(found, own=None).interval(_CONFIDENCE)
+    own_low = (found.own or found).interval(_CONFIDENCE)[0]
+    if min(low, own_low) > MOST and len(shares) >= _LEAST_GENERATIONS:
         return Share(found.mean, "yes")
     if high < MOST:
         return Share(found.mean, "no")

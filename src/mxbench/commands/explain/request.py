@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +21,23 @@ from ...store.results import Series
 from ...suite.core.workload import Workload
 from ...util.console import notice
 from ...util.progress import Progress
+from ..model.model_request import Input, ModelRequest
 from ..real_commits import RealRange, real_range
 from ..suspects import DEFAULT_TOP, Inquiry, NoHistory
 from . import explain
 from .reproduction import reproduce
+
+
+def model_workloads(
+    model: str,
+    inputs: Mapping[str, Input] | None,
+    modes: Sequence[str],
+    passes: Sequence[str],
+    params: Path | None,
+) -> list[Workload]:
+    """Experiments take long, so by default only the hybridized forward pass gets them."""
+    asked = ModelRequest.read(model, inputs, modes or ["hybrid"], passes or ["forward"], params)
+    return [asked.workload(mode, pass_) for mode in asked.modes for pass_ in asked.passes]
 
 
 class Request:
@@ -65,18 +78,22 @@ class Request:
             profile=profile,
             lanes=lanes,
         )
+        compared = [one.comparison for one in found]
+        if not any(c.task.in_suite or c.base_seconds or c.new_seconds for c in compared):
+            raise UsageError(f"{compared[0].operator} runs on neither build. {compared[0].detail}")
         return self._with_suspects(found)
 
     def render(self, found: Sequence[Explanation], format: Format) -> str:
         # In a terminal, the last lines are the ones that stay in view.
         worst_first = sorted(found, key=lambda one: (not one.has_changed, -(one.ratio or 0)))
+        settings = self._targets.new.settings
         if format is Format.json:
-            return explanations.as_json(worst_first, self._names)
+            return explanations.as_json(worst_first, self._names, settings)
         if format is Format.csv:
-            return explanations.as_csv(worst_first)
+            return explanations.as_csv(worst_first, settings)
         if format is Format.md:
             return "\n\n".join(map(self._bug_report, worst_first))
-        return explanations.as_text(worst_first[::-1], self._labels)
+        return explanations.as_text(worst_first[::-1], self._labels, settings)
 
     def store(self, found: Sequence[Explanation]) -> None:
         rows = [one.as_row() for one in found if one.ratio]
