@@ -20,7 +20,7 @@ from ..store.results import Series
 from ..suite.core.workload import Workload
 from ..util.console import notice
 from ..util.progress import Progress
-from .explain import explain
+from .explain import KnownCosts, explain
 from .incidents import IncidentList
 from .suspects import NoHistory, find_suspects
 
@@ -75,6 +75,7 @@ class CauseFinder:
         """No batch starts after the deadline, a `time.monotonic`. Gives how many are left."""
         factory = TargetFactory(self._workspace, self._settings)
         lost: set[Builds] = set()
+        costs: KnownCosts = {}
         with locked(self._workspace):
             # Causes can split an incident, so the list is made anew after each round.
             while due := [row for row in self._due() if row[0].commits not in lost]:
@@ -88,7 +89,13 @@ class CauseFinder:
                         lost.add(builds)
                         continue
                     found = explain(
-                        base, new, list(ratios), self._progress, profile=False, expected=ratios
+                        base,
+                        new,
+                        list(ratios),
+                        self._progress,
+                        profile=False,
+                        known_costs=costs,
+                        expected=ratios,
                     )
                     save_explanations(self._series, *builds, [row.as_row() for row in found])
         return len(list(self._due()))

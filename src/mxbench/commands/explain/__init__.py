@@ -27,8 +27,9 @@ from ...suite.core.workload import Workload
 from ...util.progress import Progress
 from . import experiments, hot_functions, workarounds
 from .first_look import inspect
+from .workarounds import KnownCosts
 
-__all__ = ["Explanation", "explain"]
+__all__ = ["Explanation", "KnownCosts", "explain"]
 
 # perf adds seconds to a case, so only the largest steps get it.
 _MOST_PROFILED = 8
@@ -43,17 +44,18 @@ def explain(
     *,
     threshold: float = DEFAULT_THRESHOLD,
     profile: bool = True,
-    costs: bool = True,
+    known_costs: KnownCosts | None = None,
     expected: Mapping[Workload, float] | None = None,
     lanes: int | None = None,
 ) -> list[Explanation]:
     """One explanation for each workload, in order. All workloads share their processes.
 
-    `profile` lists the hot functions, and `costs` times each workaround in a model. A ratio that is
-    `expected` from earlier measurements needs only to be confirmed.
+    `profile` lists the hot functions. Calls with the same settings may share their `known_costs`,
+    so that each workaround is timed in a model only once. A ratio that is `expected` from earlier
+    measurements needs only to be confirmed.
     """
     targets = Pair(base, new)
-    looks = inspect(targets, workloads, progress)
+    looks = inspect(targets, workloads, progress, lanes)
     ratios = {workload: look.clear_ratio for workload, look in looks.items() if look.clear_ratio}
     grounds = {w: [math.log(ratio)] for w, ratio in (dict(expected or {}) | ratios).items()}
     comparisons = compare(base, new, workloads, progress, threshold, lanes=lanes, suspected=grounds)
@@ -70,7 +72,9 @@ def explain(
     }
     profiles = _experiment(targets, cases, progress, profile, lanes)
     diagnoses = {workload: diagnose(readings) for workload, readings in cases.items()}
-    cures = _workarounds(new, cases, diagnoses, progress, costs)
+    cures = _workarounds(
+        new, cases, diagnoses, progress, {} if known_costs is None else known_costs
+    )
     explanations = []
     for compared in comparisons:
         workload = compared.task
@@ -132,7 +136,7 @@ def _workarounds(
     cases: Mapping[Workload, Readings],
     diagnoses: Mapping[Workload, Diagnosis],
     progress: Progress,
-    with_costs: bool,
+    known: KnownCosts,
 ) -> dict[Workload, tuple[dict[str, str], str]]:
     """Each cured case's variables, and their cost."""
     cured: dict[Switch, list[Workload]] = {}
@@ -142,7 +146,7 @@ def _workarounds(
     cures = {}
     for switch, members in cured.items():
         variables = workarounds.variables_for(new.build, switch)
-        costs = workarounds.costs(new, switch, members, progress) if with_costs else {}
+        costs = workarounds.costs(new, switch, members, progress, known)
         for workload in members:
             cost = costs.get(workload, "Its cost in a model was not measured.")
             change = cases[workload].output_changes.get(switch)

@@ -42,7 +42,7 @@ class FirstLook:
 
 
 def inspect(
-    targets: Pair[Target], workloads: Sequence[Workload], progress: Progress
+    targets: Pair[Target], workloads: Sequence[Workload], progress: Progress, lanes: int | None
 ) -> dict[Workload, FirstLook]:
     """A workload that does not run on both builds is left out."""
     pending = dict.fromkeys(workloads, 1)
@@ -75,7 +75,7 @@ def inspect(
         return False
 
     verbose = [with_variables(target, library_log.VERBOSE) for target in targets]
-    sweep(dict(zip(SIDES, verbose, strict=True)), lambda: dict(pending), read, progress, lanes=1)
+    sweep(dict(zip(SIDES, verbose, strict=True)), lambda: dict(pending), read, progress, lanes)
     return looks
 
 

@@ -25,6 +25,9 @@ from .first_look import kernel_split, with_variables
 _REFERENCE_MODEL = "models.Models.time_resnet", "imperative"
 _KEYS = Pair("plain", "switched")
 
+# What a switch does to a model on a build, in words.
+KnownCosts = dict[tuple[str, Switch, Workload], str]
+
 
 def variables_for(build: Build, switch: Switch) -> dict[str, str]:
     """The names that this build reads. If its library is packed and shows none, all of them."""
@@ -37,13 +40,15 @@ def variables_for(build: Build, switch: Switch) -> dict[str, str]:
 
 
 def costs(
-    target: Target, switch: Switch, cured: Sequence[Workload], progress: Progress
+    target: Target, switch: Switch, cured: Sequence[Workload], progress: Progress, known: KnownCosts
 ) -> dict[Workload, str]:
-    """What the switch does to each cured model, and for other cases to the reference model."""
-    reference = _reference_model(target)
-    models = {w: w if isinstance(w, ModelWorkload) else reference for w in cured}
-    pending = {model: 1 for model in models.values() if model}
-    told: dict[Workload | None, str] = {}
+    """What the switch does to each cured model, and for other cases to the reference model.
+
+    Only what is not `known` is measured, and is added to it.
+    """
+    build, reference = target.build.name, _reference_model(target)
+    models = {w: m for w in cured if (m := w if isinstance(w, ModelWorkload) else reference)}
+    pending = {model: 1 for model in models.values() if (build, switch, model) not in known}
 
     def read(generation: Generation, model: ModelWorkload) -> bool:
         def measure(loaded: Mapping[str, Worker]) -> None:
@@ -54,7 +59,7 @@ def costs(
             seconds = Pair(*(math.exp(levels[key]) for key in _KEYS))
             splits = (kernel_split(loaded[key], model, math.exp(levels[key])) for key in _KEYS)
             parts = operator_parts([Pair(*(split["operators"] for split in splits))], seconds)
-            told[model] = evidence.cost_in_model(model, seconds, parts)
+            known[build, switch, model] = evidence.cost_in_model(model, seconds, parts)
 
         pending.pop(model, None)
         generation.attempt(dict.fromkeys(_KEYS, model), Evidence(), measure)
@@ -62,7 +67,7 @@ def costs(
 
     targets = {_KEYS.base: target, _KEYS.new: with_variables(target, switch.variables)}
     sweep(targets, lambda: dict(pending), read, progress, lanes=1)
-    return {workload: told[model] for workload, model in models.items() if model in told}
+    return {w: cost for w, model in models.items() if (cost := known.get((build, switch, model)))}
 
 
 def _reference_model(target: Target) -> ModelWorkload | None:
