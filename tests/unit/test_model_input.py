@@ -85,6 +85,7 @@ def test_a_prefix_finds_the_graph_and_its_last_epoch(graph):
     [
         ("model.onnx", [], "is no model. Give a name from the model zoo"),
         ("net.py", [], "FILE.py:FUNCTION"),
+        ("net-0000.params", [], "holds only weights"),
         ("missing.py:build", [], "There is no file"),
         ("missing-symbol.json", [], "Could not read"),
         ("GRAPH", ["dta=4x6"], "no input 'dta'. Did you mean data"),
@@ -99,6 +100,16 @@ def test_a_prefix_finds_the_graph_and_its_last_epoch(graph):
 def test_mistakes_are_named(graph, model, inputs, message):
     with pytest.raises(UsageError, match=message):
         ModelRequest.read(model.replace("GRAPH", str(graph)), read_inputs(inputs))
+
+
+def test_several_inputs_may_share_one_option():
+    found = read_inputs(["data=4,6:int32[0,9), softmax_label=4"])
+    assert found == {"data": "4,6:int32[0,9)", "softmax_label": "4"}
+
+
+@pytest.mark.parametrize("given", ["4x6:int32", "4x6:whole", {"shape": [4, 6], "dtype": "int64"}])
+def test_whole_numbers_without_a_range_leave_it_to_the_graph(graph, given):
+    assert ModelRequest.read(str(graph), {"data": given}).inputs["data"].range is None
 
 
 def test_modes_and_passes_come_in_any_spelling():

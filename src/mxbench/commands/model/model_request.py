@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...cases import words
-from ...cases.entries import validated
+from ...cases.entries import AsInSuite, validated
 from ...errors import UsageError
 from ...suite.core.graph_file import BadGraph, read_graph
 from ...suite.core.model import MODES, PASSES, ModelWorkload
@@ -23,6 +23,7 @@ Input = Sequence[int] | str | Mapping[str, Any]
 
 MOST_PARAMS_BYTES = 16 << 30
 _FORMS = "a name from the model zoo, an exported NAME-symbol.json, or FILE.py:FUNCTION"
+_BETWEEN_INPUTS = re.compile(r",\s*(?=[A-Za-z_][\w.]*\s*=)")
 _OTHER_SPELLINGS = {
     "hybridized": "hybrid",
     "hybridised": "hybrid",
@@ -70,9 +71,9 @@ class ModelRequest:
 
 
 def read_inputs(assignments: Sequence[str]) -> dict[str, Input]:
-    """Each is `NAME=SHAPE`. A bare shape is that of `data`."""
+    """Each is `NAME=SHAPE`, or several with commas between. A bare shape is that of `data`."""
     found: dict[str, Input] = {}
-    for text in assignments:
+    for text in (part for text in assignments for part in _BETWEEN_INPUTS.split(text)):
         name, equals, shape = (part.strip() for part in text.rpartition("="))
         if not shape or (equals and not name):
             raise UsageError(
@@ -88,6 +89,8 @@ def _source(text: str, params: Path | None) -> Source:
     if not text.lower().endswith(".json") and _is_file(f"{text}-symbol.json"):
         # MXNet's own functions name a saved model by this prefix.
         text += "-symbol.json"
+    if text.endswith(".params"):
+        raise UsageError(f"{text} holds only weights. Give the NAME-symbol.json that goes with it")
     source = source_named(text, Path.cwd())
     if isinstance(source, Zoo) and (
         not re.fullmatch(r"\w+(\.\d+)?", source.name) or len(text) > 100
@@ -129,6 +132,8 @@ def _tensor(name: str, value: Input) -> Tensor:
         entry = words.read_input(value) if isinstance(value, str) else value
     except UsageError as error:
         raise UsageError(f"The input {name}: {error}") from None
+    # A case file's default for whole numbers, -1 and 0, would look up one row again and again.
+    entry = AsInSuite(entry) if isinstance(entry, Mapping) else entry
     # An input has the fields and the limits of a case's.
     case = validated({"operator": "nd.identity", "inputs": {name: entry}}, "The model")
     fields = dict(case["inputs"][name])
