@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,7 @@ class ModelRequest:
 def read_inputs(assignments: Sequence[str]) -> dict[str, Input]:
     """Each is `NAME=SHAPE`, or several with commas between. A bare shape is that of `data`."""
     found: dict[str, Input] = {}
-    for text in (part for text in assignments for part in _BETWEEN_INPUTS.split(text)):
+    for text in chain.from_iterable(map(_BETWEEN_INPUTS.split, assignments)):
         name, equals, shape = (part.strip() for part in text.rpartition("="))
         if not shape or (equals and not name):
             raise UsageError(
