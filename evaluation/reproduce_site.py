@@ -1,4 +1,4 @@
-"""Runs the command that the site shows for its ten largest regressions, and for ten at random.
+"""Runs the commands that the site shows: of its first incidents, and of regressions at random.
 
 Run it in a published workspace, on the idle machine that recorded the results.
 """
@@ -17,17 +17,31 @@ ROW = """rows => rows.map(row => ({
     name: row.querySelector('.subject').innerText.replaceAll('\\n', ' '),
     command: row.querySelector('[data-command]')?.dataset.command,
 }))"""
+INCIDENT = """() => ({
+    shown: main.querySelector('.facts b').textContent,
+    name: main.querySelector('h1').textContent,
+    command: main.querySelector('.commands [data-command]')?.dataset.command,
+    cause: main.querySelector('.panel.experiment h2')?.textContent,
+    commits: main.querySelectorAll('.panel.proof, .suspects li').length,
+})"""
 
 
-def listed_regressions(html_dir):
-    """All of them, largest first, as a visitor pages through them."""
-    with chromium() as browser:
-        page = visit(browser.new_page(), html_dir, "#/changes?view=ranked")
-        rows = page.eval_on_selector_all(".step", ROW)
-        while (following := page.locator(".pager a", has_text="Next")).count():
-            following.click()
-            rows += drawn(page).eval_on_selector_all(".step", ROW)
+def all_pages(page, selector, script):
+    """The rows of a list, as a visitor pages through it."""
+    rows = page.eval_on_selector_all(selector, script)
+    while (following := page.locator(".pager a", has_text="Next")).count():
+        following.click()
+        rows += drawn(page).eval_on_selector_all(selector, script)
     return rows
+
+
+def read_site(html_dir, count):
+    """The `count` most harmful incidents that are still present, and all regressions."""
+    with chromium() as browser:
+        page = visit(browser.new_page(), html_dir, "#/incidents?state=present")
+        views = all_pages(page, ".incident .title", "links => links.map(link => link.hash)")
+        incidents = [visit(page, html_dir, view).evaluate(INCIDENT) for view in views[:count]]
+        return incidents, all_pages(visit(page, html_dir, "#/changes?view=ranked"), ".step", ROW)
 
 
 def reproduces(row):
@@ -54,18 +68,23 @@ def reproduces(row):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--html-dir", type=Path, default=Path("html"))
-    parser.add_argument("--count", type=int, default=10)
+    parser.add_argument("--incidents", type=int, default=20)
+    parser.add_argument("--count", type=int, default=10, help="Of the regressions at random.")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    rows = listed_regressions(arguments.html_dir.resolve())
-    largest, rest = rows[: arguments.count], rows[arguments.count :]
-    picked = random.Random(arguments.seed).sample(rest, min(arguments.count, len(rest)))
-    tallies = [sum(map(reproduces, group)) for group in (largest, picked)]
+    incidents, rows = read_site(arguments.html_dir.resolve(), arguments.incidents)
+    picked = random.Random(arguments.seed).sample(rows, min(arguments.count, len(rows)))
+    explained = sum(one.get("cause") in ("Cause", "No cause found") for one in incidents)
+    ranked = sum(one["commits"] > 0 for one in incidents)
+    tallies = [sum(map(reproduces, group)) for group in (incidents, picked)]
     print(
-        f"Of the site's {len(rows)} regressions, {tallies[0]} of the {len(largest)} largest and "
-        f"{tallies[1]} of {len(picked)} picked at random reproduce."
+        f"Of the first {len(incidents)} incidents still present, {ranked} have suspects or a "
+        f'commit, {explained} have a cause or "no cause found", and {tallies[0]} reproduce.\n'
+        f"Of the site's {len(rows)} regressions, {tallies[1]} of {len(picked)} picked at random "
+        "reproduce."
     )
-    return 0 if rows and sum(tallies) == len(largest) + len(picked) else 1
+    complete = ranked == explained == tallies[0] == len(incidents) and tallies[1] == len(picked)
+    return 0 if rows and complete else 1
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times `asv publish` and the overview: here, or on made-up results of the whole suite."""
+"""Times `asv publish` and the pages: here, or on made-up results of the whole suite."""
 
 import argparse
 import math
@@ -13,7 +13,7 @@ from pathlib import Path
 from mxbench.cases.selection import all_workloads, select
 from mxbench.store.asv_format import save_benchmark_list
 from mxbench.workspace import Workspace
-from tests.support.browsing import chromium, visit
+from tests.support.browsing import VIEWS, chromium, visit
 from tests.support.made_up import series_of, store
 from tests.support.planted import Repository
 
@@ -60,10 +60,16 @@ def measure(root, html_dir):
     print(f"asv publish: {seconds:.1f} s, {busy:.1f} s of CPU, at most {peak:.0f} MiB.")
     print(f"Our pages take {size:.1f} MB.")
     with chromium() as browser:
-        loads = [
-            visit(browser.new_page(), html_dir).evaluate("performance.now()") for _ in range(5)
-        ]
-    print(f"The overview shows after {statistics.median(loads):.0f} ms; at worst {max(loads):.0f}.")
+        for view in VIEWS:
+            loads = [time_to_show(browser, html_dir, view) for _ in range(3 if view else 5)]
+            name, usual = view or "The overview", statistics.median(loads)
+            print(f"{name} shows after {usual:.0f} ms; at worst {max(loads):.0f}.")
+
+
+def time_to_show(browser, html_dir, view):
+    """In milliseconds, with nothing in the browser's cache."""
+    with browser.new_page() as page:
+        return visit(page, html_dir, f"#/{view}").evaluate("performance.now()")
 
 
 def main():

@@ -94,7 +94,7 @@ def test_a_slow_page_shows_that_it_loads_and_no_link_leads_to_absent_views(page,
     held = []
     page.route("**/*-steps.js*", lambda route: held.append(route))
     with browsing.serving(tmp_path) as address:
-        page.goto(f"{address}#/operator?name=nd.tile")
+        page.goto(f"{address}#/operators")
         expect(drawn(page).locator("a[href*='asv']")).to_have_count(0)
         page.get_by_role("link", name="Changes", exact=True).click()
         page.wait_for_function("getComputedStyle(main, '::before').animationName !== 'none'")

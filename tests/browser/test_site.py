@@ -41,9 +41,11 @@ def test_from_the_overview_to_a_regression_to_its_operator(page, html):
     expect(page.locator("h1")).to_have_text(
         "Against v1.x (1.9.1), master (2.0.0b1) is slower in 1 case and faster in 3."
     )
-    assert listed(page) == ["nd.transpose", "nd.tile", "nd.relu"]
+    expect(page.locator(".incident .title")).to_contain_text(["transpose", "tile", "relu"])
     expect(page.locator(".heat tr", has_text="Odd")).to_contain_text("▲2")
 
+    follow(page, "3 regressions, case by case")
+    assert listed(page) == ["nd.transpose", "nd.tile", "nd.relu"]
     follow(page, "nd.transpose")
     expect(page.locator("h1")).to_have_text("nd.transpose ▲ 8.00× slower in 2.0.0b1")  # noqa: RUF001
     told = page.locator(".facts").inner_text()
@@ -51,6 +53,8 @@ def test_from_the_overview_to_a_regression_to_its_operator(page, html):
         assert fact in told
     link = page.get_by_role("link", name="Upstream commits").get_attribute("href")
     assert re.fullmatch(r"https://github.com/apache/mxnet/compare/d82d19f\w+\.\.\.fc54fab\w+", link)
+    other_side = page.get_by_role("link", name="Only in 2.0.0a0").get_attribute("href")
+    assert other_side.rpartition("/")[2].split("...") == link.rpartition("/")[2].split("...")[::-1]
     page.get_by_role("button", name="Copy").first.click()
     expect(page.get_by_role("status")).to_have_text("Copied")
     copied = page.evaluate("navigator.clipboard.readText()")
@@ -75,14 +79,14 @@ def test_the_changes_are_grouped_filtered_and_settled_by_bisection(page, html):
     visit(page, html, "#/changes")
     assert page.locator(".group h2").all_inner_texts() == ["2.0.0b1", "1.7.0", "1.8.0", "1.6.0"]
     assert "nd.sort" not in listed(page)
-    expect(page.locator(".step", has_text="nd.tile")).to_contain_text(re.compile("2.90.*Bisected"))
+    expect(page.locator(".step", has_text="nd.tile")).to_contain_text(re.compile("2.90.*Confirmed"))
     expect(page.locator(".step", has_text="backward")).to_contain_text("fixed in 1.9.1")
     assert listed(choose(page, "Branch", "master")) == ["nd.transpose", "nd.relu"]
     assert listed(choose(page, "Category", "Odd")) == ["nd.relu"]
     page.reload()
     assert listed(drawn(page)) == ["nd.relu"]
     assert listed(visit(page, html, "#/changes?pass=backward&state=past")) == ["nd.transpose"]
-    for query in ("show=gains&api=np", "measure=memory", "measure=failures"):
+    for query in ("show=gains&api=np", "measure=memory", "measure=failures&show=gains"):
         assert listed(visit(page, html, f"#/changes?{query}")) == ["np.transpose"]
 
 
@@ -131,7 +135,7 @@ def test_two_builds_compare_sort_and_download(page, html):
 
 
 def test_a_case_name_is_text_on_the_page_and_in_the_shell(page, html, history):
-    for view in ("", "#/changes", "#/compare", "#/operator?name=nd.relu"):
+    for view in ("#/changes", "#/compare", "#/operator?name=nd.relu"):
         expect(visit(page, html, view).locator("main")).to_contain_text(SCRIPT)
     pattern = commands(page)[0].partition(" -b ")[2]
     listing = history.run("sh", "-c", f"mxbench list --format json -b {pattern}").stdout

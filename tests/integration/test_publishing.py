@@ -56,7 +56,12 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
     expect(page.locator(".bars tr", has_text="fastest")).not_to_contain_text("numpy.")
     (command,) = commands(visit(page, html, "#/changes?show=gains"))
     assert shlex.split(command) == ["mxbench", "compare", "1.6.0", "1.7.0", *case]
-    (result,) = json.loads(user.run("sh", "-c", f"{command} --format json").stdout)["results"]
+    follow(visit(page, html, "#/incidents?show=gains"), "broadcast_ax")
+    page.locator(".commands button").first.click()
+    expect(page.get_by_role("status")).to_have_text("Copied")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == command
+    (result,) = json.loads(user.run("sh", "-c", f"{copied} --format json").stdout)["results"]
     assert result["verdict"] == "faster"
 
 
@@ -72,8 +77,10 @@ def test_a_regression_that_was_mostly_fixed_ranks_by_what_is_left(page, user):
     user.asv("publish")
     html = user.folder / "html"
 
-    assert listed(visit(page, html)) == ["nd.tile", "nd.sort"]
-    expect(page.locator(".step").last).to_contain_text(re.compile(r"1\.50. left on master"))
+    expect(visit(page, html).locator(".incident .title")).to_contain_text(["nd.tile", "nd.sort"])
+    expect(page.locator(".incident").last).to_contain_text(re.compile(r"1\.50. slowertoday; 50"))
+    # The newest build here is the tip of no branch, so it does not go by the name of one.
+    expect(page.locator("h1")).to_contain_text("Against 1.4.1, 1.6.0 is")
     assert listed(visit(page, html, "#/changes?view=ranked")) == ["nd.sort", "nd.tile"]
     assert listed(choose(page, "Today", "present")) == ["nd.tile", "nd.sort"]
     expect(page.locator(".step").last).to_contain_text(re.compile(r"down to 1\.50. by 1\.6\.0"))
@@ -115,6 +122,9 @@ def test_a_git_workspace_with_no_results_and_then_only_a_finding(page, tmp_path)
     )
     follow(page, "nd.transpose")
     assert commands(page)[0].startswith(f"mxbench compare {before} {after} -b ")
+    follow(visit(page, html, "#/incidents"), "nd.transpose")
+    expect(page.locator(".panel.proof")).to_contain_text(f"{after[:8]} Slower {SCRIPT}")
+    expect(page.locator(".panel.suspicion")).to_have_count(0)
 
 
 def test_a_folder_of_wheels_with_one_build_of_the_current_version(page, tmp_path, monkeypatch):

@@ -10,7 +10,10 @@ from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SCRIPT = "<script>alert('$HOME')</script>"
-VIEWS = ("", "changes", "operators", "operator?name=nd.transpose", "compare", "coverage", "method")
+VIEWS = (
+    *("", "incidents", "releases", "changes", "operators", "operator?name=nd.transpose"),
+    *("compare", "coverage", "method"),
+)
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy
 
-from mxbench.cases.selection import all_workloads
+from mxbench.cases.selection import all_workloads, operators_among
 from mxbench.store.findings import Finding, save_findings
 from mxbench.store.machine import save_machine
 from mxbench.store.results import Series
@@ -94,6 +94,6 @@ def _statistics(entry):
 
 
 def workload_of(workspace, path, pass_="forward", place=0):
-    workloads = all_workloads(workspace.suite_dir)
+    workloads = operators_among(all_workloads(workspace.suite_dir))
     own = [t for t in workloads if (t.path, t.pass_) == (path, pass_) and t.tier != "large"]
     return own[place]

@@ -19,7 +19,10 @@ function upstreamLink(before, after, candidates) {
     return h("a", { href: site.commitUrl + after.upstream }, `Upstream commit ${after.upstream.slice(0, 8)} ↗`);
   }
   const range = `${before.upstream.slice(0, 8)}…${after.upstream.slice(0, 8)}`;
-  return h("a", { href: `${site.rangeUrl}${before.upstream}...${after.upstream}` }, `Upstream commits ${range} ↗`);
+  const link = (from, to, text) => h("a", { href: `${site.rangeUrl}${from.upstream}...${to.upstream}` }, `${text} ↗`);
+  // A release is cut on a side branch, whose commits the next one may lack.
+  const hasOwnSide = before.name !== before.upstream;
+  return joined([link(before, after, `Upstream commits ${range}`), hasOwnSide && link(after, before, `Only in ${before.label}`)], " · ");
 }
 
 /** What differs in how the two were built, if that was published for them. */

@@ -15,7 +15,7 @@ function incidentSize(incident, branch) {
   const worse = incident.direction === "slower";
   const left = branchesKeeping(incident, branch).map((one) => one.ratio).filter(Boolean).sort((one, other) => factor(other) - factor(one))[0];
   const first = times(incident.ratio);
-  const note = !left ? "at the time" : times(left) === first ? incident.cases > 1 && "at most" : `today; ${first} at first`;
+  const note = !left ? "at the time" : times(left) === first ? incident.cases > 1 && "its largest case" : `today; ${first} at first`;
   return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? incident.ratio)}`), note && h("small", note));
 }
 
@@ -45,7 +45,7 @@ function incidentList(incidents, branch) {
 
 /** A section of another page. It is left out if there are none. */
 function incidentSection(title, incidents) {
-  const [first, rest] = [incidents.slice(0, 4), incidents.slice(4)];
+  const [first, rest] = [incidents.slice(0, 3), incidents.slice(3)];
   const more = rest.length && h("div.more", disclosure(`${rest.length} more`, () => incidentList(rest)));
   return incidents.length && section(title, null, h("div.card.flush", incidentList(first), more));
 }

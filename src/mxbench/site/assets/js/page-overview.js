@@ -66,7 +66,7 @@ function headline(series, rows, models) {
         "p.buttons",
         h("a.button.primary", { href: href("releases") }, "Choose a release"),
         present && h("a.button", { href: href("incidents", { state: "present" }) }, `${counted(present, "incident")} still present`),
-        h("a.button", { href: href("compare", { base: base.name, new: next.name }) }, "Compare case by case"),
+        h("a.button", { href: href("compare", { base: base.name, new: next.name }) }, "Compare"),
       ),
     ),
     models.length ? modelFigure(base, next, models) : ratioFigure(series, rows, innerWidth < 600 ? 350 : 540),

@@ -78,7 +78,7 @@ function stepRow(series, step, { today, branch }) {
     stepSpan(step),
     ...persistenceLines(step),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
-    step.conflict && h("span.badge.notable", { title: step.conflict }, "measurements conflict"),
+    step.conflict && step.ratio && h("span.badge.notable", { title: step.conflict }, "size disputed"),
   ];
   return h(
     "li.step",
