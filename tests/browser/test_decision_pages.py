@@ -89,7 +89,7 @@ def test_changes_and_compare_count_alike(page, two_machines):
 def test_every_fault_is_on_a_list_whose_link_counts_it(page, two_machines):
     for link, told in {
         "1 output change": {"nd.mean": "float16 became float32"},
-        "1 leaking case": {"nd.split": "4 KiB a call"},
+        "2 leaking cases": {"nd.split": "4 KiB a call", "resnet": "Not on the newest builds"},
         "2 failing cases": {"nd.relu": "never worked", "nd.dot": "Not on the newest builds"},
     }.items():
         follow(visit(page, two_machines), link)
@@ -101,6 +101,8 @@ def test_releases_are_ranked_for_a_model_and_its_page_shows_where_time_went(page
     visit(page, two_machines, "#/releases")
     (hybrid,) = cells(page.locator(".matrix tbody tr", has_text="hybrid"))
     assert hybrid[1:] == ["1.6.0 5 ms", "2.00", "★ 1.00", "2.40", "2.40", "2.40"]
+    (imperative,) = cells(page.locator(".matrix tbody tr", has_text="imperative"))
+    assert imperative[2:5] == ["leaks", "1.50?", "★ 1.00"]
     follow(page, "hybrid")
     expect(page.locator(".ranking tr").first).to_contain_text("1.6.0")
     expect(page.locator(".profile tr", has_text="1.7.0")).to_contain_text("67% in Pooling")

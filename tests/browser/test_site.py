@@ -52,7 +52,7 @@ def test_from_the_overview_to_a_regression_to_its_operator(page, html):
     for fact in ("95% interval: 7.", "2.0.0a0", "still present", "became int64", "MKLDNN on"):
         assert fact in told
     link = page.get_by_role("link", name="Upstream commits").get_attribute("href")
-    assert re.fullmatch(r"https://github.com/apache/mxnet/compare/d82d19f\w+\.\.\.fc54fab\w+", link)
+    assert re.fullmatch(r"https://github.com/apache/mxnet/compare/d82d19f\w+\.\.\.09659ee\w+", link)
     other_side = page.get_by_role("link", name="Only in 2.0.0a0").get_attribute("href")
     assert other_side.rpartition("/")[2].split("...") == link.rpartition("/")[2].split("...")[::-1]
     page.get_by_role("button", name="Copy").first.click()

@@ -30,6 +30,7 @@ def made_up_values(workspace):
         if workload.benchmark.startswith("models.Models.time_resnet")
     }
     slowed = [profiled(8, 1), profiled(3, 1), *[profiled(3, 8)] * 3]
+    noisy = steady(15e-3, samples=[9e-3, 15e-3, 21e-3])
     failed = {"status": "failed", "why": "MXNetError: never worked"}
     operators = {
         "nd.Convolution": [8, 3, 3, 3, 3],
@@ -44,7 +45,7 @@ def made_up_values(workspace):
     }
     return {workload_of(workspace, path): row for path, row in operators.items()} | {
         resnet["hybrid", "forward"]: slowed,
-        resnet["imperative", "forward"]: [10] * 5,
+        resnet["imperative", "forward"]: [steady(1, leaked_bytes=4096), noisy, 10, 10, 10],
         resnet["hybrid", "train"]: [30, 30, 30, 30, 15],
     }
 

@@ -6,7 +6,7 @@ import http.server
 import shutil
 import threading
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SCRIPT = "<script>alert('$HOME')</script>"
@@ -14,6 +14,9 @@ VIEWS = (
     *("", "incidents", "releases", "changes", "operators", "operator?name=nd.transpose"),
     *("compare", "coverage", "method"),
 )
+
+# The default of 5 s is too short on a machine that runs other tests beside these.
+expect.set_options(timeout=20_000)
 
 
 @contextlib.contextmanager

@@ -24,7 +24,8 @@ async function verdictsOf(series, base, next) {
 }
 
 function comparedPoints(base, next, verdict) {
-  if (!base?.seconds || !next?.seconds) return { base, next, verdict };
+  // The time of a call that leaks depends on what ran before, so it makes no ratio with a sound one.
+  if (!base?.seconds || !next?.seconds || !base.leaked !== !next.leaked) return { base, next, verdict };
   const ratio = next.seconds / base.seconds;
   const paired = base.runs.some((run) => next.runs.includes(run));
   const reach = Math.exp(base.reach + next.reach);

@@ -84,10 +84,10 @@ function commitPanel(incident) {
   const { commit, suspects, commands, after } = incident;
   if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.subject && [" ", after.subject]));
   if (!suspects) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
-  const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons }) => {
+  const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side }) => {
     const pull = number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);
     const share = h("span.score", { title: "Its share of the ranking's whole score" }, h("span.meter", h("span", { style: `width:${100 * score}%` })), `${whole(100 * score)}%`);
-    return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pull, date && h("span.soft", date)], " · ")), share), h("p.note", reasons.join("; ")));
+    return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pull, date && h("span.soft", date), side === "base" && h("span.soft", `only in ${incident.before.label}`)], " · ")), share), h("p.note", reasons.join("; ")));
   });
   return evidencePanel("suspicion", "Suspects", rows.length ? h("ol.suspects", rows) : h("p", "No commit between the two builds stands out."));
 }

@@ -30,8 +30,8 @@ async function incidentPage(series, params) {
           ),
       ),
       h("div.halves.even.close", causePanel(incident, cases[incident.explained]), commitPanel(incident)),
-      incidentCommands(incident),
       incident.models.length && section("Models", "They changed the same way in this build, and spend time in these operators.", incidentModels(incident)),
+      incidentCommands(incident),
       section("Cases", "With the size that each change had when it came.", h("div.card.flush", stepList(series, members.slice(0, MEMBERS_SHOWN)), members.length > MEMBERS_SHOWN && h("p.more", everyMember))),
     ],
   };
@@ -51,7 +51,7 @@ function incidentFacts(incident, leadStep) {
       "Size",
       [
         h(`b.${tone(worse)}`, `${arrow(worse)} ${ratioWords(ratio)}`),
-        leadStep?.seconds && `, from ${leadStep.seconds.map(duration).join(" to ")}`,
+        leadStep?.seconds && [", ", h("span.tight", `from ${leadStep.seconds.map(duration).join(" to ")}`)],
         incident.cases > 1 && h("div.soft", `That is the largest case. The median one is ${ratioWords(typical)}.`),
         leadStep?.conflict && h("div.caution", leadStep.conflict),
       ],

@@ -2,9 +2,10 @@
 
 const PASS_WORDS = { forward: "Inference", train: "Training" };
 const MODES = ["imperative", "hybrid", "static"];
+const STANDING_WORDS = "★ marks the fastest and those level with it, and ? a gap too noisy to be sure of.";
 
 function passTabs(passes, current) {
-  return tabs("Pass", passes.map((pass) => [PASS_WORDS[pass], hrefWith({ pass: pass === "train" && pass }), pass === current]));
+  return passes.length > 1 && tabs("Pass", passes.map((pass) => [PASS_WORDS[pass], hrefWith({ pass: pass === "train" && pass }), pass === current]));
 }
 
 /** What tells a case from the others of its model: the mode, and the inputs too if they differ. */
@@ -38,7 +39,7 @@ async function modelPage(series, params) {
           historyChart(series, item, "time", size),
           series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [["Time", item, "time"], pass === "forward" && ["Peak memory", item, "memory"]].filter(Boolean)))],
         ),
-        item.ranking.length && h("figure.card", h("figcaption", "The builds, fastest first. ★ marks those not clearly slower than the fastest."), rankingBars(item)),
+        item.ranking.length && h("figure.card", h("figcaption", `The builds, fastest first. ${STANDING_WORDS}`), rankingBars(item)),
       ),
       profileSection(series, item),
       await faultSections(series, model.path),
@@ -49,12 +50,20 @@ async function modelPage(series, params) {
   };
 }
 
-function rankingBars({ ranking, points }) {
+/** A star is advice, so a build that leaks gets none, nor one that only noise keeps level with the fastest. */
+function standing({ points }, { build, ratio, tied }) {
+  if (points[build.index].leaked) return "leaks";
+  return !tied ? "slower" : ratio < 1 + site.rules.leastStep ? "best" : "unclear";
+}
+
+function rankingBars(item) {
+  const { ranking, points } = item;
   const most = ranking.at(-1).ratio;
-  const rows = ranking.map(({ build, ratio, tied }, index) =>
+  const marks = { best: " ★", unclear: " ?", leaks: " leaks" };
+  const rows = ranking.map(({ build, ratio }, index) =>
     h(
-      tied ? "tr.own" : "tr",
-      h("th", { scope: "row" }, build.label, tied && " ★"),
+      standing(item, ranking[index]) === "best" ? "tr.own" : "tr",
+      h("th", { scope: "row" }, build.label, marks[standing(item, ranking[index])]),
       h("td.track", h("span", { style: `width:${(100 * ratio) / most}%` })),
       h("td.number", duration(points[build.index].seconds)),
       h("td.number.soft", index ? times(ratio) : "fastest"),

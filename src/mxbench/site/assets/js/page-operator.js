@@ -35,7 +35,7 @@ async function operatorPage(series, params) {
             lasting.length > 3 && h("div.more", disclosure(`${lasting.length - 3} more`, () => stepList(series, lasting.slice(3), { today: true }))),
           ),
         ),
-      incidentSection("The incidents that they belong to", own),
+      incidentSection("Their incidents", own),
       faults,
       section("History", null, series.measured.length && historyLegend(series), cards),
       apiSection(series, operator),

@@ -86,7 +86,7 @@ function modelFigure(base, next, models) {
     const changed = ["slower", "faster"].includes(row.verdict);
     const meaning = `${row.case.operator}, ${row.case.mode}: ${changed ? ratioWords(row.ratio) : row.verdict}${row.ratio ? `, from ${duration(row.base.seconds)} to ${duration(row.next.seconds)}` : ""}`;
     const text = changed ? `${arrow(row.ratio > 1)}${decimals(factor(row.ratio))}${row.paired ? "" : "?"}` : ({ "no clear change": "≈", "only on one": "–", conflicting: "?", failed: "fails", "starts to leak": "leaks" }[row.verdict] ?? "·");
-    return h(changed ? `td.${tone(row.ratio > 1)}${heatLevel(row.ratio)}` : "td.worse0", h("a", { href: operatorHref(row.case), title: meaning, "aria-label": meaning }, text));
+    return h(changed ? `td.${tone(row.ratio > 1)}${heatLevel(row.ratio)}` : ["failed", "starts to leak"].includes(row.verdict) ? "td.faulty" : "td.worse0", h("a", { href: operatorHref(row.case), title: meaning, "aria-label": meaning }, text));
   };
   const rows = models.map((own) => {
     const name = own[0].case.operator;

@@ -30,7 +30,7 @@ function modelRankings(series, pass) {
     return groups.some((cases) => cases.length) && section(title, note, rankingMatrix(series, title, groups));
   };
   const parts = [
-    part("model", "Models", "Each build's time over that of the fastest. ★ marks the fastest, and the builds that are not clearly slower."),
+    part("model", "Models", `Each build's time over that of the fastest. ${STANDING_WORDS}`),
     part("chain", "Chains of operators", "A few operators in a row, which show what the layout between them costs."),
   ];
   return parts.some(Boolean) ? parts : emptyState(`No model was measured in ${PASS_WORDS[pass].toLowerCase()}.`);
@@ -42,12 +42,19 @@ function rankingMatrix(series, label, groups) {
     const place = item.ranking.find((one) => one.build === build);
     const meaning = `${build.label}: ${pointWords(item.points[build.index], "time")}`;
     if (!place) return h("td.void", { title: meaning }, h("span", item.points[build.index]?.status === "failed" ? "fails" : "–"));
-    return h(place.tied ? "td.best" : `td.worse${heatLevel(place.ratio)}`, { title: meaning }, h("span", place.tied && "★ ", decimals(place.ratio)));
+    const figure = decimals(place.ratio);
+    const [style, text] = {
+      best: ["best", `★ ${figure}`],
+      unclear: ["worse0", `${figure}?`],
+      leaks: ["faulty", "leaks"],
+      slower: [`worse${heatLevel(place.ratio)}`, figure],
+    }[standing(item, place)];
+    return h(`td.${style}`, { title: meaning }, h("span", text));
   };
   const row = (item, index, cases) => {
     const [{ build: fastest }] = item.ranking;
     const name = h("a", { href: operatorHref(item) }, h(index ? "b.repeated" : "b", item.operator), " ", caseVariant(item, cases));
-    const best = h("td.fastest", h("span", h("b", fastest.label), " ", h("span.soft", duration(item.points[fastest.index].seconds))));
+    const best = h("td.fastest", h("span", h("b", fastest.label), " ", h("span.soft", duration(item.points[fastest.index].seconds)), item.points[fastest.index].leaked && h("span.worse", ", leaks")));
     return h("tr", h("th", { scope: "row" }, name), best, series.measured.map((build) => cell(item, build)));
   };
   const head = h("tr", h("td"), h("th.fastest", { scope: "col" }, "Fastest"), series.measured.map((build) => h("th", { scope: "col" }, build.label)));
@@ -93,7 +100,7 @@ function operatorPicker(names, add) {
     input.value = "";
     add(best.entry.path);
   };
-  const input = h("input", { id: "add-operator", list: "operator-names", placeholder: "Such as softmax or np.einsum", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const input = h("input", { id: "add-operator", list: "operator-names", placeholder: "Such as np.einsum", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
   const options = h("datalist", { id: "operator-names" }, names.filter((entry) => !entry.reason).map((entry) => h("option", { value: entry.path })));
   return h("form.picker", { onsubmit }, h("div.field.grow", h("label", { for: input.id }, "Add an operator"), input), options, h("button.button", "Add"));
 }

@@ -2,7 +2,7 @@
 
 const BASES = {
   bisected: ["Confirmed", "mxbench bisect measured it again, in fresh processes."],
-  paired: ["Paired", "The two builds took turns on one core. It was not measured a second time."],
+  paired: ["Paired", "The two builds took turns on one core. Bisection has not checked it."],
   unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
 };
 
@@ -64,13 +64,18 @@ function stepSpan(step) {
   return `${step.before.label} → ${step.after.label}`;
 }
 
+/** The first size is told only where it differs by more than noise would. */
+function todayWords(left, first) {
+  return first && factor(left / first) >= 1 + site.rules.leastStep ? `today; ${times(first)} at first` : "today";
+}
+
 /** With `today`, the size is what is left on `branch`, or on any: a list prints the figure that it is ordered by. */
 function stepRow(series, step, { today, branch }) {
   const command = series.command("compare", step.before, step.after, step.case);
   const ratio = (today && ratioLeft(step, branch)) || step.ratio;
   const below =
     ratio && times(ratio) !== times(step.ratio ?? 1)
-      ? h("small", step.ratio ? `today; ${times(step.ratio)} at first` : "today")
+      ? h("small", todayWords(ratio, step.ratio))
       : step.leaked
         ? h("small", `${byteSize(step.leaked)} a call`)
         : step.interval && step.ratio && h("small", { title: "95% interval" }, intervalWords(step));
