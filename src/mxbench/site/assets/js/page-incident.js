@@ -42,7 +42,7 @@ function incidentFacts(incident, leadStep) {
   const worse = incident.direction === "slower";
   const today = incident.branches.map(({ branch, build, present, ratio: left }) => {
     const share = incident.cases > 1 ? `${whole(present)} of ${counted(incident.cases, "case")}, up to ` : "";
-    return h("div", h("b", branch), ` (${build.label}): `, present && left ? `${share}${ratioWords(left)}` : present ? "still present" : "nothing is left");
+    return h("div", h("b", branch), build && ` (${build.label})`, ": ", present && left ? `${share}${ratioWords(left)}` : present ? "still present" : "nothing is left");
   });
   const link = (path) => h("a", { href: href("operator", { name: path }) }, operatorName(path));
   const names = [joined(operators.slice(0, 6).map(link), ", "), operators.length > 6 && disclosure(`${operators.length - 6} more`, () => joined(operators.slice(6).map(link), ", "))];
