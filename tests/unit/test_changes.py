@@ -7,9 +7,9 @@ import pytest
 from asv.step_detect import detect_regressions, detect_steps
 from asv_runner.statistics import quantile
 
-from mxbench.analysis.confirmation import with_findings
-from mxbench.analysis.persistence import Persistence, persistence_of
-from mxbench.analysis.steps import find_steps
+from mxbench.analysis.confirmation import with_findings, with_one_figure
+from mxbench.analysis.persistence import Persistence, persistence_of, what_is_left
+from mxbench.analysis.steps import TimeRule, find_steps
 from mxbench.measure.statistics import without_drift
 from mxbench.store.findings import StoredFinding
 from mxbench.store.reader import Point
@@ -212,3 +212,41 @@ def test_a_failure_lasts_until_the_case_runs_again():
         Persistence("old", "undone", "d"),
         Persistence("new", "present", "x"),
     ]
+
+
+def with_figure(row, **points):
+    cases = {KEY: timeline(**points)}
+    return with_one_figure(find_steps(cases, PARENTS), [row], cases, PARENTS, TimeRule(cases))
+
+
+@pytest.mark.parametrize(("after", "conflict"), [(2, False), (9.3, True)])
+def test_a_confirmed_step_keeps_the_figure_of_the_times_beside_it(after, conflict):
+    (step,) = with_figure(finding("found", "a", "b"), a=1, b=after)
+    assert (step.basis, step.ratio, step.seconds) == ("bisected", after, (1, after))
+    assert step.interval[0] < after < step.interval[1]
+    assert step.conflict == ("A second measurement read 1.9 times slower." if conflict else None)
+
+
+@pytest.mark.parametrize(
+    "row", [finding("found", "a", "b"), finding("no_change", "a", "b", None)], ids=["loss", "none"]
+)
+def test_a_gain_that_a_second_measurement_denies_is_a_conflict(row):
+    (step,) = with_figure(row, a=2, b=1)
+    assert (step.kind, step.ratio, step.is_regression) == ("conflict", None, False)
+    assert step.conflict.startswith("The stored times read 2 times faster, but")
+
+
+def test_a_finding_outweighs_times_that_were_not_taken_in_turns():
+    (step,) = with_figure(finding("found", "a", "b"), a=1, b=steady(5, run=None))
+    assert (step.ratio, step.seconds) == (1.9, None) and "5 times slower" in step.conflict
+
+
+def test_a_new_leak_is_a_leak_and_no_slowdown():
+    (step,) = with_figure(finding("found", "a", "b"), a=1, b=steady(9, leaked_bytes=4096))
+    assert (step.kind, step.leaked_bytes, step.ratio) == ("leak", 4096, None)
+
+
+def test_a_later_step_adds_nothing_to_what_is_left_of_an_earlier_one():
+    points = timeline(a=1, b=2, c=2, d=50)
+    steps = find_steps({KEY: points}, PARENTS)
+    assert what_is_left(steps[0], persistence_of(steps[0], steps, points, LINES)[0]) == 2

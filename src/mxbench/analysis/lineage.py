@@ -21,9 +21,9 @@ class Lineage:
         def branch_order(commit: str) -> tuple[int, list[bool]]:
             return -len(self.branches[commit]), [commit in holders[b] for b in holders]
 
-        by_date = [c for c in source.line(*source.branches, *sorted(commits)) if c in commits]
+        self.by_date = [c for c in source.line(*source.branches, *sorted(commits)) if c in commits]
         self.index = {
-            commit: index for index, commit in enumerate(sorted(by_date, key=branch_order))
+            commit: index for index, commit in enumerate(sorted(self.by_date, key=branch_order))
         }
         self.names = {commit: source.name(commit) for commit in self.index}
         self.labels = dict(zip(self.names, labels(list(self.names.values())), strict=True))

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..analysis.incidents.incident import Incident, IncidentCase, size
-from ..errors import BuildError
+from ..errors import BuildError, UsageError
 from ..measure.target import TargetFactory
 from ..store.annotations import EXPLANATIONS, SUSPECTS, save_explanations, save_suspects
 from ..store.lock import locked
@@ -44,7 +44,13 @@ class CauseFinder:
 
     def check_hardware(self) -> None:
         """Experiments are stored beside the results that they explain, so the two must match."""
-        self._series.check_hardware()
+        try:
+            self._series.check_hardware()
+        except UsageError:
+            raise UsageError(
+                f"The results of {self._series.machine['machine']} come from other hardware, so "
+                "experiments here would not explain them. --no-experiments only ranks suspects."
+            ) from None
 
     def rank(self, repo: Path | None) -> None:
         """For every case, since the suspects decide which cases belong together."""

@@ -22,7 +22,10 @@ def listing(found: Sequence[Incident], format: Format, show_all: bool) -> str:
         return "No stored step is that large."
     slower = [one for one in found if one.direction == "slower"]
     shown = found if show_all else found[:_MOST_SHOWN]
-    rows = [_flat(one) | {"largest": _times(one.ratio), "left": _left(one)} for one in shown]
+    rows = [
+        _flat(one) | {"largest": _times(one.ratio), "left": _left(one), "cases": _count(one)}
+        for one in shown
+    ]
     summary = (
         f"Slower: {len(slower)}, of which {sum(one.present for one in slower)} still present. "
         f"Faster: {len(found) - len(slower)}."
@@ -118,6 +121,10 @@ def _case_row(case: IncidentCase) -> dict[str, str]:
         "left": ", ".join(f"{branch} {size(ratio):.3g}x" for branch, ratio in case.left.items()),
         "note": case.conflict or "not measured in turns" * (case.basis == "unpaired"),
     }
+
+
+def _count(one: Incident) -> str:
+    return f"{len(one.cases)}" + f" (+{one.smaller_cases} smaller)" * bool(one.smaller_cases)
 
 
 def _left(one: Incident) -> str:

@@ -15,13 +15,18 @@ from ..builds.ancestry import nearest_ancestor, predecessors
 _MOST_COMPARED = 24
 
 
+def latest_builds(series: StoredSeries) -> list[str]:
+    """Those that are held against each other and ranked, in the order of the list of builds."""
+    lineage, place = series.lineage, series.lineage.index.__getitem__
+    by_date = [c for c in lineage.by_date if c in series.timelines.builds]
+    tips = filter(None, map(series.latest, lineage.lines))
+    return sorted({*by_date[-_MOST_COMPARED:], *tips}, key=place)
+
+
 def compared_pairs(series: StoredSeries) -> list[tuple[str, str]]:
     """The pairs of builds whose verdicts are published, each in the order of the list of builds."""
-    lineage, measured = series.lineage, series.timelines.builds
+    lineage, measured, chosen = series.lineage, series.timelines.builds, latest_builds(series)
     place = lineage.index.__getitem__
-    by_date = sorted(measured, key=lambda commit: (lineage.source.timestamp(commit), place(commit)))
-    tips = filter(None, map(series.latest, lineage.lines))
-    chosen = sorted({*by_date[-_MOST_COMPARED:], *tips}, key=place)
     pairs = {(base, new) for end, new in enumerate(chosen) for base in chosen[:end]}
     pairs |= {(old, new) for new, old in predecessors(measured, lineage.parents).items()}
     return sorted(pairs, key=lambda pair: (place(pair[1]), place(pair[0])))

@@ -12,9 +12,12 @@ from ..store.timelines import CaseKey
 from .rows import rounded
 
 
-def ranking(series: StoredSeries, key: CaseKey) -> list[tuple[int, float | None, bool]]:
+def ranking(
+    series: StoredSeries, key: CaseKey, builds: Sequence[str]
+) -> list[tuple[int, float | None, bool]]:
     """Fastest first: each build, its time over the fastest's, and whether the two can't be told."""
-    seconds = {c: point.seconds for c, point in series.points(key).items() if point.seconds}
+    points = series.points(key)
+    seconds = {c: points[c].seconds for c in builds if c in points and points[c].seconds}
     order = sorted(seconds, key=lambda commit: (seconds[commit], series.lineage.index[commit]))
     return [
         (

@@ -15,7 +15,7 @@ from ..analysis.steps import are_comparable, are_paired
 from ..analysis.stored_series import StoredSeries
 from ..builds.ancestry import predecessors
 from . import choosing
-from .build_list import compared_pairs, describe_builds
+from .build_list import compared_pairs, describe_builds, latest_builds
 from .rows import StepRow, incident_row, point_rows, rounded, step_row
 
 # An operator's page loads one of this many files.
@@ -143,7 +143,7 @@ class SeriesData:
 
     def _models(self, whole: bool) -> list[dict[str, Any]]:
         """The overview's copy leaves out the steps and the profiles."""
-        paths = self._by_operator(models=False).keys()
+        paths, ranked = self._by_operator(models=False).keys(), latest_builds(self._series)
 
         def page_of(name: str) -> str | None:
             return next((p for p in self._catalogue.profiled_paths(name) if p in paths), None)
@@ -154,7 +154,7 @@ class SeriesData:
                 "case": place,
                 "info": self._cases[place],
                 "points": self._points[place],
-                "ranking": choosing.ranking(self._series, key),
+                "ranking": choosing.ranking(self._series, key, ranked),
             }
             if whole:
                 points = map(self._series.points(key).get, self._lineage.index)

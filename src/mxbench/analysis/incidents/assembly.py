@@ -119,15 +119,19 @@ class _Assembler:
         return [name for name in names if shares[name] >= _LEAST_SHARE_OF_STEP]
 
     def _models_hit(self, own: Sequence[Step], models: Sequence[Step]) -> list[Step]:
-        # The models compute in float32.
-        infos = [self._info(step.key) for step in own if "float16" not in step.case]
-        paths = {(info.operator, info.backward) for info in infos}
+        largest: dict[tuple[str, bool], float] = defaultdict(float)
+        for step in own:
+            # The models compute in float32.
+            if "float16" not in step.case:
+                called = self._info(step.key).operator, self._info(step.key).backward
+                largest[called] = max(largest[called], size(step.ratio or 1))
+        # An operator can't have changed a model by more than it changed itself.
         hit = [
             step
             for step in models
             if step in own
             or any(
-                (path, name.endswith(" backward")) in paths
+                largest[path, name.endswith(" backward")] >= size(step.ratio or 1)
                 for name in self._operators_behind(step)
                 for path in self._catalogue.profiled_paths(name)
             )

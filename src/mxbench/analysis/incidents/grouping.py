@@ -6,6 +6,7 @@ then split and join them. In doubt two groups stay two, since one that mixes cau
 
 from __future__ import annotations
 
+import math
 import re
 import statistics
 from collections import Counter, defaultdict
@@ -75,13 +76,18 @@ def group(changes: Sequence[Change], one_commit: bool = False) -> list[Group]:
     blamed = {} if one_commit else _by_suspects(changes, first)
     joined = _split(changes, lambda change: blamed.get(change) or first[change])
     parts = [part for own in joined.values() for part in _by_causes(own)]
-    leads = {own[0]: name for name, own in _split(changes, first.__getitem__).items()}
-    taken = set(leads.values())
+    homes = {change: place for place, part in enumerate(parts) for change in part}
+    # A first group's name goes to the part that has most of it.
+    inherited = defaultdict(list)
+    for name, own in _split(changes, first.__getitem__).items():
+        pieces = _split(own, homes.__getitem__)
+        weights = {place: sum(math.log(c.size) for c in pieces[place]) for place in pieces}
+        inherited[max(weights, key=weights.__getitem__)].append(name)
+    taken = set(first.values())
     groups = []
-    for part in parts:
-        inherited = [leads[change] for change in part if change in leads]
-        name = inherited[0] if inherited else _unused(slug(part[0].operator), taken)
-        groups.append(Group(name, part, inherited[1:], blamed.get(part[0])))
+    for place, part in enumerate(parts):
+        name, *aliases = inherited[place] or [_unused(slug(part[0].operator), taken)]
+        groups.append(Group(name, part, aliases, blamed.get(part[0])))
     return groups
 
 

@@ -68,6 +68,8 @@ class Incident:
     series: str
     # Largest first.
     cases: list[IncidentCase]
+    # How many more it has, below the size that was asked for.
+    smaller_cases: int = 0
     # The case that its commands run.
     lead: IncidentCase
     models: list[IncidentCase]
@@ -121,6 +123,7 @@ class Incident:
         return replace(
             self,
             cases=cases,
+            smaller_cases=len(self.cases) - len(cases),
             branches=[on_branch(on.branch, on.build, cases) for on in self.branches],
         )
 
