@@ -22,6 +22,8 @@ from ..store.timelines import CaseKey
 LEAST_STEP = 0.1
 # `asv run` measures one build after the other, and a machine drifts by tens of percent meanwhile.
 LEAST_UNPAIRED_STEP = 0.5
+# A stored value gets no further processes, so one odd process in five must not hide its step.
+_LEAST_TO_TRIM = 5
 
 StepKind = Literal["time", "memory", "fails", "recovers", "leak", "conflict"]
 Basis = Literal["bisected", "paired", "unpaired"]
@@ -128,7 +130,7 @@ class TimeRule:
     def _estimate(self, key: CaseKey, commit: str) -> Estimate:
         if (key, commit) not in self._estimates:
             samples = _log_samples(self._cases[key][commit])
-            self._estimates[key, commit] = estimate(samples, self.spreads[key])
+            self._estimates[key, commit] = estimate(samples, self.spreads[key], _LEAST_TO_TRIM)
         return self._estimates[key, commit]
 
 

@@ -38,6 +38,8 @@ VERDICT_CODES = {
     "o": "only on one",
     " ": "on neither",
 }
+# Of the fullest series' values. A new recording of the quick tier leads, a trial of one case not.
+_LEAST_SHARE_TO_LEAD = 0.15
 
 
 class StoredSeries:
@@ -132,7 +134,7 @@ def _without_times(base: Point | None, new: Point | None) -> str:
 def read_series(
     workspace: Workspace, suite: Sequence[Workload], only: Collection[str] | None = None
 ) -> list[StoredSeries]:
-    """Every series, the fullest machine's first. `only` narrows them to these commits."""
+    """Every series, the leading machine's first. `only` narrows them to these commits."""
     known = set(git(workspace.source.repository, "rev-list", "--all").split())
     shown = known if only is None else known.intersection(only)
     findings = defaultdict(list)
@@ -152,10 +154,10 @@ def read_series(
 
 
 def _leading_first(found: Sequence[StoredSeries]) -> list[StoredSeries]:
-    """A machine's series stay together. Of machines about equally full, the newest leads."""
+    """A machine's series stay together. Of the machines with many results, the newest leads."""
     fullest = max((series.values for series in found), default=0)
     by_size = sorted(found, key=lambda series: (-series.values, series.name))
-    full = [series for series in by_size if series.values >= 0.9 * fullest]
+    full = [series for series in by_size if series.values >= _LEAST_SHARE_TO_LEAD * fullest]
     full.sort(key=lambda series: series.runs[-1:], reverse=True)
     machines = list(dict.fromkeys(series.owner[0] for series in (*full, *by_size)))
     return sorted(by_size, key=lambda series: machines.index(series.owner[0]))

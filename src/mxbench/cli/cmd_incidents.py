@@ -32,7 +32,7 @@ def command(
         ),
     ] = 0,
     machine: Annotated[
-        str | None, typer.Option("--machine", "-m", help="By default, the one with most results.")
+        str | None, typer.Option("--machine", "-m", help="By default the site's first; for experiments, this one.")
     ] = None,
     series: Annotated[str | None, typer.Option(help="Such as wheel-py3.11.")] = None,
     explain: Annotated[
@@ -67,9 +67,11 @@ def command(
         raise UsageError("--repo and --no-experiments need --explain")
     if explain and id:
         raise UsageError("--explain takes no incident. Run the `explain` command that it shows.")
-    listed = IncidentList(Workspace.open(Path.cwd()), machine, series)
+    listed = IncidentList(Workspace.open(Path.cwd()), machine, series, explain and experiments)
     stored = listed.series
     notice(f"Results of {stored.owner[0]}: {stored.timelines.settings.describe()}.")
+    if listed.other_series and not (machine or series):
+        notice(f"Also stored: {'; '.join(listed.other_series)}")
     if explain:
         with Progress() as progress:
             finder = CauseFinder(listed, at_least / 100, progress)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 
 from ..analysis.case_info import Catalogue
@@ -10,6 +11,7 @@ from ..analysis.incidents.incident import Incident, size
 from ..analysis.stored_series import StoredSeries, read_series
 from ..cases.selection import all_workloads
 from ..errors import UsageError
+from ..store.machine import current_machine, require_same_hardware
 from ..workspace import Workspace
 
 __all__ = ["Incident", "IncidentList", "incidents"]
@@ -21,18 +23,27 @@ def incidents(
     machine: str | None = None,
     series: str | None = None,
 ) -> list[Incident]:
-    """Of one machine's series, by default the fullest. 0.5 keeps the steps of 1.5 times or more."""
+    """Of one machine's series, by default the leading. 0.5 keeps the steps of 1.5 times or more."""
     return IncidentList(workspace, machine, series).read(at_least)
 
 
 class IncidentList:
     """Reads the results once, and what is stored about their steps each time."""
 
-    def __init__(self, workspace: Workspace, machine: str | None, series: str | None) -> None:
+    def __init__(
+        self, workspace: Workspace, machine: str | None, series: str | None, here: bool = False
+    ) -> None:
+        """With `here` and no `machine`, results of this host's hardware are preferred."""
         suite = all_workloads(workspace.suite_dir)
         self.workspace, self.catalogue = workspace, Catalogue(suite)
         self._stored = read_series(workspace, suite)
-        self.series = _chosen(self._stored, machine, series)
+        preferred = _own_first(self._stored, workspace) if here else self._stored
+        self.series = _chosen(preferred, machine, series)
+
+    @property
+    def other_series(self) -> list[str]:
+        """The options that choose each of them."""
+        return [_options(one) for one in self._stored if one is not self.series]
 
     def read(self, at_least: float = 0, with_other_machines: bool = True) -> list[Incident]:
         if not at_least >= 0:
@@ -41,6 +52,24 @@ class IncidentList:
         stored = alike if with_other_machines else [self.series]
         found = find_incidents(stored, self.catalogue, self.workspace.results_dir)[self.series.name]
         return [one.from_size(1 + at_least) for one in found if size(one.ratio) >= 1 + at_least]
+
+
+def _own_first(stored: Sequence[StoredSeries], workspace: Workspace) -> list[StoredSeries]:
+    """Those under this host's name, then those of hardware like its own."""
+    own = current_machine()["machine"]
+
+    def is_foreign(name: str) -> bool:
+        try:
+            require_same_hardware(workspace.results_dir, current_machine(name))
+        except UsageError:
+            return True
+        return False
+
+    return sorted(stored, key=lambda one: (one.owner[0] != own, is_foreign(one.owner[0])))
+
+
+def _options(series: StoredSeries) -> str:
+    return shlex.join(["--machine", series.owner[0], "--series", series.owner[1]])
 
 
 def _chosen(stored: Sequence[StoredSeries], machine: str | None, name: str | None) -> StoredSeries:
@@ -52,5 +81,5 @@ def _chosen(stored: Sequence[StoredSeries], machine: str | None, name: str | Non
     asked = " and ".join(
         filter(None, (machine and f"machine {machine}", name and f"series {name}"))
     )
-    known = "; ".join(f"--machine {one.owner[0]} --series {one.owner[1]}" for one in stored)
+    known = "; ".join(map(_options, stored))
     raise UsageError(f"There are no results of {asked}. These are stored: {known}")

@@ -51,10 +51,12 @@ class Estimate:
         return float(special.stdtr(self.degrees_of_freedom, -distance / self.error))
 
 
-def estimate(values: Sequence[float], typical: float) -> Estimate:
+def estimate(
+    values: Sequence[float], typical: float, least_to_trim: int = _LEAST_TO_TRIM
+) -> Estimate:
     """Yuen's trimmed mean of one value from each process: an odd process can't carry it."""
     ordered = sorted(values)
-    cut = int(_TRIMMED_SHARE * len(ordered)) if len(ordered) >= _LEAST_TO_TRIM else 0
+    cut = int(_TRIMMED_SHARE * len(ordered)) if len(ordered) >= least_to_trim else 0
     kept = ordered[cut : len(ordered) - cut]
     squares = _squares(kept + [kept[0], kept[-1]] * cut)
     mean, freedom = math.fsum(kept) / len(kept), len(kept) - 1

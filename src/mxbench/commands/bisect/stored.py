@@ -45,7 +45,10 @@ def stored_bisections(
 def _open_steps(
     series: Series, workloads: Sequence[Workload], least: float
 ) -> dict[tuple[str, str], dict[Workload, tuple[float, ...]]]:
-    """By the commits before and after, the log ratios that each case's step lies between."""
+    """By the commits before and after, the log ratios that each case's step lies between.
+
+    The builds with the most and largest regressions come first, in case the run is cut short.
+    """
     workspace, owner = series.workspace, (series.machine["machine"], series.name)
     versions = {workload.benchmark: workload.version for workload in workloads}
     stored = {(t.machine, t.series): t for t in read_timelines(workspace.results_dir, versions)}
@@ -62,6 +65,7 @@ def _open_steps(
     rows = [finding for finding in findings if finding.kind != "unclear"]
     chosen = {(workload.benchmark, workload.label): workload for workload in workloads}
     found: dict[tuple[str, str], dict[Workload, tuple[float, ...]]] = defaultdict(dict)
+    harm: dict[tuple[str, str], float] = defaultdict(float)
     for step in with_findings(find_steps(timelines.cases, parents), rows, parents):
         workload = chosen.get((step.benchmark, step.case))
         if not (workload and step.kind == "time" and step.ratio and step.basis != "bisected"):
@@ -69,4 +73,5 @@ def _open_steps(
         if abs(math.log(step.ratio)) >= math.log1p(least):
             # An unpaired step has no interval, and gets no credit for its size.
             found[step.before, step.after][workload] = tuple(map(math.log, step.interval or ()))
-    return found
+            harm[step.before, step.after] += max(0, math.log(step.ratio))
+    return dict(sorted(found.items(), key=lambda item: -harm[item[0]]))
