@@ -47,7 +47,9 @@ def follow_the_labels(incidents, labels):
         shared = bool(set(first["commits"]) & set(second["commits"]))
         if alike and shared != (its.id == other.id):
             mixed, parted = mixed + (not shared), parted + shared
-            print(f"  {'PARTED' if shared else 'MIXED'}: {first['benchmark']}, {second['benchmark']}")
+            print(
+                f"  {'PARTED' if shared else 'MIXED'}: {first['benchmark']}, {second['benchmark']}"
+            )
     print(
         f"{len(placed)} of {len(labels)} labelled steps are stored. {mixed} pairs of different "
         f"commits share an incident, and {parted} pairs of one commit do not."

@@ -11,6 +11,7 @@ from mxbench.analysis.command_lines import selector
 from mxbench.cases.selection import all_workloads
 from mxbench.site.publish import write_site
 from mxbench.store.annotations import save_explanations
+from mxbench.store.machine import current_machine
 from mxbench.store.results import Measurement, Series
 from mxbench.suite.core.settings import Settings
 from mxbench.workspace import BUILT_IN_SUITE, Workspace
@@ -111,9 +112,9 @@ def first(title, label_end=""):
     return next(w for w in SUITE if w.title == title and w.label.endswith(label_end))
 
 
-def record(workspace, machine, times, date="2026-01-01"):
+def record(workspace, machine, times, date="2026-01-01", hardware=HARDWARE):
     """`times` has, for each build and workload, seconds or a whole `Measurement`."""
-    series = Series(workspace, {"machine": machine, **HARDWARE}, Settings())
+    series = Series(workspace, {"machine": machine, **hardware}, Settings())
     for build, own in times.items():
         entries = {w: v if isinstance(v, Measurement) else timed(v) for w, v in own.items()}
         series.open(workspace.commit(build)).save(entries, {}, {"date": date})
@@ -185,6 +186,18 @@ def test_leaks_and_repairs_are_verdicts_of_their_own(user, tmp_path):
         "failures": [[places["nd.sort"], 0, "broke"]],
     }
     assert site.read("incidents", series) == []
+
+
+def test_experiments_take_this_hosts_results_and_refuse_anothers(user):
+    workspace, sort = Workspace.open(user.folder), first("nd.sort")
+    times = {"1.6.0": {sort: 1}, "1.7.0": {sort: 5}}
+    record(workspace, "foreign", times, "2026-02-01")
+    refused = user.run("mxbench", "incidents", "--explain", status=2)
+    assert "come from other hardware" in refused.stderr
+    record(workspace, "own", times, hardware=current_machine("own"))
+    listed = user.run("mxbench", "incidents").stderr
+    assert "Results of foreign" in listed and "Also stored: --machine own" in listed
+    assert "Results of own" in user.run("mxbench", "incidents", "--explain", "--budget", "0").stderr
 
 
 def test_a_real_incident_is_explained_once_and_its_command_reproduces_it(user):

@@ -32,7 +32,10 @@ def command(
         ),
     ] = 0,
     machine: Annotated[
-        str | None, typer.Option("--machine", "-m", help="By default the site's first; for experiments, this one.")
+        str | None,
+        typer.Option(
+            "--machine", "-m", help="By default the site's first; for experiments, this one."
+        ),
     ] = None,
     series: Annotated[str | None, typer.Option(help="Such as wheel-py3.11.")] = None,
     explain: Annotated[
