@@ -160,10 +160,13 @@ def are_comparable(one: Point, other: Point) -> bool:
 
 def typical_spreads(cases: Mapping[CaseKey, Timeline]) -> dict[CaseKey, float]:
     """Each case's usual spread between processes: its own, or the suite's if that is wider."""
-    own = {
-        key: typical_spread(_log_samples(p) for p in points.values() if p.run and p.seconds)
-        for key, points in cases.items()
-    }
+
+    def usual(points: Timeline) -> float:
+        # Of spreads, not of variances: between two builds, the noisier would all but decide.
+        logs = [_log_samples(p) for p in points.values() if p.run and len(p.samples) > 1]
+        return statistics.median([typical_spread([own]) for own in logs] or [typical_spread([])])
+
+    own = {key: usual(points) for key, points in cases.items()}
     overall = statistics.median(own.values()) if own else 0.0
     return {key: max(spread, overall) for key, spread in own.items()}
 

@@ -27,7 +27,7 @@ from .suspects import NoHistory, find_suspects
 # So many go first, by their harm and by what is left of them.
 _FIRST = 20
 # Cases share their processes, whose starts are most of the cost. But a batch is lost as a whole.
-_MOST_CASES_AT_ONCE = 16
+_MOST_CASES_AT_ONCE = 32
 # If a step does not show again, the incident's next case gets a try.
 _MOST_TRIES = 2
 
@@ -118,7 +118,7 @@ class CauseFinder:
     def _batches(
         self, due: Sequence[tuple[Incident, Workload, float]]
     ) -> Iterator[tuple[Builds, dict[Workload, float]]]:
-        """The worst incidents first, then the other regressions, then the gains."""
+        """The builds of the worst incidents first, and the gains last."""
         present = [one for one in self._incidents() if one.harm]
         largest = sorted(present, key=lambda one: -size(one.left or 1))
         first = {one.id for one in (*present[:_FIRST], *largest[:_FIRST])}
@@ -131,7 +131,6 @@ class CauseFinder:
                 row
                 for row in waiting
                 if (row[0].commits, row[0].direction) == (head.commits, head.direction)
-                and (row[0].id in first) == (head.id in first)
             ][:_MOST_CASES_AT_ONCE]
             waiting = [row for row in waiting if row not in batch]
             yield head.commits, {workload: ratio for _, workload, ratio in batch}
