@@ -10,7 +10,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from mxbench.cases.selection import all_workloads, operators_among, select
+from mxbench.cases.selection import all_workloads, select
 from mxbench.measure.target import TargetFactory
 from mxbench.measure.worker import CaseFailed, Unsupported, Worker
 from mxbench.suite.core.workload import TIERS, Workload
@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--tier", choices=TIERS, default="default")
     options = parser.parse_args()
     workspace = Workspace.open(Path(__file__).parents[1])
-    suite = operators_among(all_workloads(workspace.suite_dir))
+    suite = all_workloads(workspace.suite_dir)
     workloads = select(suite, options.bench, options.tier)
     for ref in options.refs:
         target, counts = TargetFactory(workspace).for_ref(ref), Counter[str]()
