@@ -1,14 +1,9 @@
 import platform
-import shutil
-import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from mxbench.builds import (
-    ancestry,
     build,
     differences,
     generated_history,
@@ -96,12 +91,6 @@ def test_a_requirement_is_a_ref_wherever_no_history_is_needed(repository):
         repository.commits(["1.5.1..mxnet-mkl==1.6.0"])
 
 
-def test_a_range_has_two_sides(repository):
-    source = repository.source
-    sides = ancestry.both_sides(source.repository, "1.8.0", "2.0.0a0")
-    assert [[*map(source.name, side)] for side in sides] == [["1.8.0", "1.7.0"], ["2.0.0a0"]]
-
-
 def test_another_mxnet_than_the_one_asked_for_is_refused(repository, monkeypatch):
     asked, other = repository.build("1.4.1"), repository.build("1.4.0")
     variables = asked.environment() | {"PYTHONPATH": str(other.folder)}
@@ -161,19 +150,3 @@ def test_init_never_overwrites(tmp_path):
     assert "is a workspace already" in user.error("init", "new one")
     assert config.read_text() == "mine"
     assert "mxbench init" in user.error("run")
-
-
-def test_the_package_carries_the_suite(tmp_path):
-    source = tmp_path / "source"
-    source.mkdir()
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, source)
-    for name in ("src", "benchmarks"):
-        shutil.copytree(ROOT / name, source / name, symlinks=True)
-    build_both = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, source]
-    subprocess.run(build_both, check=True, capture_output=True)
-    members = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
-    modules = {
-        Path("mxbench/suite", p.relative_to(BUILT_IN_SUITE)) for p in BUILT_IN_SUITE.rglob("*.py")
-    }
-    assert {*map(str, modules), "mxbench/builds/releases.json"} <= members

@@ -1,11 +1,8 @@
-"""Walks a history by first parents, and tells the two sides of a range."""
+"""Walks a history by first parents."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Container, Iterator, Mapping
-from pathlib import Path
-
-from .git import git
 
 # Each commit's first parent.
 Parents = Mapping[str, str | None]
@@ -34,12 +31,3 @@ def between(before: str, after: str, parents: Parents) -> list[str]:
             return commits
         commits.append(ancestor)
     return [after]
-
-
-def both_sides(repository: Path, old: str, new: str) -> tuple[list[str], list[str]]:
-    """The commits that only `old` has, and those that only `new` has, newest first.
-
-    Releases were cut from side branches, so a change may also lie in what the newer one lacks.
-    """
-    marked = git(repository, "rev-list", "--left-right", f"{old}...{new}", "--").split()
-    return [c[1:] for c in marked if c[0] == "<"], [c[1:] for c in marked if c[0] == ">"]
