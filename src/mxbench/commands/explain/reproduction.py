@@ -49,6 +49,8 @@ def reproduce(found: Explanation, targets: Pair[Target], labels: Pair[str]) -> R
         for (seconds, growth), label in zip(runs, labels, strict=True)
     )
     caveat = "" if shows_step else " That is less of a step than the builds showed in turns."
+    if compared.clock == "cpu":
+        caveat += " The script goes by wall time, which other work on this machine stretched."
     place = f" beside {file.name}" if file else ""
     return Reproduction(script, f"Run here{place}, it gave for each call {printed}.{caveat}")
 
