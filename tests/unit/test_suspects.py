@@ -5,7 +5,8 @@ import pytest
 from mxbench.analysis.suspects.build_settings import settings_in
 from mxbench.cases.casefile import workloads_from_entries
 from mxbench.commands.affected import affected
-from mxbench.commands.suspects import NoHistory, find_suspects
+from mxbench.commands.real_commits import real_range
+from mxbench.commands.suspects import Inquiry, NoHistory, find_suspects
 from mxbench.errors import UsageError
 from mxbench.suite.core.model import ModelWorkload
 from mxbench.suite.core.model_sources import Zoo
@@ -156,6 +157,22 @@ def test_a_model_is_reached_through_its_operators_and_gluon(origin):
     assert reached(origin, "master~1..master", cases) == ["sorting"]
     origin.edit("python/mxnet/gluon/block.py", "1", "2")
     assert reached(origin, "master~1..master", cases) == ["sorting", "rectifying"]
+
+
+@pytest.mark.parametrize("ratio", [2, 0.5])
+def test_a_model_is_ranked_by_the_operators_that_were_measured_to_move(origin, ratio):
+    origin.edit(SORT, "quick(", "bubble(")
+    sorting = origin.git("rev-parse", "HEAD")
+    origin.edit("python/mxnet/gluon/block.py", "1", "2")
+    workspace = Workspace.open_or_default(origin.folder.parent)
+    inquiry = Inquiry(
+        workspace, real_range(workspace, origin.first, "master", origin.folder, False)
+    )
+    model = ModelWorkload.of(
+        Zoo("resnet18_v1"), {}, "hybrid", "forward", title="m", operators=["relu"]
+    )
+    assert inquiry.rank(model, ratio)[0].commit != sorting
+    assert inquiry.rank(model, ratio, {"sort": ratio - 1, "relu": 0})[0].commit == sorting
 
 
 def test_the_compiler_of_the_release_job_is_a_setting():

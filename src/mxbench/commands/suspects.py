@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..analysis.suspects.circumstances import Movements, build_facts
+from ..analysis.suspects.circumstances import Movements, build_facts, by_operators
 from ..analysis.suspects.commit_range import CommitRange
 from ..analysis.suspects.footprint import Footprint
 from ..analysis.suspects.git_history import NoHistory
@@ -79,8 +79,16 @@ class Inquiry:
         self._movements = Movements(workspace.results_dir, (base.key, new.key), suite)
         self._dtype = dtype
 
-    def rank(self, workload: Workload, ratio: float | None = None) -> list[Suspect]:
+    def rank(
+        self,
+        workload: Workload,
+        ratio: float | None = None,
+        operators: Mapping[str, float] | None = None,
+    ) -> list[Suspect]:
+        """If a model's step was just measured, `operators` has the seconds that each gained."""
         footprint = self._movements.profiled(workload, Footprint.of(workload, self._dtype))
+        if ratio and operators:
+            footprint = by_operators(footprint, operators, ratio > 1)
         return self._ranker.rank(footprint, self._movements.of(workload, footprint, ratio))
 
     def case(self, workload: Workload, top: int, ratio: float | None = None) -> CaseSuspects:

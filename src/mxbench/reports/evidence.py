@@ -100,6 +100,9 @@ def _split(readings: Readings) -> dict[str, str]:
     names = "" if not few else f" ({base})" if base == new else f" (now {new}; before {base})"
     kernels = f"Kernels{names} take {_against(readings, inside)}."
     overhead = f"Python, dispatch and the engine take {_against(readings, outside)}."
+    if min(outside) <= 0:
+        overhead = "The time in Python, dispatch and the engine could not be told from theirs."
+        return dict.fromkeys(("kernel", "overhead"), f"{kernels} {overhead}")
     return {"kernel": f"{kernels} {overhead}", "overhead": f"{overhead} {kernels}"}
 
 

@@ -46,6 +46,18 @@ def build_facts(base: Mapping[str, Any], new: Mapping[str, Any], are_wheels: boo
     return BuildFacts(onednn, different, frozenset(alike - set(different)), are_wheels)
 
 
+def by_operators(footprint: Footprint, changes: Mapping[str, float], is_slower: bool) -> Footprint:
+    """A model's operators, each by its part in the step. `changes` has the seconds each gained."""
+    moved: dict[str, float] = defaultdict(float)
+    for operator, seconds in changes.items():
+        moved[operator.removesuffix(" backward")] += seconds if is_slower else -seconds
+    largest = max(moved.values(), default=0)
+    if largest <= 0:
+        return footprint
+    parts = (max(_LEAST_PART, round(seconds / largest, 2)) for seconds in moved.values())
+    return replace(footprint, functions=tuple(moved), weights=tuple(parts))
+
+
 class Movements:
     """The stored times of two builds, which are only a hint: no statistics are applied."""
 
@@ -72,12 +84,8 @@ class Movements:
         moved: dict[str, float] = defaultdict(float)
         for sign, point in ((-1, before), (1, after)):
             for operator, _, share in point.operators:
-                moved[operator.removesuffix(" backward")] += sign * share * point.seconds
-        largest = (max if after.seconds > before.seconds else min)(moved.values())
-        if not largest:
-            return footprint
-        parts = (max(_LEAST_PART, round(seconds / largest, 2)) for seconds in moved.values())
-        return replace(footprint, functions=tuple(moved), weights=tuple(parts))
+                moved[operator] += sign * share * point.seconds
+        return by_operators(footprint, moved, after.seconds > before.seconds)
 
     def of(self, workload: Workload, footprint: Footprint, ratio: float | None = None) -> Movement:
         """`ratio` is the workload's own step, if it has just been measured."""

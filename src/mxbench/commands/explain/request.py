@@ -123,7 +123,9 @@ class Request:
             return found
 
         def suspects(one: Explanation) -> tuple[dict[str, Any], ...]:
-            return tuple(inquiry.case(one.workload, DEFAULT_TOP, one.ratio).as_row()["suspects"])
+            operators = {part.name: part.change for part in one.operators}
+            ranked = inquiry.rank(one.workload, one.ratio, operators)
+            return tuple(suspect.as_row() for suspect in ranked[:DEFAULT_TOP])
 
         return [
             dataclasses.replace(one, suspects=suspects(one)) if one.has_changed else one
