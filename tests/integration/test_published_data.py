@@ -153,7 +153,7 @@ def test_a_model_names_the_incident_behind_it_and_another_machine_confirms_it(us
     assert [(e["machine"], e["same"], e["ratio"]) for e in found["elsewhere"]] == [("older", 1, 5)]
     other = rows["1.7.0-slower-nd.sort"]
     assert (other["models"], other["elsewhere"][0]["same"]) == ([], 0)
-    assert "Cause, by experiment: onednn" in user.mxbench("incidents", found["id"])
+    assert "Cause, by experiment: onednn" in user.mxbench("incidents", found["id"]).stdout
     refused = user.run("mxbench", "incidents", "1.7.0-slower-nd.poling", status=2)
     assert f"Did you mean {found['id']}?" in refused.stderr
 
