@@ -14,9 +14,9 @@ function branchesKeeping(incident, branch) {
 function incidentSize(incident, branch) {
   const worse = incident.direction === "slower";
   const left = branchesKeeping(incident, branch).map((one) => one.ratio).filter(Boolean).sort((one, other) => factor(other) - factor(one))[0];
-  const first = times(incident.ratio);
-  const note = !left ? "at the time" : times(left) === first ? incident.cases > 1 && "its largest case" : todayWords(left, incident.ratio);
-  return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? incident.ratio)}`), note && h("small", note));
+  const when = !left ? "at the time" : times(left) !== times(incident.ratio) && todayWords(left, incident.ratio);
+  const notes = [incident.cases > 1 && "its largest case", when];
+  return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? incident.ratio)}`), notes.map((note) => note && h("small", note)));
 }
 
 function incidentRow(incident, branch) {
