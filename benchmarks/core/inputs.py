@@ -16,6 +16,7 @@ Arguments = tuple[list[Any], dict[str, Any]]
 # Larger inputs repeat one random block.
 _BLOCK_ELEMENTS = 1 << 22
 _MOST_CACHED_ELEMENTS = 1 << 20
+_draws: dict[int, Any] = {}
 
 
 def build_arguments(case: Case, make: Callable[[Tensor, Any], Any]) -> Arguments:
@@ -67,7 +68,8 @@ def _generate(tensor: Tensor, seed: int) -> Any:
     if tensor.fill:
         values = numpy.asarray(tensor.fill(rng, tensor.shape), dtype=dtype, order="C")
     else:
-        values = _uniform(rng, tensor, min(tensor.size, _BLOCK_ELEMENTS)).astype(dtype, copy=False)
+        count = min(tensor.size, _BLOCK_ELEMENTS)
+        values = _uniform(rng, seed, tensor, count).astype(dtype, copy=False)
         if values.size < tensor.size:
             values = numpy.resize(values, tensor.size)
         values = values.reshape(tensor.shape)
@@ -80,12 +82,23 @@ def _generate(tensor: Tensor, seed: int) -> Any:
 _generate_cached = functools.lru_cache(maxsize=96)(_generate)
 
 
-def _uniform(rng: Any, tensor: Tensor, count: int) -> Any:
+def _uniform(rng: Any, seed: int, tensor: Tensor, count: int) -> Any:
     if tensor.is_float and not tensor.integer:
         low, high = tensor.range or (-1, 1)
-        values = rng.random(count, dtype="float32")
-        values *= high - low
+        # A sparse tensor goes on to draw its zeros from the same generator.
+        is_known = count <= _MOST_CACHED_ELEMENTS and tensor.density == 1
+        draws = _first_draws(seed, count) if is_known else rng.random(count, dtype="float32")
+        values = draws * (high - low)
         values += low
         return values
     low, high = tensor.range or (0, 2 if tensor.dtype == "bool" else 100)
     return rng.integers(low, high, count)
+
+
+def _first_draws(seed: int, count: int) -> Any:
+    """A seed's numbers start alike whatever their count, so tensors of any shape share them."""
+    import numpy
+
+    if len(_draws.get(seed, ())) < count:
+        _draws[seed] = numpy.random.default_rng(seed).random(count, dtype="float32")
+    return _draws[seed][:count]

@@ -101,8 +101,8 @@ def test_noisy_cases_get_honest_intervals_and_their_slowdowns_are_not_called_sam
 
 def test_only_a_noisy_close_call_gets_longer_turns():
     judge = Judge([])
-    assert judge.effort_for([0, 0.01, 0]) == judge.effort_for([1.9, 2, 2.1]) == 1
-    assert judge.effort_for([-0.05, 0.08, 0.02]) > 4
+    assert judge.disagreement([0, 0.01, 0]) == judge.disagreement([1.9, 2, 2.1]) == 0
+    assert judge.disagreement([-0.05, 0.08, 0.02]) > 0.03
 
 
 def test_wild_noise_is_inconclusive():

@@ -122,8 +122,15 @@ def compare(
     def read(generation: Generation, workload: Workload) -> bool:
         found = evidence[workload]
         with_memory = memory and _memory_is_open(workload, found, threshold)
-        effort = judge.effort_for(_log_ratios(found))
-        generation.measure(workload, found, (BASE, NEW), {NEW: BASE}, with_memory, effort=effort)
+        generation.measure(
+            workload,
+            found,
+            (BASE, NEW),
+            {NEW: BASE},
+            with_memory,
+            effort=judge.effort,
+            disagreement=judge.disagreement(_log_ratios(found)),
+        )
         return not (found.failed or found.skipped)
 
     def likely(workload: Workload) -> float:

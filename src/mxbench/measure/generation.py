@@ -112,6 +112,7 @@ class Generation:
         memory: bool,
         profile: bool = False,
         effort: float = 1.0,
+        disagreement: float = 0.0,
     ) -> None:
         """Add this generation's reading to the evidence.
 
@@ -126,7 +127,7 @@ class Generation:
             found.pace = turns.paces(
                 {key: loaded[key].request("warm_up", leaks=key in leaking) for key in loaded}
             )
-            found.levels = turns.take_turns(loaded, found.pace, effort)
+            found.levels = turns.take_turns(loaded, found.pace, effort, disagreement)
 
         def read(loaded: Mapping[str, Worker]) -> None:
             found.output_changes = {

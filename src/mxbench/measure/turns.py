@@ -16,12 +16,16 @@ _MOST_LEAD_IN_CALLS, _LEAD_IN_SECONDS, _NO_LEAD_IN_FROM_SECONDS = 3, 0.002, 0.00
 # The last of that cost takes a dozen calls to go. It cancels between builds of like speed, but
 # shrinks a large ratio. So a much faster build leads in for as long as the slowest one's call.
 _MOST_LONG_LEAD_IN_CALLS, _LONG_LEAD_IN_SECONDS = 12, 0.006
-_LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_LATE, _MOST_ROUNDS = 3, 2, 16
+_LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_HURRIED, _MOST_ROUNDS = 3, 2, 16
 # Sampling stops at this precision, or after this long for each build, whichever comes first.
-_PRECISION = 0.01
-_SECONDS_PER_BUILD = 0.010
-# Two builds this far apart, as a log ratio, need only a tenth of the distance in precision.
+# A process's own bias is larger than this precision, so more rounds would add next to nothing.
+_PRECISION = 0.015
+_SECONDS_PER_BUILD = 0.006
+# Two builds that lie far apart, as a log ratio, need only a tenth of the distance in precision.
 _RELATIVE_PRECISION = 0.1
+# Where a case's processes disagree, turns may last this many times as long, until the samples'
+# noise is this share of the disagreement. What remains is bias, and takes more processes.
+_PATIENCE, _SHARE_OF_DISAGREEMENT = 4, 0.4
 
 
 @dataclass(frozen=True)
@@ -51,25 +55,33 @@ def paces(rough_seconds: Mapping[str, float]) -> dict[str, Pace]:
 
 
 def take_turns(
-    workers: Mapping[str, Worker], pace: Mapping[str, Pace], effort: float
+    workers: Mapping[str, Worker],
+    pace: Mapping[str, Pace],
+    effort: float,
+    disagreement: float = 0.0,
 ) -> dict[str, float]:
     """Each build's log seconds per call, from rounds of one sample each.
 
     The order is a cycle, so that every turn follows as many of the others' as any other does. In
     the mirrored order A B B A, a build sometimes follows itself, and is then faster.
+    `disagreement` is the spread of earlier processes, if it keeps the case from a verdict.
     """
+    most = effort * (_PATIENCE if disagreement else 1)
+    precision = max(_PRECISION / effort, _SHARE_OF_DISAGREEMENT * disagreement)
     # By the calls' own time, so that a busy machine gets as many rounds as an idle one.
-    seconds_left = effort * _SECONDS_PER_BUILD * len(workers)
+    seconds_left = most * _SECONDS_PER_BUILD * len(workers)
     calls = [pace[key].lead_in + pace[key].calls for key in workers]
     rounds: list[list[float]] = []
     while True:
         rounds.append([workers[key].request("sample", **vars(pace[key])) for key in workers])
         seconds_left -= sum(map(operator.mul, calls, rounds[-1]))
-        late = seconds_left < 0
-        if len(rounds) < effort * (_LEAST_ROUNDS_WHEN_LATE if late else _LEAST_ROUNDS):
+        if len(rounds) < effort * _LEAST_ROUNDS_WHEN_HURRIED:
             continue
         levels, error = statistics.levels(rounds)
         distance = abs(levels[0] - levels[1]) if len(levels) == 2 else 0
-        precise = error <= max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
-        if precise or late or len(rounds) >= effort * _MOST_ROUNDS:
+        is_obvious = _RELATIVE_PRECISION * distance >= max(error, precision)
+        is_precise = error <= precision and len(rounds) >= effort * _LEAST_ROUNDS + bool(
+            disagreement
+        )
+        if is_obvious or is_precise or seconds_left < 0 or len(rounds) >= most * _MOST_ROUNDS:
             return dict(zip(workers, levels, strict=True))

@@ -25,7 +25,7 @@ FALSE_DISCOVERY_RATE = 0.01
 LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 10
 # The numbers of confirming generations at which a suspect is tested. More effort adds later ones.
 _LOOKS, _LATER_LOOKS = (3, 5, 8), (12, 18, 27)
-_MOST_EFFORT, _MOST_SAMPLE_EFFORT = 4.0, 6.0
+_MOST_EFFORT = 4.0
 # A spread between generations of this share of the distance to be told lets a few decide.
 _TOLERABLE_SPREAD = 0.3
 # A change that is known to lie below this many thresholds, and to either side of one, is given up
@@ -33,8 +33,8 @@ _TOLERABLE_SPREAD = 0.3
 _NEAR_THE_THRESHOLD, _GENERATIONS_NEAR_THE_THRESHOLD = 1.6, 5
 # The share of all generations that must show a change.
 _LEAST_AGREEMENT = 0.75
-# A process's bias seldom reaches a factor of 2, so such a change needs two generations a stage.
-_GROSS, _GROSS_GENERATIONS = math.log(2), 2
+# A process's bias seldom reaches a quarter, so such a change needs two generations a stage.
+_GROSS, _GROSS_GENERATIONS = math.log(1.25), 2
 # Where few cases are suspects, a streak of luck explains more of them, and patience costs little.
 _RARE_SHARE, _GENERATIONS_WHEN_RARE = 0.1, 8
 _PAGE_BYTES = 4096
@@ -94,17 +94,17 @@ class Judge:
         seems_changed = count and abs(self.estimate(trial).mean) > self._limit
         return max(1, LEAST_SCREENINGS - count) + bool(seems_changed)
 
-    def effort_for(self, log_ratios: Sequence[float]) -> float:
-        """How many times the usual samples a case's next generation gets.
+    def disagreement(self, log_ratios: Sequence[float]) -> float:
+        """The spread of a case's generations, if it is too wide for a few to decide. Otherwise 0.
 
         A sample is far cheaper than a process, so noise is first met with longer turns.
         """
         if len(log_ratios) < _GROSS_GENERATIONS:
-            return self.effort
+            return 0
         found = estimate(log_ratios, self._typical)
         spread = found.error * math.sqrt(len(log_ratios))
         tolerable = _TOLERABLE_SPREAD * max(self._limit, abs(found.mean) - self._limit)
-        return min(_MOST_SAMPLE_EFFORT, self.effort * max(1.0, (spread / tolerable) ** 2))
+        return spread if spread > tolerable else 0
 
     def generations_likely(self, log_ratios: Sequence[float]) -> float:
         """How many a case with these readings tends to take in all."""
