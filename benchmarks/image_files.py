@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import struct
 import zlib
 from collections.abc import Iterator
@@ -103,10 +104,12 @@ def _block(mean_step: int, details: list[int]) -> Iterator[str]:
         yield _ac_code(_END_OF_BLOCK)
 
 
+@functools.cache
 def _ac_code(symbol: int) -> str:
     return f"{_AC_SYMBOLS.index(symbol):0{_AC_BITS}b}"
 
 
+@functools.cache
 def _amplitude(value: int) -> str:
     size = value.bit_length()
     return f"{value if value > 0 else value + (1 << size) - 1:0{size}b}" if size else ""

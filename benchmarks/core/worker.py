@@ -139,8 +139,10 @@ class Commands:
         examine = getattr(importlib.import_module(f".{module}", __package__), function)
         return examine(self._call, **arguments)
 
-    def sample(self, calls: int, lead_in: int) -> float:
-        self._timer.lead_in(lead_in)
+    def sample(self, calls: int, lead_in: int, just_warmed: bool = False) -> float:
+        """The calls of a warm-up that has only just ended count as leading in."""
+        warm_up_calls = self._timer.calls_made - 1 if just_warmed else 0
+        self._timer.lead_in(max(0, lead_in - warm_up_calls))
         return self._timer.sample(calls)
 
     def unload(self) -> int:

@@ -7,10 +7,11 @@ process also has a bias of its own, so one generation of processes gives one pie
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,6 +49,11 @@ class Evidence:
     @property
     def clock(self) -> str:
         return "cpu" if 2 * self.cpu_clock_generations >= max(1, len(self.generations)) else "wall"
+
+    def rough_seconds(self, keys: Collection[str]) -> dict[str, float]:
+        """Each build's least time so far. Empty, unless all of them have one."""
+        complete = [levels for levels in self.generations if levels.keys() >= set(keys)]
+        return {key: math.exp(min(row[key] for row in complete)) for key in keys if complete}
 
     def runs_on(self, key: str) -> bool:
         return key not in self.skipped and key not in self.failed
@@ -124,10 +130,14 @@ class Generation:
         found = _Reading()
 
         def take_turns(loaded: Mapping[str, Worker], leaking: set[str]) -> None:
-            found.pace = turns.paces(
-                {key: loaded[key].request("warm_up", leaks=key in leaking) for key in loaded}
-            )
-            found.levels = turns.take_turns(loaded, found.pace, effort, disagreement)
+            def warm_up(key: str) -> float:
+                return float(loaded[key].request("warm_up", leaks=key in leaking))
+
+            # The pace needs rough times. Where they are known, the warm-up can wait for its turn.
+            known = evidence.rough_seconds(loaded)
+            found.pace = turns.paces(known or {key: warm_up(key) for key in loaded})
+            late_warm_up = warm_up if known else None
+            found.levels = turns.take_turns(loaded, found.pace, effort, disagreement, late_warm_up)
 
         def read(loaded: Mapping[str, Worker]) -> None:
             found.output_changes = {

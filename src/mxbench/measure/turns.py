@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ..suite.core.timer import calls_per_sample
@@ -25,7 +25,7 @@ _SECONDS_PER_BUILD = 0.006
 _RELATIVE_PRECISION = 0.1
 # Where a case's processes disagree, turns may last this many times as long, until the samples'
 # noise is this share of the disagreement. What remains is bias, and takes more processes.
-_PATIENCE, _SHARE_OF_DISAGREEMENT = 4, 0.4
+_PATIENCE, _SHARE_OF_DISAGREEMENT = 2.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,14 @@ def take_turns(
     pace: Mapping[str, Pace],
     effort: float,
     disagreement: float = 0.0,
+    warm_up: Callable[[str], object] | None = None,
 ) -> dict[str, float]:
     """Each build's log seconds per call, from rounds of one sample each.
 
     The order is a cycle, so that every turn follows as many of the others' as any other does. In
     the mirrored order A B B A, a build sometimes follows itself, and is then faster.
     `disagreement` is the spread of earlier processes, if it keeps the case from a verdict.
+    With `warm_up`, each build warms up within its first turn, in place of leading in.
     """
     most = effort * (_PATIENCE if disagreement else 1)
     precision = max(_PRECISION / effort, _SHARE_OF_DISAGREEMENT * disagreement)
@@ -72,8 +74,16 @@ def take_turns(
     seconds_left = most * _SECONDS_PER_BUILD * len(workers)
     calls = [pace[key].lead_in + pace[key].calls for key in workers]
     rounds: list[list[float]] = []
+
+    def turn(key: str) -> float:
+        just_warmed = False
+        if warm_up and not rounds:
+            warm_up(key)
+            just_warmed = True
+        return float(workers[key].request("sample", **vars(pace[key]), just_warmed=just_warmed))
+
     while True:
-        rounds.append([workers[key].request("sample", **vars(pace[key])) for key in workers])
+        rounds.append([turn(key) for key in workers])
         seconds_left -= sum(map(operator.mul, calls, rounds[-1]))
         if len(rounds) < effort * _LEAST_ROUNDS_WHEN_HURRIED:
             continue
