@@ -99,12 +99,6 @@ def test_noisy_cases_get_honest_intervals_and_their_slowdowns_are_not_called_sam
         assert ratio < 1.1 or found.same <= 1 / 200, times
 
 
-def test_only_a_noisy_close_call_gets_longer_turns():
-    judge = Judge([])
-    assert judge.disagreement([0, 0.01, 0]) == judge.disagreement([1.9, 2, 2.1]) == 0
-    assert judge.disagreement([-0.05, 0.08, 0.02]) > 0.03
-
-
 def test_wild_noise_is_inconclusive():
     rng = random.Random(0)
     trials = judged([lambda _: rng.gauss(0, 0.4)] * 200)

@@ -123,13 +123,7 @@ def compare(
         found = evidence[workload]
         with_memory = memory and _memory_is_open(workload, found, threshold)
         generation.measure(
-            workload,
-            found,
-            (BASE, NEW),
-            {NEW: BASE},
-            with_memory,
-            effort=judge.effort,
-            disagreement=judge.disagreement(_log_ratios(found)),
+            workload, found, (BASE, NEW), {NEW: BASE}, with_memory, effort=judge.effort
         )
         return not (found.failed or found.skipped)
 

@@ -10,9 +10,11 @@ import contextlib
 import math
 import os
 import random
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any
 
 from ..suite.core.workload import Workload
@@ -55,6 +57,11 @@ class Evidence:
         complete = [levels for levels in self.generations if levels.keys() >= set(keys)]
         return {key: math.exp(min(row[key] for row in complete)) for key in keys if complete}
 
+    def distance(self) -> float:
+        """How far apart a pair of builds has been, as a log ratio. Infinite if that is unknown."""
+        pairs = [sorted(levels.items()) for levels in self.generations if len(levels) == 2]
+        return abs(median(a - b for (_, a), (_, b) in pairs)) if pairs else math.inf
+
     def runs_on(self, key: str) -> bool:
         return key not in self.skipped and key not in self.failed
 
@@ -86,6 +93,7 @@ class Generation:
 
     def __init__(self, targets: Mapping[str, Target]) -> None:
         self.workers = {key: target.worker() for key, target in targets.items()}
+        self._noise, self._loading_seconds = turns.MachineNoise(), 0.0
 
     def __enter__(self) -> Generation:
         return self
@@ -118,7 +126,6 @@ class Generation:
         memory: bool,
         profile: bool = False,
         effort: float = 1.0,
-        disagreement: float = 0.0,
     ) -> None:
         """Add this generation's reading to the evidence.
 
@@ -134,10 +141,11 @@ class Generation:
                 return float(loaded[key].request("warm_up", leaks=key in leaking))
 
             # The pace needs rough times. Where they are known, the warm-up can wait for its turn.
-            known = evidence.rough_seconds(loaded)
-            found.pace = turns.paces(known or {key: warm_up(key) for key in loaded})
-            late_warm_up = warm_up if known else None
-            found.levels = turns.take_turns(loaded, found.pace, effort, disagreement, late_warm_up)
+            rough = evidence.rough_seconds(loaded)
+            found.pace = turns.paces(rough or {key: warm_up(key) for key in loaded})
+            known = turns.Foreknowledge(self._noise, evidence.distance(), self._loading_seconds)
+            late_warm_up = warm_up if rough else None
+            found.levels = turns.take_turns(loaded, found.pace, effort, known, late_warm_up)
 
         def read(loaded: Mapping[str, Worker]) -> None:
             found.output_changes = {
@@ -174,9 +182,12 @@ class Generation:
             keys = [key for key in workloads if evidence.runs_on(key)]
             random.shuffle(keys)
             try:
+                self._loading_seconds = math.inf
                 for key in keys:
+                    started = time.monotonic()
                     with _noting_skip(evidence, key):
                         self.workers[key].load(workloads[key])
+                    self._loading_seconds = min(self._loading_seconds, time.monotonic() - started)
                 loaded = {key: self.workers[key] for key in keys if evidence.runs_on(key)}
                 if loaded:
                     read(loaded)

@@ -21,9 +21,9 @@ LEAST_TYPICAL_SPREAD = 0.01
 _LOOKS_ALLOWED_FOR = 2.5
 # Of fewer values, trimming would leave too few to tell their spread.
 _TRIMMED_SHARE, _LEAST_TO_TRIM = 0.2, 6
-# For normal data: the standard deviation in units of the median absolute deviation, times the
-# median's loss of precision against the mean.
-_MEDIAN_ERROR_PER_DEVIATION = 1.4826 * 1.2533
+# For normal data: the standard deviation in units of the median absolute deviation. Of few values
+# that deviation is too small, as if there were this many fewer (Croux and Rousseeuw, 1992).
+_SPREAD_PER_DEVIATION, _VALUES_LOST = 1.4826, 0.8
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _student(degrees_of_freedom: float, confidence: float) -> float:
 def levels(rounds: Sequence[Sequence[float]]) -> tuple[list[float], float]:
     """Each build's log time, from rounds of one sample for each build, with the drift taken out.
 
-    Also gives the standard error of the least certain difference between two builds.
+    Also gives the standard deviation, over two or more rounds, of the least certain difference.
     """
     # This runs between the turns, and on so few numbers NumPy takes as long as a sample.
     rows = [[math.log(seconds) for seconds in row] for row in rounds]
@@ -98,7 +98,7 @@ def levels(rounds: Sequence[Sequence[float]]) -> tuple[list[float], float]:
         median(abs(value - centre) for value in column)
         for column, centre in zip(columns, centres, strict=True)
     )
-    return centres, _MEDIAN_ERROR_PER_DEVIATION * deviation / math.sqrt(len(rows))
+    return centres, _SPREAD_PER_DEVIATION * deviation * len(rows) / (len(rows) - _VALUES_LOST)
 
 
 def without_drift(generations: Sequence[Sequence[float]]) -> list[list[float]]:

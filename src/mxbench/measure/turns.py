@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import median
 
 from ..suite.core.timer import calls_per_sample
 from . import statistics
@@ -16,16 +19,43 @@ _MOST_LEAD_IN_CALLS, _LEAD_IN_SECONDS, _NO_LEAD_IN_FROM_SECONDS = 3, 0.002, 0.00
 # The last of that cost takes a dozen calls to go. It cancels between builds of like speed, but
 # shrinks a large ratio. So a much faster build leads in for as long as the slowest one's call.
 _MOST_LONG_LEAD_IN_CALLS, _LONG_LEAD_IN_SECONDS = 12, 0.006
-_LEAST_ROUNDS, _LEAST_ROUNDS_WHEN_HURRIED, _MOST_ROUNDS = 3, 2, 16
-# Sampling stops at this precision, or after this long for each build, whichever comes first.
-# A process's own bias is larger than this precision, so more rounds would add next to nothing.
-_PRECISION = 0.015
-_SECONDS_PER_BUILD = 0.006
-# Two builds that lie far apart, as a log ratio, need only a tenth of the distance in precision.
-_RELATIVE_PRECISION = 0.1
-# Where a case's processes disagree, turns may last this many times as long, until the samples'
-# noise is this share of the disagreement. What remains is bias, and takes more processes.
-_PATIENCE, _SHARE_OF_DISAGREEMENT = 2.5, 0.5
+_LEAST_ROUNDS, _MOST_ROUNDS = 2, 24
+# Sampling stops at this precision: a process's own bias is as large, and takes more processes.
+_PRECISION = 0.02
+# Two builds that lie far apart, as a log ratio, need only this share of the distance in precision.
+_RELATIVE_PRECISION = 0.15
+# It also stops after this long for each build. More than two builds are not judged, only recorded.
+_SECONDS_PER_BUILD_OF_A_PAIR, _SECONDS_PER_BUILD_OF_MANY = 0.02, 0.01
+# A few rounds often agree by luck. So the spread of recent cases counts for this many rounds.
+_WEIGHT_OF_RECENT_CASES, _RECENT_CASES, _ASSUMED_SPREAD = 3, 32, 0.03
+
+
+class MachineNoise:
+    """How far the rounds of a case have lately disagreed. It changes from minute to minute."""
+
+    def __init__(self) -> None:
+        self._spreads = deque([_ASSUMED_SPREAD], _RECENT_CASES)
+
+    def note(self, rounds: Sequence[Sequence[float]]) -> None:
+        """Only the first rounds count, since turns tend to end when later ones agree by luck."""
+        self._spreads.append(statistics.levels(rounds[:_LEAST_ROUNDS])[1])
+
+    def error(self, spread: float, rounds: int) -> float:
+        """The standard error of the median of rounds that have this spread."""
+        squares = spread**2 * (rounds - 1) + median(self._spreads) ** 2 * _WEIGHT_OF_RECENT_CASES
+        variance = squares / (rounds - 1 + _WEIGHT_OF_RECENT_CASES)
+        return math.sqrt(math.pi / 2 * variance / rounds)
+
+
+@dataclass(frozen=True)
+class Foreknowledge:
+    """What is known before the first round."""
+
+    noise: MachineNoise = field(default_factory=MachineNoise)
+    # How far apart earlier processes put a pair of builds, as a log ratio.
+    distance: float = math.inf
+    # What it took to load the case into one build. Sampling for as long beats loading it again.
+    loading_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -58,20 +88,22 @@ def take_turns(
     workers: Mapping[str, Worker],
     pace: Mapping[str, Pace],
     effort: float,
-    disagreement: float = 0.0,
+    known: Foreknowledge | None = None,
     warm_up: Callable[[str], object] | None = None,
 ) -> dict[str, float]:
     """Each build's log seconds per call, from rounds of one sample each.
 
     The order is a cycle, so that every turn follows as many of the others' as any other does. In
     the mirrored order A B B A, a build sometimes follows itself, and is then faster.
-    `disagreement` is the spread of earlier processes, if it keeps the case from a verdict.
     With `warm_up`, each build warms up within its first turn, in place of leading in.
     """
-    most = effort * (_PATIENCE if disagreement else 1)
-    precision = max(_PRECISION / effort, _SHARE_OF_DISAGREEMENT * disagreement)
+    known = known or Foreknowledge()
+    is_pair = len(workers) == 2
+    per_build = _SECONDS_PER_BUILD_OF_MANY
+    if is_pair:
+        per_build = max(_SECONDS_PER_BUILD_OF_A_PAIR, known.loading_seconds)
     # By the calls' own time, so that a busy machine gets as many rounds as an idle one.
-    seconds_left = most * _SECONDS_PER_BUILD * len(workers)
+    seconds_left = effort * per_build * len(workers)
     calls = [pace[key].lead_in + pace[key].calls for key in workers]
     rounds: list[list[float]] = []
 
@@ -85,13 +117,12 @@ def take_turns(
     while True:
         rounds.append([turn(key) for key in workers])
         seconds_left -= sum(map(operator.mul, calls, rounds[-1]))
-        if len(rounds) < effort * _LEAST_ROUNDS_WHEN_HURRIED:
+        if len(rounds) < effort * _LEAST_ROUNDS:
             continue
-        levels, error = statistics.levels(rounds)
-        distance = abs(levels[0] - levels[1]) if len(levels) == 2 else 0
-        is_obvious = _RELATIVE_PRECISION * distance >= max(error, precision)
-        is_precise = error <= precision and len(rounds) >= effort * _LEAST_ROUNDS + bool(
-            disagreement
-        )
-        if is_obvious or is_precise or seconds_left < 0 or len(rounds) >= most * _MOST_ROUNDS:
+        levels, spread = statistics.levels(rounds)
+        distance = min(abs(levels[0] - levels[1]), known.distance) if is_pair else 0
+        wanted = max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
+        is_precise = known.noise.error(spread, len(rounds)) <= wanted
+        if is_precise or seconds_left < 0 or len(rounds) >= effort * _MOST_ROUNDS:
+            known.noise.note(rounds)
             return dict(zip(workers, levels, strict=True))

@@ -22,12 +22,10 @@ MemoryVerdict = Literal["larger", "smaller", "same"]
 Doubt = Literal["threshold", "noise", "stopped"]
 
 FALSE_DISCOVERY_RATE = 0.01
-LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 10
+LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 16
 # The numbers of confirming generations at which a suspect is tested. More effort adds later ones.
 _LOOKS, _LATER_LOOKS = (3, 5, 8), (12, 18, 27)
 _MOST_EFFORT = 4.0
-# A spread between generations of this share of the distance to be told lets a few decide.
-_TOLERABLE_SPREAD = 0.3
 # A change that is known to lie below this many thresholds, and to either side of one, is given up
 # after this many generations: only very many more would place it.
 _NEAR_THE_THRESHOLD, _GENERATIONS_NEAR_THE_THRESHOLD = 1.6, 5
@@ -94,18 +92,6 @@ class Judge:
         seems_changed = count and abs(self.estimate(trial).mean) > self._limit
         return max(1, LEAST_SCREENINGS - count) + bool(seems_changed)
 
-    def disagreement(self, log_ratios: Sequence[float]) -> float:
-        """The spread of a case's generations, if it is too wide for a few to decide. Otherwise 0.
-
-        A sample is far cheaper than a process, so noise is first met with longer turns.
-        """
-        if len(log_ratios) < _GROSS_GENERATIONS:
-            return 0
-        found = estimate(log_ratios, self._typical)
-        spread = found.error * math.sqrt(len(log_ratios))
-        tolerable = _TOLERABLE_SPREAD * max(self._limit, abs(found.mean) - self._limit)
-        return spread if spread > tolerable else 0
-
     def generations_likely(self, log_ratios: Sequence[float]) -> float:
         """How many a case with these readings tends to take in all."""
         if not log_ratios:
@@ -118,8 +104,8 @@ class Judge:
             usual = _GROSS_GENERATIONS + _LOOKS[0]
         else:
             usual = LEAST_SCREENINGS + self.effort * (0.5 if size < 0.5 else 4)
-        # A case that has outlasted its like tends to go half of the way to the end.
-        return usual if count < usual else max(count + 2, (count + most) / 2)
+        # A case that has outlasted its like tends to take a few more.
+        return usual if count < usual else min(count + 3, max(count + 1, most))
 
     def review(self) -> None:
         """Give the verdicts that the evidence allows. Call it after each generation."""
