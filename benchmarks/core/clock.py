@@ -12,7 +12,7 @@ from typing import NamedTuple
 _UNDISTURBED_SHARE = 0.98
 
 
-class Reading(NamedTuple):
+class Elapsed(NamedTuple):
     seconds: float
     # True if the process lost its core, so that `seconds` comes from its CPU time.
     corrected: bool
@@ -42,16 +42,16 @@ class Clock:
         self._cpu = _cpu_seconds()
         self._wall = time.perf_counter()
 
-    def stop(self) -> Reading:
+    def stop(self) -> Elapsed:
         wall = time.perf_counter() - self._wall
         cpu = _cpu_seconds() - self._cpu
         if cpu >= _UNDISTURBED_SHARE * wall or not self._files:
-            return Reading(wall, corrected=False)
+            return Elapsed(wall, corrected=False)
         lost = min(max(0, self._queued_seconds() - self._queued), wall - cpu)
         # The threads of one call also queue behind each other, briefly.
         if lost <= (1 - _UNDISTURBED_SHARE) * wall:
-            return Reading(wall, corrected=False)
-        return Reading(wall - lost, corrected=True)
+            return Elapsed(wall, corrected=False)
+        return Elapsed(wall - lost, corrected=True)
 
     def _queued_seconds(self) -> float:
         nanoseconds = 0

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from . import profiling, runtime
-from .clock import Clock, Reading
+from .clock import Clock, Elapsed
 from .workload import TimedCall
 
 _STANDARD_ERROR = 2
@@ -22,7 +22,7 @@ _STANDARD_ERROR = 2
 class _Call(NamedTuple):
     elapsed: float
     # Without the time that other programs had the core.
-    own: Reading
+    own: Elapsed
     # The CPU time of the thread that made the call.
     in_caller: float
 

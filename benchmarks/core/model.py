@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .model_call import ModelCall
-from .model_sources import FunctionFile, GraphFile, Source, SuiteFunction, Zoo, source_named
+from .model_sources import FunctionFile, GraphFile, ModelSource, SuiteFunction, Zoo, source_named
 from .tensor import Tensor
 from .workload import METHOD_VERSION, Address, Declaration, Limits, Workload
 
@@ -22,7 +22,7 @@ _SOURCES = {kind.__name__: kind for kind in (Zoo, GraphFile, FunctionFile)}
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ModelWorkload(Workload):
-    source: Source
+    source: ModelSource
     # By name for a graph, and in order for a block. A source may bring its own.
     inputs: Mapping[str, Tensor]
     mode: str
@@ -34,7 +34,7 @@ class ModelWorkload(Workload):
     @classmethod
     def of(
         cls,
-        source: Source,
+        source: ModelSource,
         inputs: Mapping[str, Tensor],
         mode: str,
         pass_: str,

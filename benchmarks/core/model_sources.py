@@ -21,7 +21,7 @@ from .tensor import Tensor
 
 
 @dataclass(frozen=True)
-class Source(abc.ABC):
+class ModelSource(abc.ABC):
     def default_inputs(self) -> Mapping[str, Tensor]:
         return {}
 
@@ -31,7 +31,7 @@ class Source(abc.ABC):
 
 
 @dataclass(frozen=True)
-class Zoo(Source):
+class Zoo(ModelSource):
     name: str
 
     def default_inputs(self) -> Mapping[str, Tensor]:
@@ -53,7 +53,7 @@ class Zoo(Source):
 
 
 @dataclass(frozen=True)
-class GraphFile(Source):
+class GraphFile(ModelSource):
     path: str
     params: str | None = None
 
@@ -62,7 +62,7 @@ class GraphFile(Source):
 
 
 @dataclass(frozen=True)
-class SuiteFunction(Source):
+class SuiteFunction(ModelSource):
     function: Callable[[], Any]
 
     def build(self, inputs: Mapping[str, Tensor]) -> Network:
@@ -70,7 +70,7 @@ class SuiteFunction(Source):
 
 
 @dataclass(frozen=True)
-class FunctionFile(Source):
+class FunctionFile(ModelSource):
     path: str
     name: str
 
@@ -101,7 +101,7 @@ class FunctionFile(Source):
         raise LookupError(f"{path.name} has no function {self.name}")
 
 
-def source_named(text: str, folder: Path) -> Source:
+def source_named(text: str, folder: Path) -> ModelSource:
     """For a zoo name, `X-symbol.json` or `file.py:function`. Paths start from `folder`."""
     if function := re.fullmatch(r"(.+\.py):(\w+)", text):
         return FunctionFile(str(folder / Path(function[1]).expanduser()), function[2])

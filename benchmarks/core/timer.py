@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from . import allocator, heartbeat, runtime
-from .clock import Clock, Reading
+from .clock import Clock, Elapsed
 from .workload import TimedCall
 
 _SAMPLE_SECONDS = 0.001
@@ -27,7 +27,7 @@ class Timer:
         self._clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
         self.calls_made = 1
         self._heap_settled = False
-        self._samples: list[Reading] = []
+        self._samples: list[Elapsed] = []
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
         allocator.keep_large_blocks_mapped()
@@ -80,7 +80,7 @@ class Timer:
         """The engine frees outputs late, so a heap that had settled can need one more buffer."""
         return self._heap_settled and faults > _STRAY_FAULTS * max(1, seconds / _SAMPLE_SECONDS)
 
-    def _read(self, number: int) -> Reading:
+    def _read(self, number: int) -> Elapsed:
         run, number = self._call.run, 1 if self._call.single_calls else number
         self._call.before_timing()
         self.calls_made += number
@@ -91,7 +91,7 @@ class Timer:
             for _ in range(number):
                 run()
             seconds, corrected = self._clock.stop()
-            return Reading(seconds / number, corrected)
+            return Elapsed(seconds / number, corrected)
         finally:
             if collecting:
                 gc.enable()

@@ -20,7 +20,7 @@ from .commands.affected import affected as reached_by
 from .commands.compare import Side, make_targets
 from .commands.compare import compare as compare_targets
 from .commands.explain import Explanation
-from .commands.explain.request import Request as ExplainRequest
+from .commands.explain.request import ExplainRequest as ExplainRequest
 from .commands.explain.request import model_workloads
 from .commands.incidents import Incident
 from .commands.incidents import incidents as list_incidents

@@ -9,7 +9,7 @@ from mxbench.analysis.causes import library_log, shares, switches
 from mxbench.analysis.causes.diagnosis import diagnose
 from mxbench.analysis.causes.explanation import operator_parts
 from mxbench.analysis.causes.leads import leads
-from mxbench.analysis.causes.readings import Inspection, Pair, Primitive, Reading, Readings
+from mxbench.analysis.causes.readings import Inspection, Pair, Primitive, Readings, SwitchTimes
 from mxbench.analysis.causes.switches import ENGINE, ONEDNN, ONEDNN_RNN
 from mxbench.builds import differences
 from mxbench.commands.explain.hot_functions import shares_of
@@ -31,7 +31,7 @@ def measured(plain, switched=(), kernels=None, base=NOTHING, new=NOTHING, noise=
 
     while shares.needs_another_generation(readings):
         under = {switch: read(switched[switch]) for switch in shares.open_switches(readings)}
-        readings.generations.append(Reading(read(plain), under, kernels and read(kernels)))
+        readings.generations.append(SwitchTimes(read(plain), under, kernels and read(kernels)))
     return readings
 
 

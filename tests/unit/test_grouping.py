@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mxbench.analysis.incidents.assembly import harm_of
-from mxbench.analysis.incidents.grouping import Change, group
+from mxbench.analysis.incidents.grouping import ChangedCase, group
 
 
 def change(operator, size, family="unary", case="", **more):
-    return Change(f"{family}.time_{operator}", case, operator, family, size, **more)
+    return ChangedCase(f"{family}.time_{operator}", case, operator, family, size, **more)
 
 
 def names(changes, **options):
@@ -94,7 +94,7 @@ def test_each_step_is_in_one_group_and_no_address_is_lost_or_shared(changes):
     assert sorted(repr(c) for g in found for c in g.changes) == sorted(map(repr, changes))
     addresses = [name for g in found for name in (g.name, *g.aliases)]
     assert len(set(addresses)) == len(addresses)
-    bare = [Change(**vars(one) | {"suspect": None, "cause": None}) for one in changes]
+    bare = [ChangedCase(**vars(one) | {"suspect": None, "cause": None}) for one in changes]
     assert {g.name for g in group(bare)} <= set(addresses)
 
 

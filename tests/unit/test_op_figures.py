@@ -8,7 +8,7 @@ import pytest
 
 from mxbench.errors import UsageError
 from mxbench.measure.timing import Timing, is_too_noisy
-from mxbench.measure.trials import Reading
+from mxbench.measure.trials import CallReadings
 from mxbench.reports import sweep_plot, timings
 from mxbench.reports.formats import Format
 
@@ -21,7 +21,7 @@ def timed(seconds=1e-3, build="1.9.1", **fields):
 def readings(levels, noise=0.02, calls=20, **fields):
     rng = random.Random(0)
     return [
-        Reading([level * rng.lognormvariate(0, noise) for _ in range(calls)], **fields)
+        CallReadings([level * rng.lognormvariate(0, noise) for _ in range(calls)], **fields)
         for level in levels
     ]
 

@@ -64,7 +64,7 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """Find by experiment why a case's speed changed. `--format md` is a bug report."""
-    from ..commands.explain.request import Request, model_workloads
+    from ..commands.explain.request import ExplainRequest, model_workloads
     from ..commands.model.model_request import read_inputs
     from ..measure.setting_checks import make_settings
     from ..measure.target import TargetFactory
@@ -81,7 +81,7 @@ def command(
         if model
         else opt.chosen_workloads(workspace, bench, tier, cases)
     )
-    request = Request(factory, base, new, workloads, repo, save, machine)
+    request = ExplainRequest(factory, base, new, workloads, repo, save, machine)
     with Progress() as progress:
         found = request.explain(progress, threshold / 100, perf, lanes)
     opt.emit(request.render(found, format), output_file)

@@ -14,7 +14,7 @@ from ..errors import UsageError
 from ..measure.setting_checks import make_settings
 from ..measure.target import Target, TargetFactory
 from ..measure.timing import Method, Timing, time_groups
-from ..measure.trials import Trial
+from ..measure.trials import OpTrial
 from ..suite.core.operator_workload import OperatorWorkload
 from ..suite.core.workload import Workload
 from ..util.progress import Progress
@@ -53,8 +53,8 @@ def time_operators(
     ]
     target_of = functools.cache(lambda threads, ref: factories[threads].for_ref(ref))
     # Each operator, pass and case, with its trials at every point.
-    curves = defaultdict[tuple[str, str, int], list[list[Trial]]](list)
-    trials: list[Trial] = []
+    curves = defaultdict[tuple[str, str, int], list[list[OpTrial]]](list)
+    trials: list[OpTrial] = []
     for (point, _), workloads in zip(points, chosen, strict=True):
         seen = Counter[tuple[str, str]]()
         for workload in workloads:
@@ -86,22 +86,24 @@ def _trials(
     refs: Sequence[str],
     point: Mapping[str, str],
     target_of: Callable[[str | None, str], Target],
-) -> list[Trial]:
+) -> list[OpTrial]:
     """One call in each API and on each build, all held against NumPy's or else the first."""
     threads, trials = point.get("threads"), []
     for workload in variants:
         # NumPy mode is set for a whole process, so APIs that take turns need one each.
         api = getattr(workload, "api", "") if len(variants) > 1 else ""
         for ref in refs[:1] if api == "numpy" else refs:
-            trials.append(Trial(workload, target_of(threads, ref), f"{ref} {api} {threads}", point))
+            trials.append(
+                OpTrial(workload, target_of(threads, ref), f"{ref} {api} {threads}", point)
+            )
     baseline = next((trial for trial in trials if trial.is_numpy), trials[0])
     for trial in trials:
         trial.baseline = baseline
     return trials
 
 
-def _groups(curve: Sequence[list[Trial]]) -> Iterator[list[Trial]]:
-    group: list[Trial] = []
+def _groups(curve: Sequence[list[OpTrial]]) -> Iterator[list[OpTrial]]:
+    group: list[OpTrial] = []
     held = defaultdict[str, list[int]](list)
     for trials in curve:
         elements, sizes = trials[0].workload.elements, held[trials[0].process]

@@ -17,7 +17,7 @@ from ..suite.core.workload import Workload
 from ..util.progress import Progress
 from .generation import Generation
 from .sweep import sweep
-from .trials import Method, Reading, Round, Trial
+from .trials import CallReadings, Method, OpTrial, Round
 
 __all__ = ["Method", "Misspelt", "Timing", "time_groups"]
 
@@ -76,8 +76,8 @@ class Timing:
 
 
 def time_groups(
-    groups: Sequence[Sequence[Trial]], method: Method, progress: Progress
-) -> dict[Trial, Timing]:
+    groups: Sequence[Sequence[OpTrial]], method: Method, progress: Progress
+) -> dict[OpTrial, Timing]:
     """The trials of a group take turns."""
     targets = {trial.process: trial.target for group in groups for trial in group}
     # A sweep knows a group by a workload, and two groups may begin with the same.
@@ -106,9 +106,9 @@ def _shares(runs: int | None) -> Sequence[int | None]:
     return [len(range(start, runs, _GENERATIONS)) for start in range(min(runs, _GENERATIONS))]
 
 
-def _refuse_misspellings(trials: Sequence[Trial]) -> None:
+def _refuse_misspellings(trials: Sequence[OpTrial]) -> None:
     """A name that no build knows is the user's mistake, and no result."""
-    alike = defaultdict[Trial, list[Trial]](list)
+    alike = defaultdict[OpTrial, list[OpTrial]](list)
     for trial in trials:
         if not trial.is_numpy and not trial.workload.in_suite:
             alike[trial.baseline or trial].append(trial)
@@ -121,7 +121,7 @@ def _refuse_misspellings(trials: Sequence[Trial]) -> None:
             )
 
 
-def _timing(trial: Trial, method: Method) -> Timing:
+def _timing(trial: OpTrial, method: Method) -> Timing:
     workload, settings = trial.workload, trial.target.settings
     bare = Timing(
         workload.title,
@@ -137,7 +137,7 @@ def _timing(trial: Trial, method: Method) -> Timing:
     return replace(bare, **_figures(trial, method)) if trial.status == "ok" else bare
 
 
-def _figures(trial: Trial, method: Method) -> dict[str, Any]:
+def _figures(trial: OpTrial, method: Method) -> dict[str, Any]:
     readings, last = trial.readings, trial.readings[-1]
     median, p90, p99 = map(float, numpy.percentile(_calls(trial), (50, 90, 99)))
     kernel = [r.kernel_seconds for r in readings if r.kernel_seconds is not None]
@@ -167,7 +167,7 @@ def _figures(trial: Trial, method: Method) -> dict[str, Any]:
     }
 
 
-def is_too_noisy(readings: Sequence[Reading], baseline: Sequence[Reading]) -> bool:
+def is_too_noisy(readings: Sequence[CallReadings], baseline: Sequence[CallReadings]) -> bool:
     """`baseline` holds the readings that these took turns with, generation by generation."""
     if _mostly([reading.shared_its_cores for reading in readings]):
         return True
@@ -182,7 +182,7 @@ def is_too_noisy(readings: Sequence[Reading], baseline: Sequence[Reading]) -> bo
     return error > _MOST_MEDIAN_ERROR or max(ratios) > _MOST_RATIO_SPREAD * min(ratios)
 
 
-def _spread(reading: Reading) -> float:
+def _spread(reading: CallReadings) -> float:
     low, median, high = numpy.percentile(reading.calls, (25, 50, 75))
     return float((high - low) / median)
 
@@ -191,9 +191,9 @@ def _mostly(answers: Sequence[bool]) -> bool:
     return 2 * sum(answers) >= len(answers)
 
 
-def _calls(trial: Trial) -> list[float]:
+def _calls(trial: OpTrial) -> list[float]:
     return [seconds for reading in trial.readings for seconds in reading.calls]
 
 
-def _build_name(trial: Trial) -> str:
+def _build_name(trial: OpTrial) -> str:
     return NUMPY if trial.is_numpy else trial.target.label

@@ -42,7 +42,7 @@ class Method:
 
 
 @dataclass
-class Reading:
+class CallReadings:
     """What one process found."""
 
     calls: list[float] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Reading:
 
 
 @dataclass(eq=False)
-class Trial:
+class OpTrial:
     """One workload on one target, and what is known of it so far."""
 
     workload: Workload
@@ -70,8 +70,8 @@ class Trial:
     # The swept values, as they were typed.
     point: Mapping[str, str] = field(default_factory=dict)
     # The trial that its ratio is taken to.
-    baseline: Trial | None = None
-    readings: list[Reading] = field(default_factory=list)
+    baseline: OpTrial | None = None
+    readings: list[CallReadings] = field(default_factory=list)
     # "ok", "unsupported" or "failed", and why.
     status: str = "ok"
     detail: str | None = None
@@ -84,15 +84,15 @@ class Trial:
 class Round:
     """Takes one reading of each trial, in the processes of one generation."""
 
-    def __init__(self, trials: Sequence[Trial], workers: Mapping[str, Worker], method: Method):
+    def __init__(self, trials: Sequence[OpTrial], workers: Mapping[str, Worker], method: Method):
         self._trials, self._workers, self._method = list(trials), workers, method
         # The trial that each process is on, and the one that made the last request.
-        self._current: dict[str, Trial] = {}
+        self._current: dict[str, OpTrial] = {}
         self._last = self._trials[0]
 
     def read(self, runs: int | None) -> None:
         """After a failure all start again. A trial that fails again drops out."""
-        failures = defaultdict[Trial, Failures](Failures)
+        failures = defaultdict[OpTrial, Failures](Failures)
         while True:
             try:
                 loaded = self._load()
@@ -106,7 +106,7 @@ class Round:
         for trial, reading in readings.items():
             trial.readings.append(reading)
 
-    def _worker(self, trial: Trial) -> Worker:
+    def _worker(self, trial: OpTrial) -> Worker:
         """Its process, ready for requests about the trial."""
         self._last, worker = trial, self._workers[trial.process]
         if self._current.get(trial.process) is not trial:
@@ -114,10 +114,10 @@ class Round:
             self._current[trial.process] = trial
         return worker
 
-    def _ask(self, trial: Trial, command: str, **arguments: Any) -> Any:
+    def _ask(self, trial: OpTrial, command: str, **arguments: Any) -> Any:
         return self._worker(trial).request(command, **arguments)
 
-    def _load(self) -> list[Trial]:
+    def _load(self) -> list[OpTrial]:
         order = random.sample(self._trials, len(self._trials))
         for trial in (trial for trial in order if trial.status == "ok"):
             interrupts.stop_if_pressed()
@@ -127,7 +127,7 @@ class Round:
                 trial.status, trial.detail = "unsupported", str(reason)
         return [trial for trial in order if trial.status == "ok"]
 
-    def _unload(self, loaded: Sequence[Trial]) -> None:
+    def _unload(self, loaded: Sequence[OpTrial]) -> None:
         # `Worker.unload` may end the process, so it comes last.
         last = {trial.process: trial for trial in loaded}
         for trial in loaded:
@@ -136,9 +136,9 @@ class Round:
             else:
                 self._ask(trial, "unload")
 
-    def _measure(self, loaded: Sequence[Trial], runs: int | None) -> dict[Trial, Reading]:
+    def _measure(self, loaded: Sequence[OpTrial], runs: int | None) -> dict[OpTrial, CallReadings]:
         readings = {
-            trial: Reading(
+            trial: CallReadings(
                 is_view=self._ask(trial, "returns_a_view"),
                 **self._ask(trial, "probe", name="traffic.array_sizes"),
             )
@@ -161,7 +161,7 @@ class Round:
         return readings
 
     def _take_turns(
-        self, readings: Mapping[Trial, Reading], runs: int | None, leaking: set[Trial]
+        self, readings: Mapping[OpTrial, CallReadings], runs: int | None, leaking: set[OpTrial]
     ) -> None:
         rough = {
             trial: self._ask(trial, "warm_up", calls=self._method.warmup, leaks=trial in leaking)
@@ -187,7 +187,7 @@ class Round:
             reading.shared_its_cores = trial.target.settings.threads > 1 and bool(busy & set(own))
 
 
-def _calls_that_fit(trial: Trial, rough: Mapping[Trial, float]) -> int:
+def _calls_that_fit(trial: OpTrial, rough: Mapping[OpTrial, float]) -> int:
     """The trials of one point make as many calls as the slowest of them."""
     slowest = max(seconds for other, seconds in rough.items() if other.point == trial.point)
     return max(_LEAST_CALLS, min(_CALLS, int(_SECONDS / slowest)))

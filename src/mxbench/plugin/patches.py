@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from asv import util
 
 from ..store import asv_format
-from . import discovery, environment, find, guards, preparation, publishing, removal, running
+from . import asv_environment, discovery, find, guards, preparation, publishing, removal, running
 from .compare_table import TABLE
 
 Function = Callable[..., Any]
@@ -56,8 +56,8 @@ PATCHES = (
     Patch("machine.Machine.save", _instead(preparation.save_machine), _ALL),
     Patch("benchmarks.Benchmarks.discover", _around(discovery.discover)),
     Patch("benchmarks.Benchmarks.load", _around(discovery.load)),
-    Patch("runner.get_spawner", _around(environment.get_spawner)),
-    Patch("util.env_py_is_sys_version", _instead(environment.can_profile)),
+    Patch("runner.get_spawner", _around(asv_environment.get_spawner)),
+    Patch("util.env_py_is_sys_version", _instead(asv_environment.can_profile)),
     Patch("util.write_json", _instead(asv_format.write_json)),
     Patch("results.Results.add_result", _instead(asv_format.add_result)),
     Patch("results.Results.get_result_value", _around(guards.get_result_value)),

@@ -23,7 +23,7 @@ from ..store.lock import locked
 from ..store.machine import claim_machine, current_machine
 from ..util import disk
 from ..workspace import Workspace
-from . import environment, removal, running
+from . import asv_environment, removal, running
 
 _WRITERS = {"Run", "Continuous", "Find", "Rm", "Update"}
 _RANGE_WORDS = ("ALL", "NEW", "EXISTING", "TAGS", "HEAD")
@@ -62,7 +62,7 @@ def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
             conf.results_dir = stack.enter_context(tempfile.TemporaryDirectory())
         if name in ("Run", "Continuous"):
             stack.enter_context(running.RUN.resumable(conf, args))
-        stack.callback(environment.kill_fork_servers)
+        stack.callback(asv_environment.kill_fork_servers)
         yield
 
 

@@ -19,8 +19,8 @@ from ..errors import BuildError
 from ..measure.environment import changes_speed
 from ..store import asv_format, damage
 from ..util import disk, interrupts
+from .asv_environment import MxnetEnvironment
 from .asv_journal import AsvJournal, Stage
-from .environment import MxnetEnvironment
 from .existing import SkipExisting
 from .leaks import ReportedLeaks
 

@@ -55,7 +55,7 @@ class Inspection:
 
 
 @dataclass(frozen=True)
-class Reading:
+class SwitchTimes:
     """Seconds per call, from one generation of processes that took turns."""
 
     plain: Pair[float]
@@ -76,7 +76,7 @@ class Readings:
     confirmed: bool
     inspections: Pair[Inspection] = field(default_factory=lambda: Pair(Inspection(), Inspection()))
     switches: list[Switch] = field(default_factory=list)
-    generations: list[Reading] = field(default_factory=list)
+    generations: list[SwitchTimes] = field(default_factory=list)
     # Why the case does not run under a switch.
     failures: dict[Switch, str] = field(default_factory=dict)
     # How the new build's output differs under a switch.

@@ -13,7 +13,7 @@ from statistics import median
 from typing import Literal
 
 from ...measure.statistics import estimate
-from .readings import Pair, Reading, Readings, Switch
+from .readings import Pair, Readings, Switch, SwitchTimes
 from .switches import OF_ONEDNN, ONEDNN
 
 Answer = Literal["yes", "no", "unclear"]
@@ -123,7 +123,7 @@ def _removed(readings: Readings, plain: Pair[float], switched: Pair[float]) -> f
     return math.sqrt(_clipped(of_ratio) * _clipped(of_seconds))
 
 
-def _held_by(readings: Readings, parts: Sequence[tuple[Reading, Pair[float]]]) -> Share:
+def _held_by(readings: Readings, parts: Sequence[tuple[SwitchTimes, Pair[float]]]) -> Share:
     shares = [readings.step_of(part) / _whole_step(readings, r.plain) for r, part in parts]
     return _judged(readings, [_clipped(share) for share in shares])
 

@@ -18,7 +18,7 @@ from ..causes.diagnosis import PLACES
 from ..command_lines import settings_options
 from ..steps import Step
 from ..stored_series import StoredSeries
-from .grouping import FLOAT16, Change, Group, group, slug
+from .grouping import FLOAT16, CaseGroup, ChangedCase, group, slug
 from .incident import Direction, Elsewhere, Incident, IncidentCase, on_branch, size
 from .wording import title
 
@@ -85,7 +85,7 @@ class _Assembler:
                 own = [steps[change.benchmark, change.case] for change in found.changes]
                 yield self._incident(found, own, self._models_hit(own, models), commit)
 
-    def _change(self, step: Step) -> Change:
+    def _change(self, step: Step) -> ChangedCase:
         info, ranked = self._info(step.key), self._suspects.get(_annotation_key(step))
         explanation = self._explanations.get(_annotation_key(step))
         causes = [cause.cause for cause in explanation.causes] if explanation else []
@@ -95,7 +95,7 @@ class _Assembler:
             behind = next(iter(self._operators_behind(step)), "").removesuffix(" backward")
             operator, family = f"{info.operator} {behind}", f"models {behind}"
         best = ranked.suspects[0] if ranked and ranked.suspects else None
-        return Change(
+        return ChangedCase(
             *step.key,
             operator,
             family,
@@ -153,7 +153,7 @@ class _Assembler:
         )
 
     def _incident(
-        self, found: Group, steps: Sequence[Step], hit: Sequence[Step], commit: str | None
+        self, found: CaseGroup, steps: Sequence[Step], hit: Sequence[Step], commit: str | None
     ) -> Incident:
         series, lineage = self._series, self._lineage
         before, after = steps[0].before, steps[0].after
@@ -219,7 +219,7 @@ class _Assembler:
             commits=(before, after),
         )
 
-    def _ranking(self, found: Group, steps: Sequence[Step]) -> StoredSuspects | None:
+    def _ranking(self, found: CaseGroup, steps: Sequence[Step]) -> StoredSuspects | None:
         """One case's own, so that the reasons stay true: the largest that agrees with most."""
         rows = [row for step in steps if (row := self._suspects.get(_annotation_key(step)))]
         votes = Counter(row.suspects[0].commit for row in rows if row.suspects)
@@ -231,7 +231,7 @@ class _Assembler:
         return max(rows, key=agreement, default=None)
 
     def _harm(
-        self, found: Group, cases: Sequence[IncidentCase], models: Sequence[IncidentCase]
+        self, found: CaseGroup, cases: Sequence[IncidentCase], models: Sequence[IncidentCase]
     ) -> float:
         in_operators: dict[str, float] = defaultdict(lambda: 1)
         in_models: dict[str, float] = defaultdict(lambda: 1)

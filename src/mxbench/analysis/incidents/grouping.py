@@ -39,7 +39,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedCase:
     """What grouping knows of one step."""
 
     benchmark: str
@@ -58,18 +58,18 @@ class Change:
 
 
 @dataclass
-class Group:
+class CaseGroup:
     # Unique among the groups of its builds and direction.
     name: str
     # Largest first.
-    changes: list[Change]
+    changes: list[ChangedCase]
     # The names of first groups that it has taken in.
     aliases: list[str] = field(default_factory=list)
     # The suspect that holds it together, if one does.
     commit: str | None = None
 
 
-def group(changes: Sequence[Change], one_commit: bool = False) -> list[Group]:
+def group(changes: Sequence[ChangedCase], one_commit: bool = False) -> list[CaseGroup]:
     """With `one_commit`, the builds are a commit and its parent, so all share that commit."""
     changes = sorted(changes, key=lambda change: (-change.size, change.benchmark, change.case))
     first = dict.fromkeys(changes, "all") if one_commit else _by_times(changes)
@@ -87,11 +87,11 @@ def group(changes: Sequence[Change], one_commit: bool = False) -> list[Group]:
     groups = []
     for place, part in enumerate(parts):
         name, *aliases = inherited[place] or [_unused(slug(part[0].operator), taken)]
-        groups.append(Group(name, part, aliases, blamed.get(part[0])))
+        groups.append(CaseGroup(name, part, aliases, blamed.get(part[0])))
     return groups
 
 
-def family_of(change: Change) -> str:
+def family_of(change: ChangedCase) -> str:
     return ELEMENTWISE if change.family in _ELEMENTWISE else change.family
 
 
@@ -99,9 +99,9 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"[\w.]+", text.lower(), re.ASCII)) or "other"
 
 
-def _by_times(changes: Sequence[Change]) -> dict[Change, str]:
+def _by_times(changes: Sequence[ChangedCase]) -> dict[ChangedCase, str]:
     """The name of each change's first group."""
-    names: dict[Change, str] = {}
+    names: dict[ChangedCase, str] = {}
     halves = [change for change in changes if change.float16]
     if _count_operators(halves) >= _SEVERAL:
         names |= dict.fromkeys(halves, FLOAT16)
@@ -120,9 +120,9 @@ def _by_times(changes: Sequence[Change]) -> dict[Change, str]:
     return names
 
 
-def _bands(changes: Sequence[Change]) -> list[list[Change]]:
+def _bands(changes: Sequence[ChangedCase]) -> list[list[ChangedCase]]:
     """Whole operators, by their largest steps, cut wherever those leave a gap."""
-    bands: list[list[Change]] = []
+    bands: list[list[ChangedCase]] = []
     previous = None
     for own in _split(changes, lambda change: change.operator).values():
         if previous is None or previous > _GAP * own[0].size:
@@ -132,7 +132,9 @@ def _bands(changes: Sequence[Change]) -> list[list[Change]]:
     return bands
 
 
-def _by_suspects(changes: Sequence[Change], first: Mapping[Change, str]) -> dict[Change, str]:
+def _by_suspects(
+    changes: Sequence[ChangedCase], first: Mapping[ChangedCase, str]
+) -> dict[ChangedCase, str]:
     """The commit of each operator whose best suspect is clear for a case of its first group.
 
     Of several, the one that the fewest operators share wins: an operator whose own code changed
@@ -146,7 +148,7 @@ def _by_suspects(changes: Sequence[Change], first: Mapping[Change, str]) -> dict
         for own in operators
     ]
     shared = Counter(commit for own in claims for commit in own)
-    blamed: dict[Change, str] = {}
+    blamed: dict[ChangedCase, str] = {}
     for own, commits in zip(operators, claims, strict=True):
         if first[own[0]] == WIDE and own[0].size < _WITHIN_WIDE:
             commits = {commit: None for commit in commits if shared[commit] >= _SEVERAL}
@@ -155,14 +157,16 @@ def _by_suspects(changes: Sequence[Change], first: Mapping[Change, str]) -> dict
     return blamed
 
 
-def _by_causes(changes: Sequence[Change]) -> Iterable[list[Change]]:
+def _by_causes(changes: Sequence[ChangedCase]) -> Iterable[list[ChangedCase]]:
     """Operators that experiments put down to another cause than the largest's go apart."""
     causes = {change.operator: change.cause for change in reversed(changes) if change.cause}
     main = next((change.cause for change in changes if change.cause), None)
     return _split(changes, lambda change: causes.get(change.operator, main)).values()
 
 
-def _split(changes: Iterable[Change], key: Callable[[Change], Key]) -> dict[Key, list[Change]]:
+def _split(
+    changes: Iterable[ChangedCase], key: Callable[[ChangedCase], Key]
+) -> dict[Key, list[ChangedCase]]:
     """Keeps the order, within the parts and among them."""
     parts = defaultdict(list)
     for change in changes:
@@ -170,7 +174,7 @@ def _split(changes: Iterable[Change], key: Callable[[Change], Key]) -> dict[Key,
     return parts
 
 
-def _count_operators(changes: Iterable[Change]) -> int:
+def _count_operators(changes: Iterable[ChangedCase]) -> int:
     return len({change.operator for change in changes})
 
 

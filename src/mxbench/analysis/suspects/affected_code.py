@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from .code_map import CodeMap, Symbol
-from .edits import Change
+from .edits import CodeChange
 from .footprint import Footprint
 from .reach import callers, starting_points
 from .source_tree import is_mapped, role_of, unit_of
@@ -20,7 +20,7 @@ class Impact:
     """In doubt, a workload is reached."""
 
     def __init__(
-        self, change: Change, read_maps: Callable[[], Sequence[CodeMap]], gpu: bool = False
+        self, change: CodeChange, read_maps: Callable[[], Sequence[CodeMap]], gpu: bool = False
     ) -> None:
         """`read_maps` gives the code before and after. With `gpu`, code for GPUs counts too."""
         self._answers: dict[Footprint, bool] = {}
@@ -63,7 +63,7 @@ class Impact:
         return any(found & own for found, own in zip(self._callers, starts, strict=True))
 
 
-def _is_shared(path: str, change: Change, gpu: bool) -> bool:
+def _is_shared(path: str, change: CodeChange, gpu: bool) -> bool:
     role = role_of(path)
     if role == "gpu":
         return gpu and not path.startswith("src/operator/")
@@ -73,7 +73,7 @@ def _is_shared(path: str, change: Change, gpu: bool) -> bool:
 
 
 def _changed(
-    code: CodeMap, change: Change, paths: Sequence[str], maps: Sequence[CodeMap], gpu: bool
+    code: CodeMap, change: CodeChange, paths: Sequence[str], maps: Sequence[CodeMap], gpu: bool
 ) -> set[int]:
     symbols: dict[str, list[Symbol]] = defaultdict(list)
     for edit in change.edits:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from .build_settings import Topic, makes_releases, topic_of
-from .code_evidence import Evidence, Movement, onednn_weight
+from .code_evidence import CodeEvidence, Movement, onednn_weight
 from .commit_range import BuildFacts, CommitRange
 from .edits import SettingChange
 from .footprint import Footprint
@@ -27,7 +27,7 @@ def build_evidence(
     footprint: Footprint,
     reached: Sequence[Mapping[int, float]],
     movement: Movement,
-) -> Iterator[Evidence]:
+) -> Iterator[CodeEvidence]:
     names = {
         f"{code.symbols[at].name} {code.symbols[at].path}": weight
         for code, weights in zip(span.maps, reached, strict=True)
@@ -36,15 +36,15 @@ def build_evidence(
     }
     relevance = _relevance(footprint, names, movement)
     for commit, change in span.changes.items():
-        best: dict[str, Evidence] = {}
+        best: dict[str, CodeEvidence] = {}
         for setting in span.settings(commit):
             weight, why = _weigh(setting, span.commits[commit].side, relevance, span.facts)
             if weight > (best[setting.name].weight if setting.name in best else 0):
-                best[setting.name] = Evidence(commit, weight, _describe(setting) + why)
+                best[setting.name] = CodeEvidence(commit, weight, _describe(setting) + why)
         yield from best.values()
         for path in change.submodules:
             if weight := _submodule_weight(path, footprint, names, relevance, span):
-                yield Evidence(commit, weight, f"updates the submodule {path}")
+                yield CodeEvidence(commit, weight, f"updates the submodule {path}")
 
 
 def _relevance(

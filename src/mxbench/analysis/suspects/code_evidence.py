@@ -23,7 +23,7 @@ _MODEL_PATH = 0.15
 _UNREAD_SIZE = 0.4
 
 
-class Evidence(NamedTuple):
+class CodeEvidence(NamedTuple):
     commit: str
     weight: float
     reason: str
@@ -44,10 +44,10 @@ def code_evidence(
     footprint: Footprint,
     reached: Sequence[Mapping[int, float]],
     moved: Sequence[int],
-) -> Iterator[Evidence]:
+) -> Iterator[CodeEvidence]:
     """For the base and the new build, `reached` has the weights of the workload's symbols, and
     `moved` the bits of the operators that moved with it."""
-    best: dict[tuple[str, Symbol], Evidence] = {}
+    best: dict[tuple[str, Symbol], CodeEvidence] = {}
     for end, code in enumerate(span.maps):
         for at, closeness in reached[end].items():
             if not (edits := span.edits[end].get(at)):
@@ -60,12 +60,12 @@ def code_evidence(
                 symbol = Symbol(edit.path, edit.name, edit.member)
                 if (commit, symbol) not in best or weight > best[commit, symbol].weight:
                     reason = _reason(symbol, at in code.bits, users, along)
-                    best[commit, symbol] = Evidence(commit, weight, reason)
+                    best[commit, symbol] = CodeEvidence(commit, weight, reason)
     yield from best.values()
     yield from _unread_files(span, reached)
 
 
-def common_evidence(span: CommitRange, footprint: Footprint) -> Iterator[Evidence]:
+def common_evidence(span: CommitRange, footprint: Footprint) -> Iterator[CodeEvidence]:
     """For the code that no operator names: the dispatcher, the engine, the executor and Gluon."""
     sizes: dict[tuple[str, str], float] = defaultdict(float)
     for commit, edit, size in (net for edits in span.edits[1].values() for net in edits):
@@ -75,16 +75,20 @@ def common_evidence(span: CommitRange, footprint: Footprint) -> Iterator[Evidenc
             role = role_of(path)
             size = _UNREAD_SIZE if path in change.unread else sizes.get((commit, path), 0)
             if role == "runtime" and size:
-                yield Evidence(commit, _COMMON_PATH * size, f"changes {path}, which all calls use")
+                yield CodeEvidence(
+                    commit, _COMMON_PATH * size, f"changes {path}, which all calls use"
+                )
             elif role == "model" and not footprint.is_one_call:
                 weight = _MODEL_PATH * _UNREAD_SIZE
-                yield Evidence(commit, weight, f"changes {path}, which a model may use")
+                yield CodeEvidence(commit, weight, f"changes {path}, which a model may use")
             elif role == "operator" and size and not footprint.functions:
                 reason = f"changes {path}; which operators run is not known"
-                yield Evidence(commit, _MODEL_PATH * size, reason)
+                yield CodeEvidence(commit, _MODEL_PATH * size, reason)
 
 
-def _unread_files(span: CommitRange, reached: Sequence[Mapping[int, float]]) -> Iterator[Evidence]:
+def _unread_files(
+    span: CommitRange, reached: Sequence[Mapping[int, float]]
+) -> Iterator[CodeEvidence]:
     unread = [(commit, path) for commit, change in span.changes.items() for path in change.unread]
     weights: dict[str, float] = defaultdict(float)
     for code, closeness in zip(span.maps, reached, strict=True):
@@ -96,7 +100,7 @@ def _unread_files(span: CommitRange, reached: Sequence[Mapping[int, float]]) -> 
     for commit, path in unread:
         if weights.get(path):
             reason = f"changes {path}; the lines are not in this clone"
-            yield Evidence(commit, weights[path] * _UNREAD_SIZE, reason)
+            yield CodeEvidence(commit, weights[path] * _UNREAD_SIZE, reason)
 
 
 def _fit(edit: Edit, footprint: Footprint, span: CommitRange, end: int) -> float:

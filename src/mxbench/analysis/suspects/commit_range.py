@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .build_settings import Topic
 from .code_map import CodeMap, Symbol
-from .edits import Change, Edit, SettingChange
+from .edits import CodeChange, Edit, SettingChange
 from .git_history import Commit
 
 # The credit for a statement that a later commit rewrote, where the definition differs in the end.
@@ -44,7 +44,7 @@ class CommitRange:
     def __init__(
         self,
         commits: Sequence[Commit],
-        changes: Mapping[str, Change],
+        changes: Mapping[str, CodeChange],
         maps: tuple[CodeMap, CodeMap],
         facts: BuildFacts,
     ) -> None:

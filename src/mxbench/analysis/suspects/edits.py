@@ -46,7 +46,7 @@ class SettingChange(NamedTuple):
     new: str | None
 
 
-class Change(NamedTuple):
+class CodeChange(NamedTuple):
     paths: tuple[str, ...]
     edits: tuple[Edit, ...]
     settings: tuple[SettingChange, ...]

@@ -16,7 +16,7 @@ from ...builds.cache import cache_dir
 from ...util.console import notice
 from ...util.files import digest
 from .code_map import CodeMap
-from .edits import Change, edits_of, setting_changes, without_moves
+from .edits import CodeChange, edits_of, setting_changes, without_moves
 from .git_history import ChangedFile, GitHistory
 from .linking import link
 from .outline import Definition, definitions
@@ -39,8 +39,8 @@ class HistoryIndex:
         # Whether some files were known by their names only.
         self.lacks_files = False
 
-    def changes(self, commits: Sequence[str]) -> dict[str, Change]:
-        found: dict[str, Change] = _load("change", commits)
+    def changes(self, commits: Sequence[str]) -> dict[str, CodeChange]:
+        found: dict[str, CodeChange] = _load("change", commits)
         wanted = [commit for commit in commits if commit not in found]
         if len(wanted) > _COMMITS_AT_ONCE:
             notice(f"Indexing {len(wanted)} commits")
@@ -51,7 +51,7 @@ class HistoryIndex:
             found |= new
         return found
 
-    def net_change(self, old: str, new: str) -> Change:
+    def net_change(self, old: str, new: str) -> CodeChange:
         return self._read({"": self._history.files_between(old, new)})[""]
 
     def code_map(self, commit: str) -> CodeMap:
@@ -72,7 +72,7 @@ class HistoryIndex:
             _save("map", {commit: code})
         return code
 
-    def _read(self, changed: Mapping[str, Sequence[ChangedFile]]) -> dict[str, Change]:
+    def _read(self, changed: Mapping[str, Sequence[ChangedFile]]) -> dict[str, CodeChange]:
         readable = filter(_is_read, itertools.chain(*changed.values()))
         texts = self._texts(blob for file in readable for blob in (file.old, file.new) if blob)
 
@@ -80,7 +80,7 @@ class HistoryIndex:
         def outline(path: str, blob: str | None) -> list[Definition]:
             return definitions(path, texts[blob]) if blob else []
 
-        def change(files: Sequence[ChangedFile]) -> Change:
+        def change(files: Sequence[ChangedFile]) -> CodeChange:
             wanted = list(filter(_is_read, files))
             read = [f for f in wanted if all(blob in texts for blob in (f.old, f.new) if blob)]
             self.lacks_files |= len(read) < len(wanted)
@@ -92,7 +92,7 @@ class HistoryIndex:
                 if not is_mapped(f.path)
                 for setting in setting_changes(f.path, *(texts.get(b or "", "") for b in f[1:3]))
             ]
-            return Change(
+            return CodeChange(
                 paths=tuple(file.path for file in files if not file.is_submodule),
                 edits=tuple(edits),
                 settings=tuple(without_moves(settings)),

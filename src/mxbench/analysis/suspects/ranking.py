@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .build_evidence import build_evidence
-from .code_evidence import Evidence, Movement, code_evidence, common_evidence
+from .code_evidence import CodeEvidence, Movement, code_evidence, common_evidence
 from .commit_range import CommitRange
 from .footprint import Footprint
 from .git_history import Commit, Side
@@ -86,7 +86,7 @@ class Ranker:
 
     def _rank(self, footprint: Footprint, movement: Movement) -> list[Suspect]:
         """Every commit that anything speaks for, best first."""
-        found: dict[str, list[Evidence]] = defaultdict(list)
+        found: dict[str, list[CodeEvidence]] = defaultdict(list)
         for evidence in self._evidence(footprint, movement):
             found[evidence.commit].append(evidence)
         weighed = {
@@ -101,7 +101,7 @@ class Ranker:
         ]
         return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.commit))
 
-    def _evidence(self, footprint: Footprint, movement: Movement) -> Iterator[Evidence]:
+    def _evidence(self, footprint: Footprint, movement: Movement) -> Iterator[CodeEvidence]:
         span = self._span
         # Types and modes have no bearing on which code is reached.
         reached = self._reach(replace(footprint, dtype="", modes=frozenset()))
@@ -128,7 +128,7 @@ class Ranker:
         return found
 
     def _weigh(
-        self, commit: Commit, evidence: list[Evidence], footprint: Footprint, movement: Movement
+        self, commit: Commit, evidence: list[CodeEvidence], footprint: Footprint, movement: Movement
     ) -> tuple[float, tuple[str, ...]]:
         evidence.sort(key=lambda piece: -piece.weight)
         weight = sum(piece.weight * _FURTHER_EVIDENCE**n for n, piece in enumerate(evidence[:8]))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...analysis.causes import shares
-from ...analysis.causes.readings import Pair, Reading, Readings, Switch
+from ...analysis.causes.readings import Pair, Readings, Switch, SwitchTimes
 from ...measure import outputs, turns
 from ...measure.generation import Evidence, Generation
 from ...measure.sweep import sweep
@@ -83,7 +83,7 @@ def _read(generation: Generation, workload: Workload, plan: Plan, switches: list
     readings, evidence = plan.readings, Evidence()
     is_first = not readings.generations
     tried = {switch for reading in readings.generations for switch in reading.switched}
-    taken: list[Reading] = []
+    taken: list[SwitchTimes] = []
 
     def measure(loaded: Mapping[str, Worker]) -> None:
         if not loaded.keys() >= set(SIDES):
@@ -107,7 +107,7 @@ def _read(generation: Generation, workload: Workload, plan: Plan, switches: list
         plain = seconds(SIDES)
         base, new = (kernel_split(w, workload, s) for w, s in zip(workers, plain, strict=True))
         operators = Pair(base.get("operators", {}), new.get("operators", {}))
-        taken[:] = [Reading(plain, switched, _in_kernels(Pair(base, new), plain), operators)]
+        taken[:] = [SwitchTimes(plain, switched, _in_kernels(Pair(base, new), plain), operators)]
 
     keys = [*SIDES, *(key for switch in switches for key in plan.keys(switch))]
     generation.attempt(dict.fromkeys(keys, workload), evidence, measure)

@@ -40,7 +40,7 @@ def model_workloads(
     return [asked.workload(mode, pass_) for mode in asked.modes for pass_ in asked.passes]
 
 
-class Request:
+class ExplainRequest:
     """Whatever can be refused is refused here, before anything is measured."""
 
     def __init__(

@@ -16,7 +16,7 @@ from ...cases.entries import AsInSuite, validated
 from ...errors import UsageError
 from ...suite.core.graph_file import BadGraph, read_graph
 from ...suite.core.model import MODES, PASSES, ModelWorkload
-from ...suite.core.model_sources import FunctionFile, GraphFile, Source, Zoo, source_named
+from ...suite.core.model_sources import FunctionFile, GraphFile, ModelSource, Zoo, source_named
 from ...suite.core.tensor import Tensor
 
 # A shape, or an array as `mxbench op` or a case file takes it.
@@ -37,7 +37,7 @@ _OTHER_SPELLINGS = {
 class ModelRequest:
     # As the user gave it.
     name: str
-    source: Source
+    source: ModelSource
     inputs: Mapping[str, Tensor]
     modes: Sequence[str] = MODES
     passes: Sequence[str] = PASSES
@@ -86,7 +86,7 @@ def read_inputs(assignments: Sequence[str]) -> dict[str, Input]:
     return found
 
 
-def _source(text: str, params: Path | None) -> Source:
+def _source(text: str, params: Path | None) -> ModelSource:
     if not text.lower().endswith(".json") and _is_file(f"{text}-symbol.json"):
         # MXNet's own functions name a saved model by this prefix.
         text += "-symbol.json"
