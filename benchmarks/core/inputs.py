@@ -99,6 +99,6 @@ def _first_draws(seed: int, count: int) -> Any:
     """A seed's numbers start alike whatever their count, so tensors of any shape share them."""
     import numpy
 
-    if len(_draws.get(seed, ())) < count:
+    if seed not in _draws or len(_draws[seed]) < count:
         _draws[seed] = numpy.random.default_rng(seed).random(count, dtype="float32")
     return _draws[seed][:count]

@@ -15,7 +15,7 @@ from tests.support.user import MACHINE, new_user
 # MXNet's PR 18773 made this 10 to 30 times faster in 1.8.0. Tests ask only for the direction.
 TWO_AXES = r"time_nd_broadcast_axis\(.1x128x1 "
 TRANSPOSE = "array_manipulation.Rearrange.time_nd_transpose"
-UPSTREAM_1_8_0 = "2fc0706874531fdfdbe49819eae0c88f8016eee3"
+UPSTREAM_1_8_0 = "891d36c2d1c28f9486ec34ce4a7812e27896acef"
 
 
 def stored(user, commit_prefix="", machine=MACHINE, series="wheel-py3.11"):

@@ -30,7 +30,7 @@ def test_a_lost_operator_trips_the_gate(user):
 def test_a_case_that_runs_on_neither_build_is_bad_input_to_a_gate(user):
     misspelt = {"name": "typo", "operator": "nd.rellu", "inputs": [[8, 8]]}
     done = compare(user, "1.3.1", "1.4.1", [RELU, misspelt], GATE, status=2)
-    assert "run on neither build:\n  typo:" in done.stderr
+    assert "run on neither build:\n  nd.rellu typo:" in done.stderr
 
 
 def test_a_gate_that_measured_nothing_does_not_pass(user):
@@ -107,7 +107,7 @@ def test_a_block_that_glibc_maps_anew_pays_its_page_faults_whatever_ran_before(t
 
     def faults_of_a_call(worker, workload):
         worker.load(workload)
-        worker.request("warm_up")
+        worker.request("warm_up", calls=20)
         counts = []
         for _ in range(2):
             with open(f"/proc/{worker._process.pid}/stat") as file:

@@ -99,7 +99,7 @@ class Garbage:
     def __del__(self):
         signal.raise_signal(signal.SIGINT)
 
-owner, name = (JournalFile, "append") if sys.argv[1] == "asv" else (sweep, "_run_lanes")
+owner, name = (JournalFile, "append") if sys.argv[1] == "asv" else (sweep._Pass, "run")
 plain = getattr(owner, name)
 setattr(owner, name, lambda *arguments: (plain(*arguments), Garbage())[0])
 signal.signal(signal.SIGINT, signal.default_int_handler)

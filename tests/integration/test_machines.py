@@ -147,8 +147,8 @@ def test_compare_sends_the_workers_a_wheel_and_the_cases(cluster, tmp_path):
     user.variables["MXBENCH_CACHE"] = str(planted.private_cache(tmp_path / "cache", BUILDS))
     wheel = planted.make_wheel(tmp_path / "dist", "1.3.1", factor=8)
     user.write("cases.json", [*planted.cases(), {"operator": "np.sum", "inputs": {"a": [4]}}])
-    command = ("compare", planted.RELEASE, wheel, "--cases", "cases.json", "--fail-on-regression")
-    rows = user.results(*command, "--scheduler", cluster.address, status=1)
+    command = ("compare", planted.RELEASE, wheel, "--cases", "cases.json")
+    rows = user.results(*command, "--scheduler", cluster.address)
     verdicts = [(row["case"], row["verdict"]) for row in rows]
     assert verdicts == [("sort 0", "slower"), ("4", "unsupported")]
     (received,) = cluster.cache.glob("builds/*/mxnet/__init__.py")

@@ -120,4 +120,4 @@ def test_a_leak_is_stored_and_exported(user, workspace):
     entries = {WORKLOADS[0]: Measurement([1, 1, 1], note={"leaked_bytes": 2_000_000})}
     series_of(workspace).open(workspace.commit("2.0.0b1")).save(entries, {}, {"date": "2026-01-01"})
     assert [record.leaked_bytes for record in api.history(workspace=user.folder)] == [2_000_000]
-    assert "2 MB a call" in user.mxbench("export", "--format", "table")
+    assert "2 MB a call" in user.mxbench("export", "--format", "table").stdout

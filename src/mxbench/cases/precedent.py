@@ -49,7 +49,10 @@ def settled(request: Request, path: str, own: Sequence[OperatorWorkload]) -> Req
             # An array of indices needs a range, so it is never bare.
             inputs[index] = {"value": entry.key}
         elif isinstance(entry, BareShape) and usual and not any(map(_holds_array, usual)):
-            is_operand = isinstance(entry.plain, int) and _TAKES_EITHER.match(path)
+            # `64x64` in a place where the suite passes only numbers is no tuple, but an array.
+            is_operand = _TAKES_EITHER.match(path) and (
+                isinstance(entry.plain, int) or not any(isinstance(u, list | tuple) for u in usual)
+            )
             inputs[index] = entry if is_operand else {"value": entry.plain}
     kwargs = dict(request.kwargs)
     for name, value in kwargs.items():
