@@ -139,6 +139,7 @@ def test_any_case_goes_through_the_grammar_and_back(args, kwargs, training):
         ("np.einsum 'ij,jk->ik' 3x4 4x5", Case("ij,jk->ik", Tensor(3, 4), Tensor(4, 5))),
         ("np.reshape 3x4 (6,2)", Case(Tensor(3, 4), (6, 2))),
         ("nd.add 3x4 4", Case(Tensor(3, 4), Tensor(4))),
+        ("nd.add 3x4 3x4", Case(Tensor(3, 4), Tensor(3, 4))),
         ("nd.add '3x4 =4'", Case(Tensor(3, 4), 4)),
         ("nd.add_n 3*5x5 out=input0", Case(*[Tensor(5, 5)] * 3, out=Same(0))),
         ("nd.elemwise_add 3 3 out=3", Case(Tensor(3), Tensor(3), out=Tensor(3))),
