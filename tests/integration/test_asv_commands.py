@@ -10,7 +10,7 @@ import urllib.request
 import pytest
 
 from tests.support import planted
-from tests.support.user import MACHINE, new_user
+from tests.support.user import MACHINE, new_user, series_name
 
 # MXNet's PR 18773 made this 10 to 30 times faster in 1.8.0. Tests ask only for the direction.
 TWO_AXES = r"time_nd_broadcast_axis\(.1x128x1 "
@@ -18,9 +18,9 @@ TRANSPOSE = "array_manipulation.Rearrange.time_nd_transpose"
 UPSTREAM_1_8_0 = "891d36c2d1c28f9486ec34ce4a7812e27896acef"
 
 
-def stored(user, commit_prefix="", machine=MACHINE, series="wheel-py3.11"):
+def stored(user, commit_prefix="", machine=MACHINE):
     """The values in one result file, by benchmark and case."""
-    (path,) = (user.folder / "results" / machine).glob(f"{commit_prefix}*-{series}.json")
+    (path,) = (user.folder / "results" / machine).glob(f"{commit_prefix}*-{series_name()}.json")
     rows = json.loads(path.read_text())["results"]
     return {
         name: dict(zip(row[1][0], row[0] or [None] * len(row[1][0]), strict=True))
@@ -158,7 +158,8 @@ def test_failures_skips_and_history_of_an_edited_suite(user):
 def test_threads_are_a_series_of_their_own_and_never_forked(user):
     probe = "import sys\ndef track_forked():\n    return int('run_server' in sys.argv)\n"
     user.write("benchmarks/probe.py", probe)
-    for threads, series, forked in (("1", "py3.11", 1), ("2", "THREADS2", 0)):
+    names = {"1": series_name(), "2": series_name(MXBENCH_THREADS=2)}
+    for threads, forked in (("1", 1), ("2", 0)):
         user.asv("run", "1.4.1^!", "-b", "track_forked", MXBENCH_THREADS=threads)
-        (path,) = (user.folder / "results" / MACHINE).glob(f"*{series}.json")
+        (path,) = (user.folder / "results" / MACHINE).glob(f"*{names[threads]}.json")
         assert json.loads(path.read_text())["results"]["probe.track_forked"][0] == [forked]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import planted
 from tests.support.faults import keep_only
-from tests.support.user import MACHINE
+from tests.support.user import HOST_VARIABLES, MACHINE, series_name
 
 ONE_BUILD = f"{planted.RELEASE}^!"
 PROBE = f"""{planted.MODULE}
@@ -38,12 +38,13 @@ def test_a_variable_makes_the_series_that_it_makes_under_mxbench_run(user):
     done = user.run("asv", "run", ONE_BUILD, "-b", "track_variable", OMP_NUM_THREADS="4")
     assert "OMP_NUM_THREADS=4 is overridden with 1" in done.stderr
     ((series, content),) = stored(user).items()
-    assert content["env_vars"].keys() == {"MXNET_ONEDNN_ENABLED", "MXNET_SUBGRAPH_NOTE"}
+    added = {"MXNET_ONEDNN_ENABLED", "MXNET_SUBGRAPH_NOTE"}
+    assert content["env_vars"].keys() == added | HOST_VARIABLES.keys()
     # The build knows the switch under its older name only.
     assert content["results"]["planted.track_variable"][0] == [0, 1]
 
     user.mxbench("run", planted.RELEASE, "-b", "time_nd_sort")
-    assert list(stored(user)) == [series] != ["wheel-py3.11"]
+    assert list(stored(user)) == [series] != [series_name()]
     user.asv("publish")
 
 
@@ -53,7 +54,7 @@ def test_a_variable_of_the_matrix_holds_and_keeps_its_series(user):
     matrix = {"env_nobuild": {"MXNET_ONEDNN_ENABLED": "0", "OMP_NUM_THREADS": "2"}}
     user.write("asv.conf.json", config | {"matrix": matrix})
     user.asv("run", ONE_BUILD, "-b", "track_variable")
-    content = stored(user)["wheel-py3.11-MXNET_ONEDNN_ENABLED0-OMP_NUM_THREADS2"]
+    content = stored(user)[series_name(**matrix["env_nobuild"])]
     assert content["results"]["planted.track_variable"][0] == [0, 2]
 
 

@@ -21,7 +21,7 @@ from mxbench.reports.comparison_summary import Conditions
 from mxbench.reports.formats import Format
 from mxbench.store.records import read_selftests
 from mxbench.workspace import BUILT_IN_SUITE
-from tests.support.user import MACHINE
+from tests.support.user import MACHINE, series_name
 
 # Only changes of 3 times count, so that a verdict comes early on any machine.
 COARSE = ("--threshold", "200")
@@ -117,7 +117,7 @@ def test_a_wheel_with_wrong_values_and_more_memory_is_caught(user, patched_wheel
 def test_selftest_finds_an_injected_slowdown(user):
     arguments = ("1.4.1", "-b", "time_nd_argmax", "--count", "2", "--slowdown", "900", *COARSE)
     null, planted = user.results("selftest", *arguments, "--save")
-    saved = read_selftests(user.folder / "results", MACHINE, "wheel-py3.11")["1.4.1"]
+    saved = read_selftests(user.folder / "results", MACHINE, series_name())["1.4.1"]
     assert (saved["null"], saved["planted"]) == (null, planted)
     assert (null["cases"], null["slower"], null["faster"]) == (2, 0, 0)
     assert (planted["injected"], planted["slower"]) == (9, 2)

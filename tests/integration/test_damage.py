@@ -11,14 +11,14 @@ from mxbench import api
 from mxbench.cases.selection import all_workloads
 from mxbench.commands import doctor
 from mxbench.errors import UsageError
+from mxbench.measure.setting_checks import make_settings
 from mxbench.store import findings, records
 from mxbench.store.machine import current_machine
 from mxbench.store.results import Measurement, Series
-from mxbench.suite.core.settings import Settings
 from mxbench.workspace import Workspace
 from tests.support import planted
 from tests.support.faults import keep_only, stored_values
-from tests.support.user import MACHINE, User
+from tests.support.user import MACHINE, User, series_name
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def stored(user):
     """A user whose workspace holds one value, its notes and one finding."""
     keep_only(user.folder, planted.MODULE)
     workspace = Workspace.open(user.folder)
-    user.series = Series(workspace, current_machine(MACHINE), Settings())
+    user.series = Series(workspace, current_machine(MACHINE), make_settings())
     commit, (workload,) = workspace.commit(planted.RELEASE), all_workloads(workspace.suite_dir)
     finding = findings.Finding(
         workload.benchmark, workload.label, workload.path, "forward", "no_change"
@@ -40,7 +40,9 @@ def stored(user):
 
     save()
     user.save = save
-    user.file = lambda suffix: next(user.series.path(commit).parent.glob(f"*py3.11{suffix}"))
+    user.file = lambda suffix: next(
+        user.series.path(commit).parent.glob(f"*{series_name()}{suffix}")
+    )
     return user
 
 

@@ -11,6 +11,7 @@ from mxbench.builds import devices, wheels
 from mxbench.errors import BuildError
 from mxbench.measure.worker import Worker
 from mxbench.suite.core.settings import Settings
+from tests.support.user import HOST_VARIABLES
 
 
 @pytest.mark.parametrize(
@@ -87,7 +88,8 @@ def test_a_leak_is_reported_with_the_clock_and_the_variables(user):
     rows = user.results("op", *words, "--on", "2.0.0b1", "--env", "MXNET_ONEDNN_ENABLED=0")
     assert [row["leaked_bytes"] for row in rows] == [64 * 64 * 4, 0]
     assert all(row["clock"] in ("wall", "cpu") for row in rows)
-    assert rows[0]["variables"] == ["MXNET_ONEDNN_ENABLED=0"]
+    variables = HOST_VARIABLES | {"MXNET_ONEDNN_ENABLED": "0"}
+    assert rows[0]["variables"] == sorted(map("=".join, variables.items()))
 
 
 def test_what_an_old_profiler_keeps_is_no_leak():

@@ -12,13 +12,16 @@ from playwright.sync_api import expect
 from mxbench.analysis.command_lines import selector
 from mxbench.cases.selection import all_workloads, compile_patterns, matches
 from mxbench.commands.selftest import Score
+from mxbench.measure.setting_checks import make_settings
 from mxbench.store.asv_format import save_benchmark_list
+from mxbench.store.machine import current_machine
 from mxbench.store.records import save_selftest
+from mxbench.store.results import Series
 from mxbench.workspace import Workspace
 from tests.support import planted
 from tests.support.browsing import SCRIPT, VIEWS, choose, commands, follow, listed, visit
 from tests.support.made_up import series_of, steady, store, store_finding, workload_of
-from tests.support.user import ROOT, User
+from tests.support.user import HOST_VARIABLES, ROOT, User
 
 
 def test_every_selector_selects_its_case_alone():
@@ -40,7 +43,7 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
     user.mxbench("apis", "1.6.0", *selector(workload_of(workspace, "nd.transpose")))
     covered = sum(r["status"] == "covered" for r in user.results("coverage", "1.6.0", "--save"))
     # The operator needs a stored value to have a page.
-    series = series_of(workspace, user.variables["MXBENCH_MACHINE"])
+    series = Series(workspace, current_machine(user.variables["MXBENCH_MACHINE"]), make_settings())
     store(series, workspace.commit("1.5.1"), {workload_of(workspace, "nd.transpose"): steady(1)})
     scores = (Score(0, 7, 1, 1, 5, 0, 1), Score(0.1, 7, 6, 0, 0, 1, 1.1))
     save_selftest(series, "1.6.0", 0.05, *map(asdict, scores))
@@ -55,7 +58,8 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
     expect(page.locator(".bars tr", has_text="a view")).to_contain_text("numpy.transpose")
     expect(page.locator(".bars tr", has_text="fastest")).not_to_contain_text("numpy.")
     (command,) = commands(visit(page, html, "#/changes?show=gains"))
-    assert shlex.split(command) == ["mxbench", "compare", "1.6.0", "1.7.0", *case]
+    variables = [word for pair in HOST_VARIABLES.items() for word in ("--env", "=".join(pair))]
+    assert shlex.split(command) == ["mxbench", "compare", "1.6.0", "1.7.0", *case, *variables]
     follow(visit(page, html, "#/incidents?show=gains"), "broadcast_ax")
     page.locator(".commands button").first.click()
     expect(page.get_by_role("status")).to_have_text("Copied")

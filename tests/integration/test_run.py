@@ -13,7 +13,7 @@ from mxbench.builds import ancestry
 from mxbench.commands.run import anchors, values
 from mxbench.measure.generation import Evidence
 from mxbench.measure.recording import readings_needed
-from tests.support.user import MACHINE
+from tests.support.user import MACHINE, series_name
 
 TWO_AXES = ("-b", r"time_nd_broadcast_axis\(.1x128x1 ")
 
@@ -74,7 +74,7 @@ def test_groups_that_fit_in_memory_are_chained_and_settings_are_series(user):
     user.mxbench("run", "1.4.0", "1.4.1", *TWO_AXES, "--max-builds", "3", *settings)
     first, second = api.history(workspace=user.folder)
     assert (first.threads, first.dtype, first.peak_bytes) == (2, "float64", 64 * 128 * 64 * 8)
-    assert second.series == "wheel-py3.11-MXBENCH_DTYPEfloat64-MXBENCH_THREADS2"
+    assert second.series == series_name(MXBENCH_DTYPE="float64", MXBENCH_THREADS=2)
     assert [len(notes_of(user)[name]["runs"][0]["builds"]) for name in ("1.4.0", "1.4.1")] == [1, 2]
 
 

@@ -10,10 +10,19 @@ import sys
 from pathlib import Path
 
 from mxbench.builds.cache import cache_dir
+from mxbench.measure.setting_checks import make_settings
 from mxbench.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
 MACHINE = "test-machine"
+# Some hosts need variables that change speed, such as OPENBLAS_CORETYPE. Tests leave them in force,
+# so they are part of every series.
+HOST_VARIABLES = dict(make_settings().variables)
+
+
+def series_name(**variables):
+    pairs = sorted((HOST_VARIABLES | variables).items())
+    return "wheel-py3.11" + "".join(f"-{name}{value}" for name, value in pairs)
 
 
 class User:

@@ -16,7 +16,7 @@ from mxbench.cases.words import read_input, read_value, read_words, swept
 from mxbench.errors import UsageError
 from mxbench.measure.setting_checks import make_settings
 from mxbench.suite.core.inputs import values_of
-from tests.support.user import ROOT
+from tests.support.user import HOST_VARIABLES, ROOT
 
 LOOKUP = {
     "operator": "nd.take",
@@ -313,7 +313,7 @@ def test_sweeps_form_a_grid():
 
 
 def test_each_setting_has_one_spelling():
-    assert make_settings(1, "Float32", "CPU(0)").to_environment() == {}
+    assert make_settings(1, "Float32", "CPU(0)").to_environment() == HOST_VARIABLES
     assert {make_settings(ctx=ctx).ctx for ctx in ("gpu", "gpu(0)", "GPU:0")} == {"gpu(0)"}
     assert {make_settings(cuda=cuda).cuda for cuda in ("112", "11.2", "mxnet-cu112")} == {"112"}
     with pytest.raises(UsageError, match="neither cpu nor gpu"):
