@@ -5,6 +5,8 @@ import json
 import pytest
 
 from mxbench import api
+from mxbench.analysis.suspects.circumstances import Movements
+from mxbench.analysis.suspects.footprint import Footprint
 from mxbench.cases.selection import all_workloads
 from mxbench.workspace import Workspace
 from tests.support import made_up
@@ -67,3 +69,19 @@ def test_a_model_is_ranked_by_the_operator_whose_time_moved(origin, tmp_path):
         store(exp, 2.0, sort=share, exp=1 - share)
         (found,) = api.suspects(origin.first, exp, bench=model.name, workspace=workspace.root)
         assert found.suspects[0].commit == culprit
+
+
+def test_a_profile_counts_although_a_fuller_machine_lacks_the_model(user):
+    workspace = Workspace.open(user.folder)
+    suite = all_workloads(workspace.suite_dir)
+    resnet = next(w for w in suite if w.benchmark == "models.Models.time_resnet")
+    operators = [made_up.workload_of(workspace, path) for path in ("nd.sort", "nd.exp")]
+    commits = [workspace.commit(release) for release in ("1.6.0", "1.7.0")]
+    for commit, adding in zip(commits, (1, 9), strict=True):
+        shares = [["Pooling", 1, 1 / (1 + adding)], ["add", 1, adding / (1 + adding)]]
+        profiled = {resnet: made_up.steady(1 + adding, operators=shares)}
+        made_up.store(made_up.series_of(workspace, "models"), commit, profiled)
+        plain = dict.fromkeys(operators, made_up.steady(1))
+        made_up.store(made_up.series_of(workspace, "operators"), commit, plain)
+    movements = Movements(workspace.results_dir, commits, suite)
+    assert movements.profiled(resnet, Footprint.of(resnet)).weighted == {"add": 1, "Pooling": 0.1}

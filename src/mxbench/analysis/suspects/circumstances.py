@@ -98,7 +98,7 @@ class Movements:
 
 
 def _stored_points(results_dir: Path, base: str, new: str) -> dict[_Case, tuple[Point, Point]]:
-    """Each case on both builds, from the machine and series that has the most."""
+    """Each case on both builds, from the fullest of the machines and series that have it."""
     points: dict[tuple[str, str], dict[str, dict[_Case, Point]]] = defaultdict(dict)
     for results, notes in read_builds(results_dir, commits=[base, new]):
         points[results.params["machine"], results.env_name][results.commit_hash] = {
@@ -112,4 +112,4 @@ def _stored_points(results_dir: Path, base: str, new: str) -> dict[_Case, tuple[
         for own in points.values()
         if base in own and new in own
     )
-    return max(pairs, key=len, default={})
+    return {case: pair for own in sorted(pairs, key=len) for case, pair in own.items()}
