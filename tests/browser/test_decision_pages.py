@@ -66,6 +66,16 @@ def test_an_incident_leads_to_the_same_on_another_machine(page, two_machines):
     expect(page.locator("main")).to_contain_text("No experiment is stored")
 
 
+def test_results_without_models_lead_to_those_that_have_them(page, two_machines):
+    for address in ("#/", "#/releases"):
+        expect(visit(page, two_machines, address).locator("main")).not_to_contain_text("no models")
+    follow(open_pooling(page, two_machines), "second")
+    page.get_by_role("link", name="Choose a release").click()
+    follow(drawn(page), "the models on first")
+    expect(page.locator("footer")).to_contain_text("Measured on first")
+    expect(page.locator("main")).to_contain_text("resnet")
+
+
 def test_a_list_of_what_is_present_prints_what_is_left(page, two_machines):
     visit(page, two_machines, "#/changes?state=present&branch=v1.x&q=sort")
     expect(page.locator(".magnitude")).to_have_text(re.compile(r"2\.00. slowertoday; 20\.0. at"))

@@ -54,7 +54,8 @@ def write_site(workspace: Workspace, html_dir: Path, only: Collection[str] | Non
         selftests = records.read_selftests(workspace.results_dir, *series.owner)
         for part, content in data.files(apis, selftests):
             write(f"{prefix}-{part}", content)
-        listing.append({"name": series.name, "prefix": prefix, **_about(series)})
+        own = {"name": series.name, "prefix": prefix, "hasModels": data.has_models}
+        listing.append(own | _about(series))
     write("coverage", records.read_coverage(workspace.results_dir))
     about = _index(workspace) | {"series": listing, "reasons": list(reasons)}
     write("index", about | {"stamp": stamp.hexdigest()[:8]})

@@ -50,6 +50,10 @@ class SeriesData:
         run_numbers = {run: number for number, run in enumerate(series.runs)}
         self._points = [point_rows(series, key, run_numbers, reasons) for key in self._keys]
 
+    @property
+    def has_models(self) -> bool:
+        return any(case.mode for case in self._cases)
+
     def files(
         self, apis: Mapping[str, Any], selftests: Mapping[str, Any]
     ) -> Iterator[tuple[str, Any]]:

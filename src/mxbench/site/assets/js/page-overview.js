@@ -68,6 +68,7 @@ function headline(series, rows, models) {
         present && h("a.button", { href: href("incidents", { state: "present" }) }, `${counted(present, "incident")} still present`),
         h("a.button", { href: href("compare", { base: base.name, new: next.name }) }, "Compare"),
       ),
+      modelsElsewhere(series, ""),
     ),
     models.length ? modelFigure(base, next, models) : ratioFigure(series, rows, innerWidth < 600 ? 350 : 540),
   );

@@ -17,6 +17,7 @@ async function releasesPage(series, params) {
     title: "Choose a release",
     content: [
       heading("Choose a release", "Which build runs your work fastest, on this machine."),
+      modelsElsewhere(series, "releases"),
       hasModels && h("div.toolbar", subjects, forModels && passTabs(["forward", "train"], params.pass === "train" ? "train" : "forward")),
       forModels ? modelRankings(series, params.pass === "train" ? "train" : "forward") : await operatorRanking(series, params),
       series.measured.length && section("For your own model", note, commandBlock(command)),
