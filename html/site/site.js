@@ -4,7 +4,7 @@
 // How builds are told: their branch, their upstream commits, and what differs in how they were made.
 
 /** Which colour and shape a build's points have: 0 for a build that is not one branch's own. */
-function lane(build) {
+function branchStyle(build) {
   const own = site.branches.length > 1 && build.branches.length === 1;
   return own ? 1 + (site.branches.indexOf(build.branches[0]) % 3) : 0;
 }
@@ -12,12 +12,6 @@ function lane(build) {
 function branchWords(build) {
   if (build.branches.length === 2 && site.branches.length === 2) return "both branches";
   return build.branches.join(", ") || "no branch";
-}
-
-function commitLink(build) {
-  if (!build.upstream) return null;
-  const text = h("code", build.upstream.slice(0, 8));
-  return site.commitUrl ? h("a", { href: site.commitUrl + build.upstream }, text) : text;
 }
 
 /** The one commit that brought a change, or else the range that holds it. */
@@ -28,38 +22,39 @@ function upstreamLink(before, after, candidates) {
     return h("a", { href: site.commitUrl + after.upstream }, `Upstream commit ${after.upstream.slice(0, 8)} ↗`);
   }
   const range = `${before.upstream.slice(0, 8)}…${after.upstream.slice(0, 8)}`;
-  return h("a", { href: `${site.rangeUrl}${before.upstream}...${after.upstream}` }, `Upstream commits ${range} ↗`);
+  const link = (from, to, text) => h("a", { href: `${site.rangeUrl}${from.upstream}...${to.upstream}` }, `${text} ↗`);
+  // A release is cut on a side branch, whose commits the next one may lack.
+  const hasOwnSide = before.name !== before.upstream;
+  return joined([link(before, after, `Upstream commits ${range}`), hasOwnSide && link(after, before, `Only in ${before.label}`)], " · ");
 }
 
-/** Compile-time features and bundled libraries that differ, as chips. */
+/** What differs in how the two were built, if that was published for them. */
 function buildChanges(before, after) {
-  const chips = [];
-  if (before.features && after.features) {
-    const only = (one, other) => one.features.filter((name) => !other.features.includes(name));
-    chips.push(...only(after, before).map((name) => `${name} on`), ...only(before, after).map((name) => `${name} off`));
-  }
-  if (before.libraries && after.libraries) {
-    for (const name of distinct([...Object.keys(before.libraries), ...Object.keys(after.libraries)]).sort()) {
-      const [old, current] = [before.libraries[name], after.libraries[name]];
-      if (old !== current) chips.push(`${name} ${old && current ? "changed" : current ? "added" : "removed"}`);
-    }
-  }
-  return chips.length ? h("span.chips", chips.map((text) => h("span.chip", text))) : null;
+  return chips(after.differences?.[before.index]);
+}
+
+/** A build goes by a branch's name only if it is that branch's real tip. */
+function buildTitle(build) {
+  return build.tip.length === 1 && site.branches.length > 1 ? h("span.build", build.tip[0], " ", h("span.soft", `(${build.label})`)) : build.label;
 }
 
 // Categories by build.
 
 const HEAT_EDGES = [1.05, 1.15, 1.4, 2];
 
+function heatLevel(ratio) {
+  return HEAT_EDGES.filter((edge) => factor(ratio) >= edge).length;
+}
+
 function heatCell(category, build, cell) {
   if (!cell) return h("td.void", { title: "No case ran on both builds" }, h("span", "–"));
   const [ratio, count, paired] = cell;
-  const level = HEAT_EDGES.filter((edge) => factor(ratio) >= edge).length;
+  const level = heatLevel(ratio);
   const text = level ? `${arrow(ratio > 1)}${decimals(factor(ratio))}` : "≈";
   const meaning =
     `${category} in ${build.label}: ${ratioWords(ratio)} than in ${build.parent.label}, ` +
     `over ${counted(count, "case")}${paired ? "" : ", unconfirmed"}`;
-  const address = href("compare", { base: build.parent.name, new: build.name, category, order: ratio < 1 && "up" });
+  const address = href("compare", { base: build.parent.name, new: build.name, category, verdict: TIMED, order: ratio < 1 && "up" });
   const link = h("a", { href: address, title: meaning, "aria-label": meaning, tabindex: -1 }, text, !paired && "?");
   return h(`td.${tone(ratio > 1)}${level}`, link);
 }
@@ -84,8 +79,8 @@ function moveInHeatMap(event) {
 function heatMap(series) {
   const builds = series.measured.filter((build) => build.parent);
   const heat = series.overview.heat.filter(([, cells]) => cells.some(Boolean));
-  const lanes = [...grouped(builds, branchWords)].map(([words, own]) =>
-    h(`th.lane.lane${lane(own[0])}`, { colspan: own.length, scope: "colgroup" }, words),
+  const branchHeads = [...grouped(builds, branchWords)].map(([words, own]) =>
+    h(`th.branch.branch${branchStyle(own[0])}`, { colspan: own.length, scope: "colgroup" }, words),
   );
   const labels = builds.map((build) => h("th", { scope: "col", title: `Against ${build.parent.label}` }, build.label));
   const rows = heat.map(([category, cells]) =>
@@ -95,7 +90,7 @@ function heatMap(series) {
   body.querySelector("a")?.setAttribute("tabindex", 0);
   const isUnpaired = heat.some(([, cells]) => cells.some((cell) => cell && !cell[2]));
   return [
-    h("div.scroller.plain", h("table.heat", h("thead", h("tr", h("td"), lanes), h("tr", h("td"), labels)), body)),
+    h("div.scroller.plain", h("table.heat", h("thead", h("tr", h("td"), branchHeads), h("tr", h("td"), labels)), body)),
     h(
       "ul.legend",
       h("li", h("span.worse", "▲"), "times slower"),
@@ -110,14 +105,14 @@ function heatMap(series) {
 // One case over the builds.
 
 /** Branches differ in shape as well as colour. */
-function marker(laneNumber, x, y) {
+function marker(branchNumber, x, y) {
   const shapes = [
     "m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0",
     "m0-4.6l4.6 4.6-4.6 4.6-4.6-4.6z",
     "m-3.2-3.2h6.4v6.4h-6.4z",
     "m-4.4 0l2.2-3.8h4.4l2.2 3.8-2.2 3.8h-4.4z",
   ];
-  return svg("path", { class: `point lane${laneNumber}`, d: `M${x} ${y}${shapes[laneNumber]}` });
+  return svg("path", { class: `point branch${branchNumber}`, d: `M${x} ${y}${shapes[branchNumber]}` });
 }
 
 function absenceMarker(status, x, y) {
@@ -211,19 +206,19 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     // Across the other branch's columns, or builds with no value, the line holds its level.
     const [bend, level] = [start(build), y(valueOf(from))];
     return [
-      bend - x(from) > 1 && svg("path", { class: `line held lane${lane(build)}`, d: `M${x(from)} ${level}H${bend}` }),
-      svg("path", { class: `line lane${lane(build)}`, d: `M${bend} ${level}L${x(build)} ${y(valueOf(build))}` }),
+      bend - x(from) > 1 && svg("path", { class: `line held branch${branchStyle(build)}`, d: `M${x(from)} ${level}H${bend}` }),
+      svg("path", { class: `line branch${branchStyle(build)}`, d: `M${bend} ${level}L${x(build)} ${y(valueOf(build))}` }),
     ];
   });
   const points = valued.map((build) => {
     const { q25, q75 } = item.points[build.index];
-    const spread = kind === "time" && `M${x(build) - 4} ${y(q25)}h8m-4 0V${y(q75)}m-4 0h8`;
+    const quartiles = kind === "time" && `M${x(build) - 4} ${y(q25)}h8m-4 0V${y(q75)}m-4 0h8`;
     return svg(
       "g",
       {},
       tip(build),
-      spread && svg("path", { class: `spread lane${lane(build)}`, d: spread }),
-      marker(lane(build), x(build), y(valueOf(build))),
+      quartiles && svg("path", { class: `quartiles branch${branchStyle(build)}`, d: quartiles }),
+      marker(branchStyle(build), x(build), y(valueOf(build))),
     );
   });
 
@@ -238,8 +233,8 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     const crowded = taken.some((other) => Math.abs(other.x - at.x) < 48 && Math.abs(other.y - at.y) < 13);
     if (crowded) continue;
     taken.push(at);
-    const text = `${arrow(step.worse)}${step.ratio ? times(step.ratio) : ""}${step.basis === "unpaired" ? "?" : ""}`;
-    const meaning = `${stepWords(step)} in ${step.after.label}`;
+    const text = `${arrow(step.worse)}${step.ratio ? times(step.ratio) : ""}${step.basis === "unpaired" || step.conflict ? "?" : ""}`;
+    const meaning = `${stepWords(step)} in ${step.after.label}${step.conflict ? `. ${step.conflict}` : ""}`;
     const label = svg("text", { class: `mark ${style}`, ...at, "text-anchor": "middle" }, text);
     marks.push(svg("a", { href: stepHref(step), "aria-label": meaning }, svg("title", {}, meaning), label));
   }
@@ -252,11 +247,11 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
 
 function historyLegend(series) {
   const key = (shape, text) => h("li", svg("svg", { viewBox: "-7 -7 14 14", "aria-hidden": "true" }, shape), text);
-  const lanes = [...grouped(series.measured, lane)];
+  const branchHeads = [...grouped(series.measured, branchStyle)];
   return h(
     "ul.legend",
-    lanes.map(([number, [build]]) => key(marker(number, 0, 0), branchWords(build))),
-    key(svg("path", { class: "spread lane0", d: "M-4-5h8m-4 0V5m-4 0h8" }), "quartiles of the samples"),
+    branchHeads.map(([number, [build]]) => key(marker(number, 0, 0), branchWords(build))),
+    key(svg("path", { class: "quartiles branch0", d: "M-4-5h8m-4 0V5m-4 0h8" }), "quartiles of the samples"),
     key(absenceMarker("skipped", 0, 0), "skipped"),
     key(absenceMarker("failed", 0, 0), "failed"),
     h("li", h("span.worse", "▲"), "regression"),
@@ -266,11 +261,71 @@ function historyLegend(series) {
 
 /** The numbers behind the charts. `columns` are [title, case, kind]. */
 function historyTable(series, columns) {
-  const rows = series.measured.map((build) => [
-    build.label,
-    ...columns.map(([, item, kind]) => pointWords(item.points[build.index], kind)),
-  ]);
-  return table("Values on each build", ["Build", ...columns.map(([title]) => title)], rows);
+  const cell = (point, kind) => {
+    if (point?.status !== "ok") return h(`span.${point?.status === "failed" ? "worse" : "soft"}`, point?.status ?? "not measured");
+    return kind === "time" ? [duration(point.seconds), h("small.spread", `${duration(point.q25)} to ${duration(point.q75)}`)] : pointWords(point, kind);
+  };
+  const rows = series.measured.map((build) => [build.label, ...columns.map(([, item, kind]) => cell(item.points[build.index], kind))]);
+  // Causes are long and repeat, so they stand once, below the table.
+  const absences = series.measured.flatMap((build) => distinct(columns.map(([, item]) => item.points[build.index]?.why)).filter(Boolean).map((why) => ({ build, why })));
+  const causes = [...grouped(absences, (one) => one.why)].map(([why, own]) => h("p.note.cause", h("b", own.map((one) => one.build.label).join(", ")), `: ${why}`));
+  return h("div.values", table("Values on each build", ["Build", ...columns.map(([title]) => `>${title}`)], rows), causes);
+}
+
+// Where a model's time went on each build.
+
+const PROFILE_COLOURS = 7;
+
+/** For each operator its seconds on each build, largest first, and last what no operator accounts for. */
+function profileRows(builds, { profiles, points }) {
+  const rows = new Map();
+  const outside = { name: "Outside operators", isRest: true, seconds: [] };
+  builds.forEach((build, column) => {
+    const total = points[build.index].seconds;
+    for (const [name, , share, path] of profiles[build.index]) {
+      if (!rows.has(name)) rows.set(name, { name, seconds: builds.map(() => 0) });
+      rows.get(name).seconds[column] += share * total;
+      rows.get(name).path ??= path;
+    }
+    outside.seconds.push(Math.max(0, total - sum([...rows.values()].map((row) => row.seconds[column]))));
+  });
+  return [...[...rows.values()].sort((one, other) => Math.max(...other.seconds) - Math.max(...one.seconds)), outside];
+}
+
+function profileSection(series, item) {
+  const title = "Where its time went";
+  const builds = series.measured.filter((build) => item.profiles[build.index] && item.points[build.index]?.seconds);
+  if (!builds.length) return section(title, null, emptyState("No profile is stored for this case. ", h("code", "mxbench run"), " records one with each time."));
+  const rows = profileRows(builds, item);
+  const minor = rows.slice(PROFILE_COLOURS, -1);
+  const others = { name: "Other operators", seconds: builds.map((_, column) => sum(minor.map((row) => row.seconds[column]))) };
+  const parts = [
+    ...rows.slice(0, -1).slice(0, PROFILE_COLOURS).map((row, index) => ({ ...row, style: `part${index}` })),
+    ...(minor.length ? [{ ...others, style: "others" }] : []),
+    { ...rows.at(-1), style: "outside" },
+  ];
+  const totalOf = (build) => item.points[build.index].seconds;
+  const most = Math.max(...builds.map(totalOf));
+  const name = (row) => (row.path ? h("a", { href: href("operator", { name: row.path }) }, row.name) : row.name);
+  const bars = builds.map((build, column) => {
+    const pieces = parts.filter((part) => part.seconds[column]).map(({ name, seconds, style }) =>
+      h(`span.${style}`, { style: `flex:${(1000 * seconds[column]) / totalOf(build)}`, title: `${name}: ${duration(seconds[column])}` }),
+    );
+    const largest = parts.reduce((one, other) => (other.seconds[column] > one.seconds[column] ? other : one));
+    return h(
+      "tr",
+      h("th", { scope: "row" }, build.label),
+      h("td", h("div.stack", { style: `width:${(100 * totalOf(build)) / most}%` }, pieces)),
+      h("td.number", duration(totalOf(build))),
+      h("td.largest.soft", `${whole((100 * largest.seconds[column]) / totalOf(build))}% ${largest.isRest ? "outside operators" : `in ${largest.name}`}`),
+    );
+  });
+  const values = () => table("Time in each operator", ["Operator", ...builds.map((build) => `>${build.label}`)], rows.map((row) => [name(row), ...row.seconds.map((seconds) => (seconds ? duration(seconds) : "–"))]));
+  return section(
+    title,
+    "Shares from MXNet's profiler inside the running model, applied to the time above.",
+    h("div.card", h("ul.legend", parts.map((part) => h("li", h(`span.swatch.${part.style}`), name(part)))), h("table.profile", h("tbody", bars)), disclosure("Time in each operator", values)),
+  );
 }
 
 // How the cases' ratios between two builds are spread.
@@ -289,7 +344,7 @@ function ratioChart(rows, width) {
   const bins = grouped(rows, (row) => ratioBin(row.ratio));
   const scale = (bottom - top) / Math.max(...[...bins.values()].map((own) => own.length));
   const bars = [...bins].map(([bin, own]) => {
-    const clear = own.length - countOf(own, "no clear change");
+    const clear = countOf(own, "slower") + countOf(own, "faster");
     const bar = { x: (bin + reach) * slot + 2, width: slot - 4 };
     const tall = Math.max(1.5, own.length * scale);
     return svg(
@@ -319,30 +374,44 @@ function ratioChart(rows, width) {
   );
 }
 
-// Judges two builds' stored values, case by case.
+// Two builds' stored values, case by case. The verdicts are Python's: nothing here decides what changed.
 
-const VERDICTS = ["slower", "faster", "no clear change", "failed", "only on one"];
+// By the letter that is published. In the order of the menu.
+const VERDICTS = {
+  s: "slower",
+  f: "faster",
+  "=": "no clear change",
+  c: "conflicting",
+  x: "failed",
+  r: "repaired",
+  b: "failed on both",
+  l: "starts to leak",
+  p: "stops leaking",
+  o: "only on one",
+};
+const OPPOSITE_LETTERS = { s: "f", f: "s", x: "r", r: "x", l: "p", p: "l" };
 
-/** Null for a case that neither build ran. */
-function judge(base, next) {
-  const statuses = [base?.status, next?.status];
-  if (statuses.includes("failed")) return { base, next, verdict: "failed" };
-  if (!statuses.includes("ok")) return null;
-  if (statuses.some((status) => status !== "ok")) return { base, next, verdict: "only on one" };
+/** Gives a case's verdict by its index. Null if none was published for these two builds. */
+async function verdictsOf(series, base, next) {
+  if (base === next) return null;
+  const isReversed = base.index > next.index;
+  const letters = (await series.verdicts(isReversed ? base : next))[(isReversed ? next : base).index];
+  return letters === undefined ? null : (index) => VERDICTS[(isReversed && OPPOSITE_LETTERS[letters[index]]) || letters[index]];
+}
+
+function comparedPoints(base, next, verdict) {
+  // The time of a call that leaks depends on what ran before, so it makes no ratio with a sound one.
+  if (!base?.seconds || !next?.seconds || !base.leaked !== !next.leaked) return { base, next, verdict };
   const ratio = next.seconds / base.seconds;
   const paired = base.runs.some((run) => next.runs.includes(run));
   const reach = Math.exp(base.reach + next.reach);
-  const { leastStep, leastUnpairedStep, threshold } = site.rules;
-  const size = factor(ratio);
-  const clear = paired ? size >= 1 + leastStep && size / reach > 1 + threshold : size >= 1 + leastUnpairedStep;
-  const verdict = clear ? (ratio > 1 ? "slower" : "faster") : "no clear change";
   return { base, next, verdict, ratio, paired, interval: paired ? [ratio / reach, ratio * reach] : null };
 }
 
-/** In the order of `series.cases()`, with nulls. */
-async function judgeBuilds(series, base, next) {
-  const [before, after] = await Promise.all([series.points(base), series.points(next)]);
-  return before.map((point, index) => judge(point, after[index]));
+/** In the order of `series.cases()`, with null for a case that neither build ran. Null without verdicts. */
+async function compareBuilds(series, base, next) {
+  const [before, after, verdictOf] = await Promise.all([series.points(base), series.points(next), verdictsOf(series, base, next)]);
+  return verdictOf && before.map((point, index) => (verdictOf(index) ? comparedPoints(point, after[index], verdictOf(index)) : null));
 }
 
 function countOf(rows, verdict) {
@@ -393,15 +462,16 @@ function named(fields, row) {
   return Object.fromEntries(fields.map((field, index) => [field, row[index]]));
 }
 
-function asCase(row) {
+/** `index` is the case's place in `cases()`, where that is known. */
+function asCase(row, index) {
   const item = named(site.caseFields, row);
-  return { ...item, api: item.operator.split(".")[0], pass: item.backward ? "backward" : "forward" };
+  return { ...item, index, isModel: Boolean(item.mode), api: item.kind === "operator" ? item.operator.split(".")[0] : null };
 }
 
 function asPoint(row) {
   if (!row) return null;
-  if (typeof row[0] === "string") return { status: row[0], why: row[1] };
-  return { status: "ok", ...named(["seconds", "q25", "q75", "reach", "bytes", "runs"], row) };
+  if (typeof row[0] === "string") return { status: row[0], why: site.reasons[row[1]] };
+  return { status: "ok", ...named(["seconds", "q25", "q75", "reach", "bytes", "runs", "leaked"], row) };
 }
 
 /** One machine under one combination of settings. No page shows two at once. */
@@ -417,10 +487,12 @@ class Series {
     this.builds.forEach((build, index) => Object.assign(build, { index, parent: this.builds[build.parent] }));
     this.measured = this.builds.filter((build) => build.measured);
     this.largest = overview.largest.map(([row, step]) => this.asStep(step, asCase(row)));
+    this.models = overview.models.map((model) => this.asModel(model));
   }
 
+  /** A branch stands for its newest measured build. */
   build(name) {
-    return this.builds.find((build) => build.name === name);
+    return this.builds.find((build) => build.name === name) ?? this.tips().find((tip) => tip.branch === name)?.build ?? this.builds.find((build) => build.label === name);
   }
 
   /** The newest measured build of each branch that has one. */
@@ -429,11 +501,76 @@ class Series {
     return site.branches.map((branch) => ({ branch, build: newest(branch) })).filter((tip) => tip.build);
   }
 
-  /** What the overview compares: the first two branches' tips, or else the oldest and the newest build. */
+  /** The two builds that the overview compares. */
   headlinePair() {
-    const [main, other] = this.tips();
-    if (other && other.build !== main.build) return [other, main];
-    return [{ build: this.measured[0] }, { build: main?.build ?? this.measured.at(-1) }];
+    const { headline } = this.overview;
+    return headline ? [this.builds[headline.base], this.builds[headline.new]] : [this.measured[0], this.measured.at(-1)];
+  }
+
+  asModel({ name, kind, cases }) {
+    const own = cases.map(({ case: index, info, points, steps = [], profiles, ranking }) => ({
+      ...this.asHistory(asCase(info, index), points, steps),
+      profiles,
+      ranking: ranking.map(([build, ratio, tied]) => ({ build: this.builds[build], ratio, tied })),
+    }));
+    return { path: name, kind, aliases: [], cases: own.sort((one, other) => MODES.indexOf(one.mode) - MODES.indexOf(other.mode)) };
+  }
+
+  asHistory(item, points, steps) {
+    item.points = points.map(asPoint);
+    return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });
+  }
+
+  /** `cases` need only hold the incident's models. */
+  asIncident(incident, cases) {
+    return {
+      ...incident,
+      before: this.builds[incident.before],
+      after: this.builds[incident.after],
+      branches: incident.branches.map((one) => ({ ...one, build: this.builds[one.build] })),
+      models: incident.models.map((one) => ({ ...one, case: cases[one.case] })),
+    };
+  }
+
+  modelCases() {
+    return Object.fromEntries(this.models.flatMap((model) => model.cases.map((item) => [item.index, item])));
+  }
+
+  /** The most harmful of those still present. They come with the overview. */
+  leadingIncidents() {
+    return this.overview.incidents.map((incident) => this.asIncident(incident, this.modelCases()));
+  }
+
+  /** Most harmful first. */
+  incidents() {
+    return load(`${this.prefix}-incidents`, (all) => {
+      const cases = this.modelCases();
+      return all.map((incident) => this.asIncident(incident, cases));
+    });
+  }
+
+  faults() {
+    return load(`${this.prefix}-faults`, faultRows);
+  }
+
+  levels() {
+    return load(`${this.prefix}-levels`);
+  }
+
+  /** For each earlier build, a text with a letter for each case's verdict on this one. */
+  verdicts(build) {
+    return load(`${this.prefix}-verdicts-${build.index}`);
+  }
+
+  /** A model with its cases' steps and profiles. */
+  async model(name) {
+    return wholeNameHit(await load(`${this.prefix}-models`, (all) => all.map((model) => this.asModel(model))), name);
+  }
+
+  /** The same case, with its points and steps. */
+  async withHistory(item) {
+    const owner = await (item.isModel ? this.model(item.operator) : this.operator(item.operator));
+    return owner?.cases.find((one) => one.benchmark === item.benchmark && one.label === item.label);
   }
 
   asStep(row, item) {
@@ -442,7 +579,7 @@ class Series {
       case: item,
       before: this.builds[step.before],
       after: this.builds[step.after],
-      fates: step.fates.map(([branch, state, build, ratio]) => ({ branch, state, build: this.builds[build], ratio })),
+      persistence: step.persistence.map(([branch, state, build, ratio]) => ({ branch, state, build: this.builds[build], ratio })),
     });
   }
 
@@ -470,13 +607,13 @@ class Series {
 
   /** An operator, by its path or an alias, with its cases' points and steps. */
   async operator(path) {
-    const all = await this.operators();
-    const entry = all.find((one) => one.path === path) ?? all.find((one) => one.aliases.includes(path));
+    const entry = wholeNameHit(await this.operators(), path);
     if (!entry) return null;
-    const own = (await load(`${this.prefix}-shelf-${entry.shelf}`)).find((one) => one.path === entry.path);
-    const cases = own.cases.map(([row, points, steps]) => {
-      const item = { ...asCase(row), points: points.map(asPoint) };
-      return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });
+    const [file, all, steps] = await Promise.all([load(`${this.prefix}-operators-${entry.file}`), this.cases(), this.steps()]);
+    const own = file.find((one) => one.path === entry.path);
+    const cases = own.cases.map(([index, points]) => {
+      const item = { ...all[index], points: points.map(asPoint) };
+      return Object.assign(item, { steps: steps.filter((step) => step.case.index === index).map((step) => ({ ...step, case: item })) });
     });
     return { ...entry, cases, apis: own.apis };
   }
@@ -547,6 +684,247 @@ function distinct(values) {
   return [...new Set(values)];
 }
 
+function sum(values) {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+function geometricMean(values) {
+  return Math.exp(sum(values.map(Math.log)) / values.length);
+}
+
+// What is known of an incident's origin. Proof, experiment and suspicion each have their own look and mark.
+
+const EVIDENCE = {
+  proof: ["✓", "Bisected", "Measuring the commits one by one led to this one."],
+  experiment: ["◆", "Experiment", "Both builds were measured again with one thing changed."],
+  suspicion: ["?", "Suspect", "Ranked by what the commits touch. No commit was measured."],
+};
+const CAUSE_WORDS = {
+  onednn: "oneDNN",
+  onednn_rnn: "oneDNN's RNN",
+  onednn_weight_layout: "oneDNN's weight layout",
+  onednn_kernel: "oneDNN's choice of kernel",
+  blas_kernels: "BLAS kernels",
+  kernel: "time in the kernel",
+  overhead: "call overhead",
+};
+// These tell where the time goes, and not why.
+const LOCATIONS = ["kernel", "overhead"];
+
+function causeWords({ cause }) {
+  return CAUSE_WORDS[cause] ?? cause.replaceAll("_", " ");
+}
+
+function trueCauses(incident) {
+  return (incident.causes ?? []).filter(({ cause }) => !LOCATIONS.includes(cause));
+}
+
+function evidenceBadge(kind, text) {
+  const [mark, name, meaning] = EVIDENCE[kind];
+  return h(`span.evidence.${kind}`, { title: meaning }, `${mark} ${name}`, text && `: ${text}`);
+}
+
+function suspectWords({ commit, pull_request: number }) {
+  return number ? `#${number}` : commit.slice(0, 8);
+}
+
+/** For a row of a list. A bisected commit leaves no room for suspects. */
+function evidenceBadges(incident) {
+  const causes = trueCauses(incident);
+  const [suspect] = incident.suspects ?? [];
+  return [
+    incident.commit && evidenceBadge("proof", incident.commit.slice(0, 8)),
+    causes.length ? evidenceBadge("experiment", causeWords(causes[0])) : incident.causes && h("span.soft", incident.reproduced === false ? "not reproduced" : "no cause found"),
+    !incident.commit && suspect && evidenceBadge("suspicion", suspectWords(suspect)),
+    incident.basis === "unpaired" && basisBadge(incident),
+  ];
+}
+
+function evidencePanel(kind, title, ...content) {
+  return h(`section.card.panel.${kind}`, h("div.toolbar", h("h2", title), evidenceBadge(kind)), h("p.note", EVIDENCE[kind][2]), content);
+}
+
+/** Where a kind of evidence was never sought. */
+function absentPanel(title, why, command) {
+  return h("section.card", h("h2", title), h("p.note", why), command && commandBlock(command));
+}
+
+function hashLink(commit) {
+  const text = h("code", commit.slice(0, 8));
+  return site.commitUrl ? h("a", { href: site.commitUrl + commit }, text) : text;
+}
+
+function causePanel(incident, explained) {
+  const { causes, leads, workaround, workaroundCost, reproduced, commands } = incident;
+  if (!causes) return absentPanel("Cause", "No experiment is stored. This looks for a cause and a workaround:", commands.explain);
+  const variables = Object.entries(workaround ?? {}).map(([name, value]) => `${name}=${shellWord(value)}`);
+  return evidencePanel(
+    "experiment",
+    reproduced === false ? "Not reproduced" : trueCauses(incident).length ? "Cause" : "No cause found",
+    reproduced === false && h("p.caution", "The change did not show again in this experiment."),
+    causes.length && facts(causes.map((one) => [h("b", causeWords(one)), one.evidence]), "stacked"),
+    reproduced !== false && !trueCauses(incident).length && h("p", "None of the experiments removed the change."),
+    leads.length && [h("h3", "Leads that no experiment proves"), h("ul.leads", leads.map((lead) => h("li", lead)))],
+    explained && h("p.note.tail", "Tried on ", caseName(explained), " ", h("span.case", explained.label), "."),
+    variables.length && [h("h3", "Workaround"), commandBlock(`export ${variables.join(" ")}`), workaroundCost && h("p.note.tail", workaroundCost)],
+  );
+}
+
+function shellWord(text) {
+  return /^[\w.,:/+-]+$/.test(text) ? text : `'${String(text).replaceAll("'", "'\\''")}'`;
+}
+
+function commitPanel(incident) {
+  const { commit, suspects, commands, after } = incident;
+  if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.subject && [" ", after.subject]));
+  if (!suspects) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
+  const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side }) => {
+    const pull = number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);
+    const share = h("span.score", { title: "Its share of the ranking's whole score" }, h("span.meter", h("span", { style: `width:${100 * score}%` })), `${whole(100 * score)}%`);
+    return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pull, date && h("span.soft", date), side === "base" && h("span.soft", `only in ${incident.before.label}`)], " · ")), share), h("p.note", reasons.join("; ")));
+  });
+  return evidencePanel("suspicion", "Suspects", rows.length ? h("ol.suspects", rows) : h("p", "No commit between the two builds stands out."));
+}
+
+// What is wrong with a case other than its speed: a changed output, a leak, a failure.
+
+// By the measure's name in an address: the list's title, the noun for a row, and what a row is.
+const FAULT_LISTS = {
+  outputs: ["Output changes", "output change", "Each is a case whose output differs from that of the build before: in type, shape or values."],
+  leaks: ["Leaks", "leaking case", "Each is a case that leaves memory allocated with every call."],
+  failures: ["Failures", "failing case", "Each is a case that raises, crashes or hangs on some build, be it the first one that has the operator."],
+};
+
+/** The rows of each list. A leak or a failure has one row for all of its builds, with a line for each wording. */
+function faultRows({ outputs, leaks, failures }) {
+  const byCase = (rows, wordsOf) =>
+    [...grouped(rows, ([index]) => index)].map(([index, own]) => ({
+      index,
+      builds: own.map(([, build]) => build),
+      lines: [...grouped(own, ([, , detail]) => wordsOf(detail))].map(([words, alike]) => ({ words, builds: alike.map(([, build]) => build) })),
+    }));
+  return {
+    outputs: outputs.map(([index, before, after, words]) => ({ index, before, builds: [after], lines: [{ words, builds: [after] }] })),
+    leaks: byCase(leaks, (bytes) => `${byteSize(bytes)} a call`),
+    failures: byCase(failures, (why) => why ?? "no cause is stored"),
+  };
+}
+
+/** The branches whose newest measured build has the fault. */
+function branchesWithFault(series, row) {
+  return series.tips().filter((tip) => row.builds.includes(tip.build.index)).map((tip) => tip.branch);
+}
+
+function faultRow(series, measure, row, item) {
+  const builds = row.builds.map((index) => series.builds[index]);
+  const before = series.builds[row.before] ?? builds[0].parent;
+  const keeping = branchesWithFault(series, row);
+  const labels = (line) => [measure === "outputs" && series.builds[row.before] && `${before.label} → `, line.builds.map((index) => series.builds[index].label).join(", ")];
+  const command = series.command("compare", before ?? builds[0], builds[0], item);
+  return h(
+    "li.fault",
+    h("a.subject", { href: operatorHref(item) }, h("span", caseName(item)), h("span.case", item.label)),
+    h(
+      "div.lines",
+      row.lines.map((line) => h("p", h("b", labels(line)), `: ${line.words}`)),
+      measure !== "outputs" && h("p.soft", keeping.length ? `Still on ${keeping.join(" and ")}` : "Not on the newest builds"),
+    ),
+    h("div.actions", command && copyButton(command, "Copy command")),
+  );
+}
+
+/** The rows that the address's filters leave. */
+async function matchingFaults(series, measure, filter, params) {
+  const [faults, cases] = await Promise.all([series.faults(), series.cases()]);
+  const isWanted = (build) => (!params.branch || build.branches.includes(params.branch)) && (!params.build || build === series.build(params.build));
+  const isPresent = (row) => branchesWithFault(series, row).some((branch) => !params.branch || branch === params.branch);
+  const all = faults[measure].map((row) => ({ ...row, case: cases[row.index] }));
+  const matching = all.filter(
+    (row) =>
+      row.builds.some((index) => isWanted(series.builds[index])) &&
+      (!params.state || measure === "outputs" || isPresent(row) === (params.state === "present")) &&
+      filter.passes(row.case),
+  );
+  return [all, matching.sort((one, other) => isPresent(other) - isPresent(one) || Math.max(...other.builds) - Math.max(...one.builds))];
+}
+
+function faultList(series, measure, rows, params) {
+  const [shown, pager] = paged(rows, STEPS_PER_PAGE, params);
+  return [h("div.card.flush", h("ol.faults", shown.map((row) => faultRow(series, measure, row, row.case)))), pager];
+}
+
+/** For an operator's or a model's page. */
+async function faultSections(series, path) {
+  const faults = await series.faults();
+  const cases = Object.values(faults).some((rows) => rows.length) ? await series.cases() : [];
+  return Object.entries(FAULT_LISTS).map(([measure, [title]]) => {
+    const rows = faults[measure].filter((row) => cases[row.index].operator === path).map((row) => faultRow(series, measure, row, cases[row.index]));
+    const more = rows.length > 3 && h("div.more", disclosure(`${rows.length - 3} more`, () => h("ol.faults", rows.slice(3))));
+    return rows.length && section(title, null, h("div.card.flush", h("ol.faults", rows.slice(0, 3)), more));
+  });
+}
+
+// Narrowing a list of cases by the address's parameters.
+
+function textFilter(label, value) {
+  const oninput = (event) => adjust({ q: event.target.value });
+  const input = h("input", { id: "choose-q", type: "search", value, oninput, autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  return h("div.field.grow", h("label", { for: input.id }, label), input);
+}
+
+function caseFilters(cases, params) {
+  const any = (name, label, values) => choice(name, label, [["", "All"], ...values], params[name]);
+  const present = (name) => distinct(cases.map((item) => item[name])).filter(Boolean).sort();
+  return [
+    any("category", "Category", present("category")),
+    any("api", "API", present("api")),
+    any("pass", "Pass", distinct(["forward", "backward", ...present("pass")])),
+    textFilter("Operator or case", params.q),
+  ];
+}
+
+/** `passes` tells whether a case is shown. `note` says why the text was read as another name, or finds nothing. */
+async function caseFilter(series, params) {
+  const words = (params.q ?? "").split(/\s+/).filter(Boolean);
+  const [names, cases] = words.length ? await Promise.all([searchableNames(series), series.cases()]) : [];
+  const notes = [];
+  const tests = words.map((word) => {
+    const inText = (item) => `${item.label} ${item.benchmark}`.toLowerCase().includes(word.toLowerCase());
+    const inLabel = (item) => item.label.toLowerCase().includes(word.toLowerCase()) || item.benchmark === word;
+    let hits = searchNames(names, word);
+    if (hits[0]?.near ?? true) {
+      if (cases.some(inText)) return inText;
+      hits = hits.filter((hit) => hit.rank === hits[0].rank);
+      if (hits.length) notes.push(`Nothing is called ${word}. Nearest: ${hits.map((hit) => hit.entry.path).join(", ")}.`);
+    }
+    const [best] = hits;
+    if (best?.entry.reason && (best.rank <= WHOLE_NAME || hits.length === 1)) notes.push(`${best.entry.path} has no cases: ${best.entry.reason}.`);
+    const paths = new Set(hits.map((hit) => hit.entry.path));
+    return (item) => paths.has(item.operator) || inLabel(item);
+  });
+  return {
+    passes: (item) => ["category", "api", "pass"].every((name) => !params[name] || item[name] === params[name]) && tests.every((test) => test(item)),
+    note: notes.length > 0 && h("p.note", notes.join(" ")),
+  };
+}
+
+/** `builds` are those that the list mentions. */
+function historyFilters(series, builds, params, hasState = true) {
+  const options = distinct(builds).sort((one, other) => one.index - other.index).map((build) => [build.name, build.label]);
+  return [
+    choice("branch", "Branch", [["", "All"], ...site.branches], params.branch),
+    choice("build", "Build", [["", "All"], ...options], series.build(params.build)?.name ?? params.build),
+    hasState && choice("state", "Today", [["", "All"], ["present", "Still present"], ["past", "Fixed or gone"]], params.state),
+  ];
+}
+
+function directionTabs(worse, better, params, words = ["Regressions", "Gains"]) {
+  return tabs("Direction", [
+    [`▲ ${words[0]} (${whole(worse)})`, hrefWith({ show: null }), params.show !== "gains"],
+    [`▼ ${words[1]} (${whole(better)})`, hrefWith({ show: "gains" }), params.show === "gains"],
+  ]);
+}
+
 // Numbers as words.
 
 // Made once: `toLocaleString` would make one for each of thousands of numbers.
@@ -588,6 +966,11 @@ function decimals(value) {
   return value >= 99.95 ? whole(value) : value.toFixed(value >= 9.995 ? 1 : 2);
 }
 
+/** A ratio as it is, below 1 too. */
+function plainRatio(ratio) {
+  return ratio < 0.1 ? ratio.toPrecision(2) : decimals(ratio);
+}
+
 function times(ratio) {
   // From a few bytes to megabytes, the figure says nothing more and overruns its column.
   return factor(ratio) >= 1000 ? ">999×" : `${decimals(factor(ratio))}×`;
@@ -609,6 +992,8 @@ function ratioWords(ratio, kind = "time") {
 function stepWords(step) {
   if (step.kind === "fails") return "Starts to fail";
   if (step.kind === "recovers") return "Stops failing";
+  if (step.kind === "conflict") return "Measurements conflict";
+  if (step.kind === "leak") return step.worse ? "Starts to leak" : "Stops leaking";
   if (!step.ratio) return step.worse ? "Starts to allocate" : "Stops allocating";
   return ratioWords(step.ratio, step.kind);
 }
@@ -619,15 +1004,118 @@ function intervalWords({ ratio, interval: [low, high] }) {
   return `${ends.map(decimals).join("–")}×`;
 }
 
-function settingsWords({ threads, dtype, ctx, cuda }) {
-  return [counted(threads, "thread"), dtype, ctx, cuda && `CUDA ${cuda}`].filter(Boolean).join(", ");
+function seriesWords(about) {
+  const words = (one) => `${one.machine}, ${one.description}`;
+  const isAmbiguous = site.series.some((other) => other.name !== about.name && words(other) === words(about));
+  return words(about) + (isAmbiguous ? ` (${about.series})` : "");
 }
 
-// The way to asv's own views. They are not kept in git, so only this page asks whether they are there.
+// Matching what a visitor types against the names of operators and models. Search and filters share this.
+
+const MOST_NEAREST = 5;
+const MODULE_NAMES = { ndarray: "nd", sym: "nd", symbol: "nd", f: "nd", numpy: "np", numpy_extension: "npx" };
+
+/** As the suite spells it: `mx.ndarray.sum(x)` is `nd.sum`. */
+function suiteSpelling(text) {
+  return text
+    .trim()
+    .replace(/(?<=\w)\(.*$/, "")
+    .replace(/^(mx|mxnet)\./i, "")
+    .replace(/^(ndarray|symbol|sym|f|numpy_extension|numpy)\./i, (_, name) => `${MODULE_NAMES[name.toLowerCase()]}.`)
+    .replace(/^nd\.op\./, "nd.");
+}
+
+/** `batch_norm` and `BatchNorm` are then the same. */
+function plainName(text) {
+  return text.toLowerCase().replace(/[_\s]/g, "");
+}
+
+function lastPart(name) {
+  return name.slice(name.lastIndexOf(".") + 1);
+}
+
+// A rank up to this one means the whole name, but for its case and underscores.
+const WHOLE_NAME = 4;
+
+/** Lower is better, and Infinity is no match. */
+function nameRank(name, wanted) {
+  const [full, last, plain] = [plainName(name), plainName(lastPart(name)), plainName(wanted)];
+  const rank = [
+    name === wanted,
+    lastPart(name) === wanted,
+    [name, lastPart(name)].some((one) => one.toLowerCase() === wanted.toLowerCase()),
+    full === plain,
+    last === plain,
+    last.startsWith(plain),
+    full.includes(plain),
+  ].indexOf(true);
+  return rank < 0 ? Infinity : rank;
+}
+
+/** Letters added, dropped, replaced or swapped with their neighbour. */
+function editDistance(one, other) {
+  const rows = [Array.from({ length: other.length + 1 }, (_, column) => column)];
+  for (let i = 1; i <= one.length; i++) {
+    const row = (rows[i] = [i]);
+    for (let j = 1; j <= other.length; j++) {
+      const swapped = i > 1 && j > 1 && one[i - 1] === other[j - 2] && one[i - 2] === other[j - 1];
+      row[j] = Math.min(row[j - 1] + 1, rows[i - 1][j] + 1, rows[i - 1][j - 1] + (one[i - 1] !== other[j - 1]), swapped ? rows[i - 2][j - 2] + 1 : Infinity);
+    }
+  }
+  return rows[one.length][other.length];
+}
+
+function typoRank(name, wanted) {
+  const [one, other] = [plainName(wanted.includes(".") ? name : lastPart(name)), plainName(wanted)];
+  const allowed = Math.min(3, Math.ceil(plainName(lastPart(wanted)).length / 4));
+  const distance = Math.abs(one.length - other.length) > allowed ? Infinity : editDistance(one, other);
+  return distance > allowed ? Infinity : distance;
+}
+
+function rankedHits(entries, wanted, rankOf) {
+  const hits = entries.map((entry) => {
+    const names = [entry.path, ...entry.aliases];
+    const ranks = names.map((name) => rankOf(name, wanted));
+    const rank = Math.min(...ranks);
+    const place = ranks.indexOf(rank);
+    return { entry, rank, alias: place > 0 && names[place] };
+  });
+  const order = (one, other) =>
+    one.rank - other.rank || !!one.entry.reason - !!other.entry.reason || !!one.alias - !!other.alias || one.entry.path.length - other.entry.path.length;
+  return hits.filter((hit) => hit.rank < Infinity).sort(order);
+}
+
+/** Best first. Where no name holds the text, the hits are the nearest names, and are marked `near`. */
+function searchNames(entries, query) {
+  const wanted = suiteSpelling(query);
+  const hits = rankedHits(entries, wanted, nameRank);
+  if (hits.length) return hits;
+  return rankedHits(entries, wanted, typoRank).slice(0, MOST_NEAREST).map((hit) => ({ ...hit, near: true }));
+}
+
+/** The entry that `text` names in full, in any spelling that search takes. */
+function wholeNameHit(entries, text = "") {
+  const exact = entries.find((entry) => entry.path === text);
+  const [best] = exact || !text ? [] : rankedHits(entries, suiteSpelling(text), nameRank);
+  return exact ?? (best?.rank <= WHOLE_NAME ? best.entry : null);
+}
+
+/** All that has a page, and then the operators that have no cases, each with its `reason`. */
+async function searchableNames(series) {
+  const [measured, coverage] = await Promise.all([series?.operators() ?? [], load("coverage")]);
+  const known = new Set(measured.flatMap((entry) => [entry.path, ...entry.aliases]));
+  const uncovered = Object.values(coverage).flatMap((record) => record.uncovered.filter((row) => !known.has(row.operator)));
+  const reasons = new Map(uncovered.map((row) => [row.operator, row.reason ?? "the suite has no case for it yet"]));
+  const models = (series?.models ?? []).map(({ path }) => ({ path, aliases: [], isModel: true }));
+  return [...measured, ...models, ...[...reasons].map(([path, reason]) => ({ path, reason, aliases: [] }))];
+}
+
+// The way to asv's own views. They are not kept in git, so a copy of the site may lack them.
 
 const ASV_PAGE = "asv.html";
+let hasAsvViews = false;
 
-async function hasAsvViews() {
+async function findAsvViews() {
   // They fetch their data, which a page that was opened as a file may not.
   if (location.protocol === "file:") return false;
   return fetch(ASV_PAGE, { method: "HEAD" }).then((reply) => reply.ok, () => false);
@@ -635,7 +1123,7 @@ async function hasAsvViews() {
 
 async function asvPage(series, params) {
   const title = "asv's views";
-  if (!(await hasAsvViews())) {
+  if (!hasAsvViews) {
     const why = location.protocol === "file:" ? "They need a web server." : "This copy of the site does not hold them.";
     return { title, content: [heading(title, `${why} In the workspace, run:`), commandBlock("asv publish && asv preview --browser")] };
   }
@@ -660,19 +1148,20 @@ async function asvPage(series, params) {
 // One step, with all that is known of it.
 
 async function changePage(series, params) {
-  const operator = await series.operator(params.name);
+  const operator = (await series.operator(params.name)) ?? (await series.model(params.name));
   const item = operator?.cases.find((one) => one.benchmark === params.benchmark && one.label === params.case);
-  const step = item?.steps.find((one) => one.after.name === params.build && one.kind === params.kind);
-  if (!step) return notFound("These results have no such change.");
+  const step = item?.steps.find((one) => one.after === series.build(params.build) && one.kind === params.kind);
+  if (!step) return item ? unlistedChange(series, item, params) : notFound("These results have no such change.");
+  const incident = step.incident && (await series.incidents()).find((one) => one.id === step.incident);
   const kind = step.kind === "memory" ? "memory" : "time";
-  const measure = kind === "memory" ? "Peak memory of a call" : `Time of a ${item.pass} call`;
+  const measure = kind === "memory" ? "Peak memory of a call" : item.pass === "train" ? "Time of a training step" : `Time of a ${item.pass} call`;
   const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 340 };
   const others = item.steps.filter((other) => other !== step).sort((one, other) => one.after.index - other.after.index);
-  const list = href("changes", { build: step.after.name, show: !step.worse && "gains", measure: measureOf(step) });
+  const list = { build: step.after.name, show: !step.worse && "gains", measure: measureOf(step) };
   return {
     title: `${item.operator}: ${stepWords(step)} in ${step.after.label}`,
     content: [
-      h("p.eyebrow", h("a", { href: list }, `← ${step.worse ? "Regressions" : "Gains"} from ${step.after.label}`)),
+      backLink("changes", list, `Changes from ${step.after.label}`),
       h(
         "div.heading",
         h("h1", h("a.operator", { href: operatorHref(item) }, item.operator), " ", stepSize(step), ` in ${step.after.label}`),
@@ -686,7 +1175,7 @@ async function changePage(series, params) {
           historyChart(series, item, kind, { ...size, stressed: step }),
           series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [[measure, item, kind]]))],
         ),
-        h("div.card", stepFacts(step, kind)),
+        h("div.card", stepFacts(step, kind, incident)),
       ),
       reproduction(series, step),
       others.length && section("Other changes of this case", null, h("div.card.flush", stepList(series, others))),
@@ -695,33 +1184,51 @@ async function changePage(series, params) {
   };
 }
 
-function measureOf(step) {
-  return Object.keys(MEASURES).find((name) => MEASURES[name].includes(step.kind));
+/** An address may outlive its change, when the case is measured again. */
+function unlistedChange(series, item, params) {
+  const chart = historyChart(series, item, params.kind === "memory" ? "memory" : "time", innerWidth < 600 ? {} : { width: 620, height: 300 });
+  return {
+    title: item.operator,
+    isMissing: true,
+    content: [
+      heading(h("a.operator", { href: operatorHref(item) }, item.operator), h("span.case", item.label), ` · These results list no such change in ${params.build ?? "that build"}.`),
+      h("div.halves", h("figure.card", chart, historyLegend(series))),
+      item.steps.length && section("Changes of this case", null, h("div.card.flush", stepList(series, item.steps))),
+    ],
+  };
 }
 
-function stepFacts(step, kind) {
+function measureOf(step) {
+  return Object.keys(MEASURES).find((name) => MEASURES[name][1].includes(step.kind));
+}
+
+function stepFacts(step, kind, incident) {
   const { before, after } = step;
   const build = (one) => {
     const point = step.case.points[one.index];
-    const value = point && (point.seconds && kind === "time" ? duration(point.seconds) : point.seconds ? pointWords(point, kind) : point.status);
+    // Only the measurement that gave the ratio may put times beside it.
+    const seconds = step.seconds?.[one === before ? 0 : 1];
+    const value = kind === "memory" ? point && pointWords(point, kind) : seconds ? duration(seconds) : point?.status !== "ok" && point?.status;
     return [joined([h("b", one.label), one.date, value], " · "), one.subject && h("div.soft", one.subject)];
   };
-  const fates = step.fates.map((fate) => {
-    const now = fate.state === "present" && fate.ratio && ` (${fate.build.label} is ${ratioWords(fate.ratio, kind)} than ${before.label})`;
-    return h("div", h("b", fate.branch), `: ${fateWords(step, fate)}`, now);
+  const persistence = step.persistence.map((kept) => {
+    const now = kept.state === "present" && kept.ratio && ` (${kept.build.label} is ${ratioWords(kept.ratio, kind)} than ${before.label})`;
+    return h("div", h("b", kept.branch), `: ${persistenceWords(step, kept)}`, now);
   });
   // Outputs are held against each other only when two builds are recorded side by side.
   const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.runs?.length);
-  const knowsFeatures = before.features && after.features;
   return facts([
     step.ratio && ["Ratio", [h("b", ratioWords(step.ratio, kind)), step.interval && h("div.soft", `95% interval: ${intervalWords(step)}`)]],
+    ["Conflict", step.conflict && h("div.caution", step.conflict)],
+    ["Leak", step.leaked && `${byteSize(step.leaked)} a call`],
+    ["Incident", incident && h("a", { href: incidentHref(incident) }, incident.title)],
     ["Last unchanged", build(before)],
     ["First changed", [build(after), step.candidates > 1 && h("div.soft", `Any of ${step.candidates} builds up to it may have brought the change.`)]],
     ["Evidence", [basisBadge(step), " ", BASES[step.basis][1]]],
     [step.ratio ? "Note" : "Cause", step.detail],
-    ["Today", fates.length && fates],
+    ["Today", persistence.length && persistence],
     ["Output", step.output ? h("b", `Changed: ${step.output}`) : wasChecked ? "No change was noted" : "Not compared"],
-    ["Build features", buildChanges(before, after) ?? (knowsFeatures ? "No change" : "Not known for these builds")],
+    ["Build features", buildChanges(before, after) ?? "No difference is known"],
     ["Source", upstreamLink(before, after, step.candidates)],
   ]);
 }
@@ -739,80 +1246,99 @@ function reproduction(series, step) {
   );
 }
 
-// Regressions and gains.
+// Every change, case by case: of time, memory or output, and leaks and failures.
 
 const ROWS_PER_GROUP = 5;
 const GROUPS_PER_PAGE = 15;
 const STEPS_PER_PAGE = 50;
-const MEASURES = { "": ["time"], memory: ["memory"], failures: ["fails", "recovers"] };
+// By its name in an address: a measure's title, and its kinds of step.
+const MEASURES = {
+  "": ["Time", ["time"]],
+  memory: ["Memory", ["memory"]],
+  outputs: ["Outputs", []],
+  leaks: ["Leaks", ["leak"]],
+  failures: ["Failures", ["fails", "recovers"]],
+  conflicts: ["Conflicts", ["conflict"]],
+};
 
 async function changesPage(series, params) {
-  const steps = await series.steps();
-  const kinds = Object.hasOwn(MEASURES, params.measure) ? MEASURES[params.measure] : MEASURES[""];
-  const matching = steps.filter(
-    (step) =>
-      kinds.includes(step.kind) &&
-      (!params.branch || step.after.branches.includes(params.branch)) &&
-      (!params.build || step.after.name === params.build) &&
-      (!params.state || isPresent(step, params.branch) === (params.state === "present")) &&
-      passesFilters(step.case, params),
-  );
-  if (params.state === "present") matching.sort(mostLeftFirst(params.branch));
-  const worse = params.show !== "gains";
-  const sided = (side) => matching.filter((step) => step.worse === side);
-  const title = worse ? "Regressions" : "Gains";
-  const bringers = distinct(steps.map((step) => step.after)).sort((one, other) => one.index - other.index);
+  const measure = Object.hasOwn(MEASURES, params.measure) ? params.measure : "";
+  const [steps, filter] = await Promise.all([series.steps(), caseFilter(series, params)]);
+  const measures = Object.entries(MEASURES).filter(([name]) => name !== "conflicts" || name === measure || steps.some((step) => step.kind === "conflict"));
+  const own = steps.filter((step) => MEASURES[measure][1].includes(step.kind));
+  const matching = matchingSteps(series, own, filter, params);
+  const gains = matching.filter((step) => !step.worse);
+  const showsGains = params.show === "gains" && ["", "memory", "failures"].includes(measure);
+  const isFault = Object.hasOwn(FAULT_LISTS, measure);
+  const [faults, matchingRows] = isFault ? await matchingFaults(series, measure, filter, params) : [[], []];
+  const losses = isFault ? matchingRows : matching.filter((step) => step.worse || measure === "conflicts");
+  const rows = showsGains ? gains : losses;
+  const listsFaults = isFault && !showsGains;
+  const [title, lead] = changesHeading(measure, showsGains);
+  const builds = [...own.map((step) => step.after), ...faults.flatMap((row) => row.builds.map((index) => series.builds[index]))];
   const ranked = params.view === "ranked";
+  const orders = tabs("Order", [
+    ["By build", hrefWith({ view: null }), !ranked],
+    ["One ranking", hrefWith({ view: "ranked" }), ranked],
+  ]);
+  const sides =
+    measure === "failures"
+      ? directionTabs(losses.length, gains.length, params, ["Failing", "Repaired"])
+      : ["", "memory"].includes(measure)
+        ? directionTabs(losses.length, gains.length, params)
+        : h("p.total", counted(rows.length, FAULT_LISTS[measure]?.[1] ?? "conflict"));
+  const incident = params.incident && (await series.incidents()).find((one) => one.id === params.incident);
   return {
     title,
     content: [
-      heading(
-        "Regressions and gains",
-        "Each is one case that changed from one build to the next. ",
-        h("a", { href: href("method") }, "How they are found"),
-        ".",
-      ),
-      h(
-        "div.toolbar",
-        tabs("Direction", [
-          [`▲ Regressions (${whole(sided(true).length)})`, hrefWith({ show: null }), worse],
-          [`▼ Gains (${whole(sided(false).length)})`, hrefWith({ show: "gains" }), !worse],
-        ]),
-        tabs("Order", [
-          ["By build", hrefWith({ view: null }), !ranked],
-          ["One ranking", hrefWith({ view: "ranked" }), ranked],
-        ]),
-      ),
-      h(
-        "div.filters",
-        choice("measure", "Measure", [["", "Time"], ["memory", "Memory"], ["failures", "Failures"]], params.measure),
-        choice("branch", "Branch", [["", "All"], ...site.branches], params.branch),
-        choice("build", "Build", [["", "All"], ...bringers.map((build) => [build.name, build.label])], params.build),
-        choice("state", "Today", [["", "All"], ["present", "Still present"], ["past", "Fixed or gone"]], params.state),
-        caseFilters(steps.map((step) => step.case), params),
-      ),
-      changeLists(series, sided(worse), title, params),
+      h("div.toolbar", heading(title, lead), tabs("Measure", measures.map(([name, [text]]) => [text, hrefWith({ measure: name, show: null, incident: null }), name === measure]))),
+      h("div.toolbar", sides, !listsFaults && orders),
+      h("div.filters", historyFilters(series, builds, params, !["outputs", "conflicts"].includes(measure)), caseFilters([...own, ...faults].map((row) => row.case), params)),
+      filter.note,
+      incident && h("p.note", "Only the cases of ", h("a", { href: incidentHref(incident) }, incident.title), ". ", h("a", { href: hrefWith({ incident: null }) }, "Show all"), "."),
+      !rows.length ? noChanges(series, own.length + faults.length, params) : listsFaults ? faultList(series, measure, rows, params) : changeLists(series, rows, params),
     ],
   };
 }
 
-function changeLists(series, steps, title, params) {
-  if (!steps.length && !series.builds.some((build) => build.parent)) {
-    return emptyState("No stored build descends from another, so there is no change to show. ", h("code", "mxbench run ALL"), " records them all.");
-  }
-  if (!steps.length) {
-    const reset = h("a", { href: href("changes", { show: params.show }) }, "Clear the filters");
-    return emptyState(`No ${title.toLowerCase()} match. `, reset, ".");
-  }
+function changesHeading(measure, showsGains) {
+  if (measure === "conflicts") return ["Conflicts", "Each is a case whose measurements point opposite ways. It counts as neither slower nor faster."];
+  if (measure === "failures" && showsGains) return ["Repairs", "Each is a case that stopped failing."];
+  if (Object.hasOwn(FAULT_LISTS, measure)) return [FAULT_LISTS[measure][0], FAULT_LISTS[measure][2]];
+  const lead = ["Each is one case that changed from one build to the next. ", h("a", { href: href("method") }, "How they are found"), "."];
+  return [showsGains ? "Gains" : "Regressions", lead];
+}
+
+function matchingSteps(series, steps, filter, params) {
+  const build = series.build(params.build);
+  const matching = steps.filter(
+    (step) =>
+      (!params.branch || step.after.branches.includes(params.branch)) &&
+      (!params.build || step.after === build) &&
+      (!params.incident || step.incident === params.incident) &&
+      (!params.state || step.kind === "conflict" || isPresent(step, params.branch) === (params.state === "present")) &&
+      filter.passes(step.case),
+  );
+  return params.state === "present" ? matching.sort(mostLeftFirst(params.branch)) : matching;
+}
+
+function noChanges(series, unfiltered, params) {
+  if (unfiltered) return emptyState("Nothing matches. ", h("a", { href: href("changes", { measure: params.measure }) }, "Clear the filters"), ".");
+  if (series.builds.some((build) => build.parent)) return emptyState("These results hold none.");
+  return emptyState("No stored build descends from another, so there is no change to show. ", h("code", "mxbench run ALL"), " records them all.");
+}
+
+function changeLists(series, steps, params) {
+  const style = { today: params.state === "present", branch: params.branch };
   if (params.build || params.view === "ranked") {
     const [shown, pager] = paged(steps, STEPS_PER_PAGE, params);
-    return [h("section.card.flush", params.build && groupHeader(steps), stepList(series, shown)), pager];
+    return [h("section.card.flush", params.build && groupHeader(steps), stepList(series, shown, style)), pager];
   }
   // The steps come largest first, and so do their groups.
   const [groups, pager] = paged([...grouped(steps, (step) => step.after)], GROUPS_PER_PAGE, params);
   const cards = groups.map(([build, own]) => {
     const all = h("a", { href: hrefWith({ build: build.name }) }, `All ${whole(own.length)} from ${build.label} →`);
-    const list = stepList(series, own.slice(0, ROWS_PER_GROUP));
+    const list = stepList(series, own.slice(0, ROWS_PER_GROUP), style);
     return h("section.card.flush", groupHeader(own), list, own.length > ROWS_PER_GROUP && h("p.more", all));
   });
   return [cards, pager];
@@ -820,13 +1346,14 @@ function changeLists(series, steps, title, params) {
 
 function groupHeader(steps) {
   // A case that did not run on the build before has a longer span than its group.
-  const { before, after, candidates, worse } = steps.reduce((best, step) => (step.candidates < best.candidates ? step : best));
+  const { before, after, candidates, worse, kind } = steps.reduce((best, step) => (step.candidates < best.candidates ? step : best));
   const operators = distinct(steps.map((step) => step.case.operator));
-  const tally = `${counted(steps.length, worse ? "regression" : "gain")} in ${counted(operators.length, "operator")}`;
+  const tally = `${counted(steps.length, kind === "conflict" ? "conflict" : worse ? "regression" : "gain")} in ${counted(operators.length, "operator")}`;
+  const incidents = steps.some((step) => step.incident) && h("a", { href: href("incidents", { build: after.name, show: !worse && "gains" }) }, "As incidents");
   return h(
     "header.group",
     h("h2", after.label, after.subject && [" ", h("span.soft", after.subject)]),
-    h("p", joined([tally, `on ${branchWords(after)}`, `after ${before.label}`, after.date, upstreamLink(before, after, candidates)], " · ")),
+    h("p", joined([tally, `on ${branchWords(after)}`, `after ${before.label}`, after.date, incidents, upstreamLink(before, after, candidates)], " · ")),
     buildChanges(before, after),
   );
 }
@@ -834,6 +1361,8 @@ function groupHeader(steps) {
 // Any two builds, case by case.
 
 const ROWS_PER_PAGE = 100;
+// A filter beside the verdicts: the cases behind a mean or a median.
+const TIMED = "timed on both";
 // Each column's key in the address, its title, what it sorts by, and whether it holds numbers.
 const COMPARE_COLUMNS = [
   ["operator", "Operator", (row) => row.case.operator.toLowerCase(), false],
@@ -841,7 +1370,7 @@ const COMPARE_COLUMNS = [
   ["base", "Base", (row) => row.base?.seconds, true],
   ["new", "New", (row) => row.next?.seconds, true],
   ["ratio", "New / base", (row) => row.ratio, true],
-  ["verdict", "Verdict", (row) => VERDICTS.indexOf(row.verdict), false],
+  ["verdict", "Verdict", (row) => Object.values(VERDICTS).indexOf(row.verdict), false],
   ["memory", "Peak memory", (row) => (row.base?.bytes && row.next?.bytes ? row.next.bytes / row.base.bytes : undefined), true],
 ];
 
@@ -850,31 +1379,38 @@ async function comparePage(series, params) {
     return { title: "Compare", content: heading("Compare two builds", "These results have values for fewer than two builds.") };
   }
   const usual = series.headlinePair();
-  const [base, next] = [params.base, params.new].map((name, side) => (name ? series.build(name) : usual[side].build));
+  const [base, next] = [params.base, params.new].map((name, side) => (name ? series.build(name) : usual[side]));
   if (!base?.measured || !next?.measured) return notFound("These results have no values for that build.");
-  const [cases, judged] = await Promise.all([series.cases(), judgeBuilds(series, base, next)]);
-  const matching = judged.map((row, index) => row && { ...row, case: cases[index] }).filter((row) => row && passesFilters(row.case, params));
+  const [cases, judged, filter] = await Promise.all([series.cases(), compareBuilds(series, base, next), caseFilter(series, params)]);
+  const builds = series.measured.map((build) => [build.name, `${build.label} (${branchWords(build)})`]);
+  const menus = [
+    choice("base", "Base", builds, base.name),
+    h("a.button", { id: "swap", href: hrefWith({ base: next.name, new: base.name }) }, "⇄ Swap"),
+    choice("new", "New", builds, next.name),
+  ];
+  const title = `${next.label} against ${base.label}`;
+  if (!judged) {
+    const why = base === next ? "Choose two different builds." : "With this many builds, verdicts are published only for neighbours and the latest ones. This measures the two:";
+    const command = base !== next && commandBlock(`mxbench compare ${base.ref} ${next.ref} ${series.options}`.trim());
+    return { title, content: [heading(title, why), h("div.filters.pair", menus), command] };
+  }
+  const matching = judged.map((row, index) => row && { ...row, case: cases[index] }).filter((row) => row && filter.passes(row.case));
   const column = COMPARE_COLUMNS.find(([key]) => key === params.sort) ?? COMPARE_COLUMNS[4];
   const rising = params.order === "up";
-  const rows = sortedRows(matching.filter((row) => !params.verdict || row.verdict === params.verdict), column[2], rising);
+  const rows = sortedRows(matching.filter((row) => !params.verdict || (params.verdict === TIMED ? row.ratio : row.verdict === params.verdict)), column[2], rising);
   const [shown, pager] = paged(rows, ROWS_PER_PAGE, params);
-  const builds = series.measured.map((build) => [build.name, `${build.label} (${branchWords(build)})`]);
-  const tally = VERDICTS.filter((verdict, index) => index < 3 || countOf(matching, verdict));
+  const tally = Object.values(VERDICTS).filter((verdict, index) => index < 3 || countOf(matching, verdict));
   const head = COMPARE_COLUMNS.map((one) => sortingHeader(one, one === column, rising, { base: base.label, new: next.label }[one[0]]));
-  const chips = buildChanges(base, next);
+  const differences = buildChanges(base, next);
+  const download = h("button.button.last", { type: "button", onclick: () => downloadComparison(rows, base, next) }, "Download CSV");
   return {
-    title: `${next.label} against ${base.label}`,
+    title,
     content: [
-      heading(`${next.label} against ${base.label}`, "From stored values: ", tally.map((v) => `${whole(countOf(matching, v))} ${v}`).join(", "), "."),
-      h(
-        "div.filters.pair",
-        choice("base", "Base", builds, base.name),
-        h("a.button", { id: "swap", href: hrefWith({ base: next.name, new: base.name }) }, "⇄ Swap"),
-        choice("new", "New", builds, next.name),
-        h("button.button.last", { type: "button", onclick: () => downloadComparison(rows, base, next) }, "Download CSV"),
-      ),
-      chips && h("p", chips),
-      h("div.filters", choice("verdict", "Verdict", [["", "All"], ...VERDICTS], params.verdict), caseFilters(cases, params)),
+      heading(title, "From stored values: ", tally.map((v) => `${whole(countOf(matching, v))} ${v}`).join(", "), "."),
+      h("div.filters.pair", menus, download),
+      differences && h("p", differences),
+      h("div.filters", choice("verdict", "Verdict", [["", "All"], ...Object.values(VERDICTS), TIMED], params.verdict), caseFilters(cases, params)),
+      filter.note,
       rows.length
         ? scroller("The cases", h("table.comparison", h("thead", h("tr", head)), h("tbody", shown.map(comparisonRow))))
         : emptyState("No case matches."),
@@ -904,16 +1440,15 @@ function sortingHeader([key, title, , isNumber], isCurrent, rising, label) {
 function comparisonRow(row) {
   const time = (point) => (point?.seconds ? duration(point.seconds) : h(`span.${point?.status === "failed" ? "worse" : "soft"}`, { title: point?.why }, point?.status ?? "not measured"));
   const changed = ["slower", "faster"].includes(row.verdict);
-  const verdict = changed ? h(`b.${tone(row.ratio > 1)}`, `${arrow(row.ratio > 1)} ${ratioWords(row.ratio)}`) : h("span.soft", row.verdict);
+  const verdict = changed ? h(`b.${tone(row.ratio > 1)}`, `${arrow(row.ratio > 1)} ${ratioWords(row.ratio)}`) : h(`span.${["failed", "starts to leak"].includes(row.verdict) ? "worse" : "soft"}`, row.verdict);
   const peaks = [row.base?.bytes, row.next?.bytes].filter(Number.isFinite).map(byteSize);
-  const short = (value) => (value < 1 ? value.toPrecision(2) : decimals(value));
   return h(
     "tr",
     h("td", h("a", { href: operatorHref(row.case) }, caseName(row.case))),
     h("td", h("span.case", row.case.label)),
     h("td.number", time(row.base)),
     h("td.number", time(row.next)),
-    h("td.number", row.ratio && short(row.ratio), row.interval && h("small", { title: "95% interval" }, row.interval.map(short).join("–"))),
+    h("td.number", row.ratio && plainRatio(row.ratio), row.interval && h("small", { title: "95% interval" }, row.interval.map(plainRatio).join("–"))),
     h("td.tight", verdict, row.paired === false && [" ", basisBadge({ basis: "unpaired" })]),
     h("td.number", peaks.length === 2 && distinct(peaks).join(" → ")),
   );
@@ -952,7 +1487,7 @@ async function coveragePage(series) {
   const saved = Object.entries(await load("coverage"));
   const absent = emptyState("No coverage is stored with these results. ", h("code", "mxbench coverage master --save"), " records it.");
   const counts = series?.measured.map((build) => [build.label, ...["ok", "skipped", "failed"].map((status) => whole(build.counts[status] ?? 0))]);
-  const failures = h("a", { href: href("changes", { measure: "failures" }) }, "cases that started to fail");
+  const failures = h("a", { href: href("changes", { measure: "failures" }) }, "cases that fail");
   return {
     title: "Coverage",
     content: [
@@ -989,6 +1524,195 @@ function coverageCard(label, { counts, uncovered }) {
   );
 }
 
+// One incident: what it hit, what is left of it, why, and what to do next.
+
+const MEMBERS_SHOWN = 8;
+
+async function incidentPage(series, params) {
+  const [all, steps, cases] = await Promise.all([series.incidents(), series.steps(), series.cases()]);
+  const incident = all.find((one) => one.id === params.id) ?? all.find((one) => one.aliases.includes(params.id));
+  if (!incident) return notFound("These results have no such incident.", null, ["incidents", "list of incidents"]);
+  const { after, direction } = incident;
+  const members = steps.filter((step) => step.incident === incident.id);
+  const lead = await series.withHistory(cases[incident.lead]);
+  const leadStep = lead?.steps.find((step) => step.incident === incident.id);
+  const show = direction === "faster" && "gains";
+  const everyMember = h("a", { href: href("changes", { incident: incident.id, show, view: "ranked" }) }, `All ${whole(members.length)} cases →`);
+  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 300 };
+  return {
+    title: incident.title,
+    content: [
+      backLink("incidents", { show }, "Incidents"),
+      heading(incident.title, joined([`${counted(incident.cases, "case")} of ${counted(incident.operators.length, lead?.isModel ? "model" : "operator")}`, stepSpan(incident), after.date], " · ")),
+      h(
+        "div.halves",
+        h("div.card", incidentFacts(incident, leadStep)),
+        lead &&
+          h(
+            "figure.card",
+            h("figcaption", "Its largest case: ", h("a", { href: operatorHref(lead) }, caseName(lead)), " ", h("span.case", lead.label)),
+            historyChart(series, lead, "time", { ...size, stressed: leadStep }),
+            series.measured.length && historyLegend(series),
+          ),
+      ),
+      h("div.halves.even.close", causePanel(incident, cases[incident.explained]), commitPanel(incident)),
+      incident.models.length && section("Models", "They changed the same way in this build, and spend time in these operators.", incidentModels(incident)),
+      incidentCommands(incident),
+      section("Cases", "With the size that each change had when it came.", h("div.card.flush", stepList(series, members.slice(0, MEMBERS_SHOWN)), members.length > MEMBERS_SHOWN && h("p.more", everyMember))),
+    ],
+  };
+}
+
+function incidentFacts(incident, leadStep) {
+  const { before, after, ratio, typical, operators, basis } = incident;
+  const worse = incident.direction === "slower";
+  const today = incident.branches.map(({ branch, build, present, ratio: left }) => {
+    const share = incident.cases > 1 ? `${whole(present)} of ${counted(incident.cases, "case")}, up to ` : "";
+    return h("div", h("b", branch), build && ` (${build.label})`, ": ", present && left ? `${share}${ratioWords(left)}` : present ? "still present" : "nothing is left");
+  });
+  const link = (path) => h("a", { href: href("operator", { name: path }) }, operatorName(path));
+  const names = [joined(operators.slice(0, 6).map(link), ", "), operators.length > 6 && disclosure(`${operators.length - 6} more`, () => joined(operators.slice(6).map(link), ", "))];
+  return facts([
+    [
+      "Size",
+      [
+        h(`b.${tone(worse)}`, `${arrow(worse)} ${ratioWords(ratio)}`),
+        leadStep?.seconds && [", ", h("span.tight", `from ${leadStep.seconds.map(duration).join(" to ")}`)],
+        incident.cases > 1 && h("div.soft", `That is the largest case. The median one is ${ratioWords(typical)}.`),
+        leadStep?.conflict && h("div.caution", leadStep.conflict),
+      ],
+    ],
+    ["Today", today.length && today],
+    ["Hit", names],
+    ["Measured", BASES[basis][1]],
+    ["Other results", incident.elsewhere.length && incident.elsewhere.map((other) => elsewhereLine(other))],
+    ["Built differently", chips(incident.differences)],
+    ["Source", upstreamLink(before, after, leadStep?.candidates)],
+  ]);
+}
+
+function elsewhereLine({ series: name, incident: id, same, of, ratio }) {
+  const about = site.series.find((one) => one.name === name);
+  const words = about ? seriesWords(about) : name;
+  const verdict = same ? `the same change in ${whole(same)} of ${counted(of, "case")}` : `not seen in ${counted(of, "case")}`;
+  return h("div", id ? h("a", { href: href("incident", { series: name, id }) }, words) : words, `: ${verdict}`, same && ratio && h("span.soft", `; the largest case is ${ratioWords(ratio)} there`));
+}
+
+function incidentModels({ models }) {
+  const rows = models.map(({ case: item, ratio }) => [
+    h("a", { href: operatorHref(item) }, caseName(item)),
+    h("span.case", item.label),
+    h(`span.size.${tone(ratio > 1)}`, `${arrow(ratio > 1)} ${ratioWords(ratio)}`),
+  ]);
+  return table("Models", ["Model", "Case", ">The whole model, in this build"], rows);
+}
+
+/** A command that a panel above offers already is left out. */
+function incidentCommands({ causes, suspects, commit, commands }) {
+  if (!commands.compare) return section("Go on from here", "The suite does not have this case, so no command selects it.");
+  const offers = [
+    ["Reproduce it", commands.compare],
+    causes && ["Repeat the experiments", commands.explain],
+    suspects && !commit && ["Rank the commits", commands.suspects],
+    !commit && ["Bisect it", commands.bisect],
+  ];
+  const rows = offers.filter((offer) => offer?.[1]).map(([purpose, command]) => [purpose, commandBlock(command)]);
+  return section("Go on from here", "Run these in the workspace. The size of a change depends on the CPU.", facts(rows, "commands"));
+}
+
+// Incidents: the changes that share a build and a cause.
+
+const INCIDENTS_PER_PAGE = 30;
+
+function incidentHref({ id }) {
+  return href("incident", { id });
+}
+
+function branchesKeeping(incident, branch) {
+  return incident.branches.filter((one) => one.present && (!branch || one.branch === branch));
+}
+
+/** What is left of its largest case, or the first size if nothing is. */
+function incidentSize(incident, branch) {
+  const worse = incident.direction === "slower";
+  const left = branchesKeeping(incident, branch).map((one) => one.ratio).filter(Boolean).sort((one, other) => factor(other) - factor(one))[0];
+  const when = !left ? "at the time" : times(left) !== times(incident.ratio) && todayWords(left, incident.ratio);
+  const notes = [incident.cases > 1 && "its largest case", when];
+  return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? incident.ratio)}`), notes.map((note) => note && h("small", note)));
+}
+
+function incidentRow(incident, branch) {
+  const keeping = branchesKeeping(incident).map((one) => one.branch);
+  const models = distinct(incident.models.map((one) => one.case.operator));
+  const machines = distinct(incident.elsewhere.filter((other) => other.same).map((other) => other.machine));
+  return h(
+    "li.incident",
+    incidentSize(incident, branch),
+    h(
+      "div.about",
+      h("a.title", { href: incidentHref(incident) }, incident.title),
+      h(
+        "p",
+        joined([counted(incident.cases, "case"), stepSpan(incident), keeping.length ? `still on ${keeping.join(" and ")}` : "no longer present", machines.length && `seen on ${machines.join(", ")} too`], " · "),
+      ),
+      models.length && h("p", "Models: ", h("b", models.join(", "))),
+    ),
+    h("div.origin", evidenceBadges(incident)),
+  );
+}
+
+function incidentList(incidents, branch) {
+  return h("ol.incidents", incidents.map((incident) => incidentRow(incident, branch)));
+}
+
+/** A section of another page. It is left out if there are none. */
+function incidentSection(title, incidents) {
+  const [first, rest] = [incidents.slice(0, 3), incidents.slice(3)];
+  const more = rest.length && h("div.more", disclosure(`${rest.length} more`, () => incidentList(rest)));
+  return incidents.length && section(title, null, h("div.card.flush", incidentList(first), more));
+}
+
+async function incidentsPage(series, params) {
+  const [all, filter] = await Promise.all([series.incidents(), caseFilter(series, params)]);
+  const build = series.build(params.build);
+  const members = params.q && grouped(await series.steps(), (step) => step.incident);
+  const isNamed = (incident) =>
+    incident.title.toLowerCase().includes(params.q.trim().toLowerCase()) || [...(members.get(incident.id) ?? []), ...incident.models].some((one) => filter.passes(one.case));
+  const matching = all.filter(
+    (incident) =>
+      (!params.branch || incident.after.branches.includes(params.branch)) &&
+      (!params.build || incident.after === build) &&
+      (!params.state || branchesKeeping(incident, params.branch).length > 0 === (params.state === "present")) &&
+      (!params.least || factor(incident.ratio) >= Number(params.least)) &&
+      (!params.q || isNamed(incident)),
+  );
+  const direction = params.show === "gains" ? "faster" : "slower";
+  const sided = (side) => matching.filter((incident) => incident.direction === side);
+  const [shown, pager] = paged(sided(direction), INCIDENTS_PER_PAGE, params);
+  const reset = h("a", { href: href("incidents", { show: params.show }) }, "Clear the filters");
+  return {
+    title: "Incidents",
+    content: [
+      heading("Incidents", "Each gathers the changes that came with one build and seem to share a cause. The most harmful are first."),
+      h("div.toolbar", directionTabs(sided("slower").length, sided("faster").length, params), evidenceLegend()),
+      h(
+        "div.filters",
+        historyFilters(series, all.map((incident) => incident.after), params),
+        choice("least", "First size", [["", "All"], ...["1.5", "2", "4", "10"].map((size) => [size, `${size}× or more`])], params.least),
+        textFilter("Operator, model or case", params.q),
+      ),
+      filter.note,
+      shown.length ? h("div.card.flush", incidentList(shown, params.branch)) : emptyState(all.length ? ["No incident matches. ", reset, "."] : "These results hold no incident."),
+      pager,
+    ],
+  };
+}
+
+function evidenceLegend() {
+  const meanings = { proof: "proven", experiment: "tested", suspicion: "not measured" };
+  return h("ul.legend", Object.entries(meanings).map(([kind, meaning]) => h("li", evidenceBadge(kind), meaning)));
+}
+
 // How the figures were taken, and how far to trust them.
 
 function methodPage(series) {
@@ -996,8 +1720,8 @@ function methodPage(series) {
   const prose = h(
     "div.prose",
     h("h2", "Measuring"),
-    h("p", "A time is one call of the operator, or one backward pass, with the wait for MXNet's engine. It includes some tens of µs of call overhead. Peak memory is what one forward call allocates."),
-    h("p", "A machine's speed drifts by tens of percent within seconds. So the builds take turns on one core, in samples of about a millisecond, and the drift that they share is taken out. Each process has a bias of its own too, so a value is the median of three to five processes."),
+    h("p", "A time is one call of the operator, or one backward pass, or one call or training step of a model, with the wait for MXNet's engine. It includes some tens of µs of call overhead. Peak memory is what one forward call allocates."),
+    h("p", "A machine's speed drifts by tens of percent within seconds. So the builds take turns on one core, in samples of about a millisecond, and the drift that they share is taken out. Each process has a bias of its own too, so a value is the median of several processes."),
     h("h2", "What counts as a change"),
     h("p", "Each build is held against the nearest earlier one that ran the case. A change of time is listed if:"),
     h(
@@ -1006,9 +1730,13 @@ function methodPage(series) {
       h("li", `the two builds' samples lie over ${percent(threshold)} apart, but for the highest and lowest of five;`),
       h("li", `it passes the Benjamini–Hochberg rule, which holds false discoveries among all pairs to ${percent(falseDiscoveryRate)}.`),
     ),
-    h("p", `Smaller and noisier changes are left out, so the list is not complete. Memory must change by ${percent(leastStep)} and by a page. What bisection found takes the place of the stored figure, and what it could not confirm is dropped.`),
+    h("p", `Smaller and noisier changes are left out, so the list is not complete. Memory must change by ${percent(leastStep)} and by a page. The overview, Changes and Compare all count by this one rule.`),
+    h("p", "A ratio and the times beside it come from one measurement. If a second one gives another size, the change says so. If it shows no change, or the opposite one, the case is listed as a conflict."),
     facts(Object.keys(BASES).map((basis) => [basisBadge({ basis }), BASES[basis][1]])),
-    h("p", `An unconfirmed change is listed from ${percent(leastUnpairedStep)} up, and has no interval. The overview's counts and the comparison of two builds use stored values alone: a case is slower or faster if it differs by ${percent(leastStep)}, and its whole 95% interval lies beyond ${percent(threshold)}.`),
+    h("p", `An unconfirmed change is listed from ${percent(leastUnpairedStep)} up, and has no interval.`),
+    h("h2", "Incidents"),
+    h("p", "An incident gathers the changes that came with one build and seem to share a cause. In doubt, two stay two. Its harm grows with what is left of it today, and with the operators and, above all, the models that it hits. What is known of its origin is of three kinds:"),
+    facts(Object.entries(EVIDENCE).map(([kind, [, , meaning]]) => [evidenceBadge(kind), meaning])),
     h("p", "A figure holds for the machine that gave it. oneDNN and OpenBLAS choose their kernels by CPU, and many changes come from how a wheel was built, not from MXNet's code."),
   );
   return {
@@ -1032,7 +1760,7 @@ function falseAlarms(series) {
   return h("section.card", h("h2", "False alarms on this machine"), tests.length ? tests : absent);
 }
 
-function machineFacts({ machine, hardware, settings, overview }) {
+function machineFacts({ machine, hardware, description, date, overview }) {
   return h(
     "section.card",
     h("h2", "This machine"),
@@ -1042,7 +1770,8 @@ function machineFacts({ machine, hardware, settings, overview }) {
       ["Cores", hardware.num_cpu],
       ["Memory", hardware.ram],
       ["System", [hardware.os, hardware.arch].filter(Boolean).join(" ")],
-      ["Settings", settingsWords(settings)],
+      ["Settings", description],
+      ["Last measured", date],
       ["Left out", overview.outdated && `${counted(overview.outdated, "value")} from other versions of their benchmarks`],
     ]),
   );
@@ -1053,27 +1782,104 @@ function buildTable(series) {
     [h("b", build.label), build.subject && h("div.soft", build.subject)],
     h("span.tight", branchWords(build)),
     h("span.tight", build.date),
-    commitLink(build),
+    build.upstream && hashLink(build.upstream),
     build.parent && buildChanges(build.parent, build),
   ]);
   return table("Builds", ["Build", "Branch", "Date", "Upstream commit", "Built differently from the one before"], rows);
+}
+
+// One model: its history, the builds ranked for it, and the operators that its time went to.
+
+const PASS_WORDS = { forward: "Inference", train: "Training" };
+const MODES = ["imperative", "hybrid", "static"];
+const STANDING_WORDS = "★ marks the fastest and those level with it, and ? a gap too noisy to be sure of.";
+
+function passTabs(passes, current) {
+  return passes.length > 1 && tabs("Pass", passes.map((pass) => [PASS_WORDS[pass], hrefWith({ pass: pass === "train" && pass }), pass === current]));
+}
+
+/** What tells a case from the others of its model: the mode, and the inputs too if they differ. */
+function caseVariant(item, cases) {
+  return cases.some((other) => other.mode === item.mode && other.label !== item.label) ? item.label : item.mode;
+}
+
+async function modelPage(series, params) {
+  const [model, incidents] = await Promise.all([series.model(params.name), series.incidents()]);
+  if (!model) return notFound(`These results have no model ${params.name ?? ""}.`, null, ["releases", "models that were measured"]);
+  const passes = distinct(model.cases.map((one) => one.pass));
+  const pass = passes.includes(params.pass ?? "forward") ? (params.pass ?? "forward") : passes[0];
+  const cases = model.cases.filter((one) => one.pass === pass);
+  const item = cases.find((one) => one.label === params.case) ?? cases.find((one) => one.mode === (params.mode ?? "hybrid")) ?? cases[0];
+  const variants = cases.map((one) => [caseVariant(one, cases), hrefWith({ case: one.label, mode: null }), one === item]);
+  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 320 };
+  const own = incidents.filter((incident) => incident.models.some((one) => one.case.index === item.index) || item.steps.some((step) => step.incident === incident.id));
+  const steps = [...item.steps].sort((one, other) => other.after.index - one.after.index);
+  const [base, next] = series.headlinePair();
+  const command = base !== next && series.command("compare", base, next, item);
+  return {
+    title: model.path,
+    content: [
+      backLink("releases", { pass: pass === "train" && pass }, "All models"),
+      h("div.toolbar", heading(model.path, h("span.case", item.label), ` · ${PASS_WORDS[pass].toLowerCase()}`), h("div.buttons.flat", passTabs(passes, pass), tabs("Mode", variants))),
+      h(
+        "div.halves",
+        h(
+          "figure.card",
+          h("figcaption", pass === "train" ? "Time of a training step" : "Time of a call"),
+          historyChart(series, item, "time", size),
+          series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [["Time", item, "time"], pass === "forward" && ["Peak memory", item, "memory"]].filter(Boolean)))],
+        ),
+        item.ranking.length && h("figure.card", h("figcaption", `The builds, fastest first. ${STANDING_WORDS}`), rankingBars(item)),
+      ),
+      profileSection(series, item),
+      await faultSections(series, model.path),
+      incidentSection("Incidents", own),
+      steps.length && section("Changes", null, h("div.card.flush", stepList(series, steps))),
+      command && section("Measure it", "Run this in the workspace.", commandBlock(command)),
+    ],
+  };
+}
+
+/** A star is advice, so a build that leaks gets none, nor one that only noise keeps level with the fastest. */
+function standing({ points }, { build, ratio, tied }) {
+  if (points[build.index].leaked) return "leaks";
+  return !tied ? "slower" : ratio < 1 + site.rules.leastStep ? "best" : "unclear";
+}
+
+function rankingBars(item) {
+  const { ranking, points } = item;
+  const most = ranking.at(-1).ratio;
+  const marks = { best: " ★", unclear: " ?", leaks: " leaks" };
+  const rows = ranking.map(({ build, ratio }, index) =>
+    h(
+      standing(item, ranking[index]) === "best" ? "tr.own" : "tr",
+      h("th", { scope: "row" }, build.label, marks[standing(item, ranking[index])]),
+      h("td.track", h("span", { style: `width:${(100 * ratio) / most}%` })),
+      h("td.number", duration(points[build.index].seconds)),
+      h("td.number.soft", index ? times(ratio) : "fastest"),
+    ),
+  );
+  return h("table.bars.ranking", h("tbody", rows));
 }
 
 // One operator: each case over the builds, and the operator beside its counterparts.
 
 async function operatorPage(series, params) {
   const operator = await series.operator(params.name);
-  if (!operator) return notFound(`These results have no operator ${params.name ?? ""}.`);
+  if (!operator) return wholeNameHit(series.models, params.name) ? modelPage(series, params) : absentOperator(series, params.name ?? "");
   const { path, aliases, siblings, cases, category } = operator;
   const steps = cases.flatMap((item) => item.steps);
   const lasting = steps.filter((step) => step.worse && isPresent(step)).sort(mostLeftFirst());
+  const [incidents, faults] = await Promise.all([series.incidents(), faultSections(series, path)]);
+  const own = incidents.filter((incident) => lasting.some((step) => step.incident === incident.id));
   const pairs = [...grouped(cases, (item) => JSON.stringify([item.category, item.label])).values()];
   const family = [path, ...siblings].sort().map((one) => [one, href("operator", { name: one }), one === path]);
   const about = [
     h("a", { href: href("operators", { category }) }, category),
     counted(pairs.length, "case"),
     aliases.length && ["also called ", joined(aliases.map((alias) => h("code", alias)), ", ")],
-    h("a", { href: href("asv", { name: path }) }, "in asv"),
+    h("a", { href: href("releases", { ops: path }) }, "rank the releases"),
+    hasAsvViews && h("a", { href: href("asv", { name: path }) }, "in asv"),
   ];
   const cards = pairs.map((own) => caseCard(series, operator, own));
   const chosen = cards[pairs.findIndex(([item]) => item.label === params.case)];
@@ -1089,14 +1895,26 @@ async function operatorPage(series, params) {
           null,
           h(
             "div.card.flush",
-            stepList(series, lasting.slice(0, 3)),
-            lasting.length > 3 && h("div.more", disclosure(`${lasting.length - 3} more`, () => stepList(series, lasting.slice(3)))),
+            stepList(series, lasting.slice(0, 3), { today: true }),
+            lasting.length > 3 && h("div.more", disclosure(`${lasting.length - 3} more`, () => stepList(series, lasting.slice(3), { today: true }))),
           ),
         ),
+      incidentSection("Their incidents", own),
+      faults,
       section("History", null, series.measured.length && historyLegend(series), cards),
       apiSection(series, operator),
     ],
   };
+}
+
+async function absentOperator(series, name) {
+  const hits = name ? searchNames(await searchableNames(series), name).slice(0, MOST_SUGGESTIONS) : [];
+  const [best] = hits;
+  if (best?.entry.reason && !best.near && best.rank <= WHOLE_NAME) {
+    const { path, reason } = best.entry;
+    return { title: path, content: [heading(operatorName(path), `It has no cases: ${reason}.`), h("p", h("a", { href: href("coverage") }, "What the suite covers"))] };
+  }
+  return notFound(`These results have no operator ${name}.`, hits.length && h("section.card", h("h2", "The nearest names"), hitList(hits)));
 }
 
 /** `items` are the forward and the backward pass of one case. */
@@ -1122,20 +1940,19 @@ function caseCard(series, operator, items) {
   );
 }
 
+/** Ratios only: the history above has the case's one time. */
 function apiBars(series, { path }, row) {
-  const timed = Object.entries(row.seconds);
   // A view moves no data, so no ratio against it means anything.
   const isView = (name) => row.views?.includes(name);
-  const values = timed.filter(([name, seconds]) => seconds && !isView(name)).map(([, seconds]) => seconds);
-  const rank = (seconds) => values.length > 1 && (seconds === least ? "fastest" : times(seconds / least));
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  const bars = timed.map(([name, seconds]) =>
+  const timed = Object.entries(row.relative);
+  const ratios = timed.filter(([name, ratio]) => ratio && !isView(name)).map(([, ratio]) => ratio);
+  const [least, most] = [Math.min(...ratios), Math.max(...ratios)];
+  const bars = timed.map(([name, ratio]) =>
     h(
       name === path ? "tr.own" : "tr",
       h("th", { scope: "row" }, operatorName(name)),
-      h("td.track", !seconds ? "does not run" : isView(name) ? "a view: no data is moved" : h("span", { style: `width:${(100 * seconds) / most}%` })),
-      h("td.number", seconds && duration(seconds)),
-      h("td.number.soft", seconds && !isView(name) && rank(seconds)),
+      h("td.track", isView(name) ? "a view: no data is moved" : !ratio ? "does not run" : h("span", { style: `width:${(100 * ratio) / most}%` })),
+      h("td.number", ratio && !isView(name) && ratios.length > 1 && (ratio === least ? "fastest" : times(ratio / least))),
     ),
   );
   const build = series.build(row.build)?.label ?? row.build;
@@ -1153,11 +1970,10 @@ function apiSection(series, { path, apis, cases, siblings }) {
 
 async function operatorsPage(series, params) {
   const all = await series.operators();
-  const inCategory = all.filter((entry) => !params.category || entry.category === params.category);
-  const found = params.q ? searchOperators(inCategory, params.q) : inCategory.map((entry) => ({ entry }));
-  const list = (hits) => h("ul.names", hits.map((hit) => h("li", h("a", { href: href("operator", { name: hit.entry.path }) }, hitWords(hit)))));
+  const inCategory = (params.q ? await searchableNames(series) : all).filter((entry) => !params.category || entry.category === params.category);
+  const found = params.q ? searchNames(inCategory, params.q) : inCategory.map((entry) => ({ entry }));
   const groups = params.q
-    ? [["Best match first", found]]
+    ? [[found[0]?.near ? "No such name. The nearest" : "Best match first", found]]
     : [...grouped(found, (hit) => hit.entry.category)].sort(([one], [other]) => (one < other ? -1 : 1));
   return {
     title: "Operators",
@@ -1168,87 +1984,150 @@ async function operatorsPage(series, params) {
         textFilter("Name or alias", params.q),
         choice("category", "Category", [["", "All"], ...distinct(all.map((entry) => entry.category)).sort()], params.category),
       ),
-      found.length ? groups.map(([title, hits]) => h("section.card", h("h2", title), list(hits))) : emptyState("No operator matches."),
+      found.length ? groups.map(([title, hits]) => h("section.card", h("h2", title), hitList(hits))) : emptyState("No operator matches."),
     ],
   };
 }
 
-// The first page: the branch tips, the largest regressions, and where each category moved.
+// The first page: what happened to the models, and the incidents that are still present.
+
+const INCIDENTS_ON_OVERVIEW = 8;
 
 async function overviewPage(series) {
-  const hero = await headline(series);
+  const [base, next] = series.headlinePair();
+  const [compared, faults] = await Promise.all([series.measured.length > 1 && compareBuilds(series, base, next), series.faults()]);
+  const timed = (compared || []).filter((row) => row?.ratio);
+  const models = compared ? modelComparisons(series, compared) : [];
+  const hero = timed.length ? headline(series, timed, models) : plainHeadline(series);
   // The tips of two branches, with nothing else, have no step between them.
   const hasHistory = series.measured.some((build) => build.parent);
-  if (!hasHistory && !series.largest.length) return { content: [hero, series.measured.length > 1 && (await largestDifferences(series))] };
+  if (!hasHistory && !series.largest.length) return { content: [hero, compared && (await largestDifferences(series, compared)), faultCounts(faults)] };
   const heatNote = "Time against the build before, as a geometric mean. A cell leads to its cases.";
   const heat = hasHistory && section("Where each build moved", heatNote, heatMap(series));
-  return { content: [hero, h("div.columns", largestRegressions(series), heat)] };
+  return { content: [hero, presentIncidents(series), h("div.columns", heat, h("div", faultCounts(faults), models.length && section("All cases", null, ratioFigure(series, timed, 350))))] };
 }
 
-async function headline(series) {
-  const { cases, operators } = series.overview;
-  const scope = `${counted(cases, "case")} of ${counted(operators, "operator")}`;
-  if (series.measured.length < 2) {
-    const title = series.measured.length ? `Only ${series.measured[0].label} is measured so far` : "Only bisections are stored so far";
-    const advice = ["Record more builds with ", h("code", "mxbench run ALL"), " to see what changed."];
-    return heading(title, h("a", { href: href("operators") }, scope), ". ", advice);
-  }
-  const [base, next] = series.headlinePair();
-  const rows = (await judgeBuilds(series, base.build, next.build)).filter((row) => row?.ratio);
-  const name = ({ branch, build }) => (branch ? h("span.build", branch, " ", h("span.soft", `(${build.label})`)) : build.label);
-  if (!rows.length) return heading(["No case has a time on both ", name(next), " and ", name(base)], `${scope}.`);
+/** For each model that both builds ran, its cases with their rows of the comparison. */
+function modelComparisons(series, compared) {
+  const all = series.models.filter((model) => model.kind === "model").map((model) => model.cases.map((item) => ({ ...compared[item.index], case: item })));
+  return all.filter((rows) => rows.some((row) => row.ratio));
+}
 
-  const comparison = { base: base.build.name, new: next.build.name };
+function scopeWords(series) {
+  const models = series.models.filter((model) => model.kind === "model").length;
+  const { operators, cases } = series.overview;
+  return `${counted(cases, "case")} of ${[models && counted(models, "model"), (operators || !models) && counted(operators, "operator")].filter(Boolean).join(" and ")}`;
+}
+
+function plainHeadline(series) {
+  const [base, next] = series.headlinePair();
+  if (series.measured.length > 1) return heading(["No case has a time on both ", buildTitle(next), " and ", buildTitle(base)], `${scopeWords(series)}.`);
+  const title = series.measured.length ? `Only ${series.measured[0].label} is measured so far` : "Only bisections are stored so far";
+  const advice = ["Record more builds with ", h("code", "mxbench run ALL"), " to see what changed."];
+  return heading(title, h("a", { href: href("operators") }, scopeWords(series)), ". ", advice);
+}
+
+function headline(series, rows, models) {
+  const [base, next] = series.headlinePair();
   const count = (verdict, order) => {
     const number = countOf(rows, verdict);
     const text = `${verdict} in ${verdict === "slower" ? counted(number, "case") : whole(number)}`;
-    return h(`a.${tone(verdict === "slower")}`, { href: href("compare", { ...comparison, verdict, order }) }, text);
+    return h(`a.${tone(verdict === "slower")}`, { href: href("compare", { base: base.name, new: next.name, verdict, order }) }, text);
   };
+  const tally = [count("slower"), " and ", count("faster", "up"), "."];
   const median = medianRatio(rows);
   const unpaired = rows.filter((row) => !row.paired).length;
+  const { present } = series.overview.incidentCounts;
+  const modelsThatAre = (verdict) => models.filter((own) => countOf(own, verdict)).length;
+  const modelTally = [" runs ", h("span.worse.tight", `${modelsThatAre("slower")} of ${counted(models.length, "model")} slower`), " in some mode, and ", h("span.better.tight", `${modelsThatAre("faster")} faster`), "."];
   return h(
     "div.hero",
     h(
       "div",
-      h("p.eyebrow", `${scope} on ${counted(series.measured.length, "build")}`),
-      h("h1", "Against ", name(base), ", ", name(next), " is ", count("slower"), " and ", count("faster", "up"), "."),
+      h("p.eyebrow", `${scopeWords(series)} on ${counted(series.measured.length, "build")} · ${series.description}`),
+      h("h1", "Against ", buildTitle(base), ", ", buildTitle(next), models.length ? modelTally : [" is ", tally]),
       h(
         "p.lead",
+        models.length && ["In all, it is ", tally, " "],
         `Of the ${counted(rows.length, "case")} that both run, the median one is `,
         factor(median) < 1.005 ? "unchanged." : `${ratioWords(median)}.`,
         unpaired && [" ", h("span.badge.unpaired", { title: BASES.unpaired[1] }, `? ${whole(unpaired)} unconfirmed`)],
       ),
       h(
         "p.buttons",
-        series.builds.some((build) => build.parent) && h("a.button.primary", { href: href("changes") }, "See the regressions"),
-        h("a.button", { href: href("compare", comparison) }, "Compare case by case"),
+        h("a.button.primary", { href: href("releases") }, "Choose a release"),
+        present && h("a.button", { href: href("incidents", { state: "present" }) }, `${counted(present, "incident")} still present`),
+        h("a.button", { href: href("compare", { base: base.name, new: next.name }) }, "Compare"),
       ),
+      modelsElsewhere(series, ""),
     ),
-    h(
-      "figure.card",
-      h("figcaption", `Cases by their time on ${next.build.label} over that on ${base.build.label}`),
-      ratioChart(rows, innerWidth < 600 ? 350 : 540),
-    ),
+    models.length ? modelFigure(base, next, models) : ratioFigure(series, rows, innerWidth < 600 ? 350 : 540),
   );
 }
 
-function largestRegressions(series) {
-  const { lasting } = series.overview;
-  if (!lasting) return section("Largest regressions still present", null, emptyState("None in these results."));
-  const all = h("a", { href: href("changes", { state: "present", view: "ranked" }) }, `All ${whole(lasting)} still present →`);
-  const note = "With 95% intervals. At most two of a category and build.";
-  return section("Largest regressions still present", note, h("div.card.flush", stepList(series, series.largest, true), h("p.more", all)));
+function ratioFigure(series, rows, width) {
+  const [base, next] = series.headlinePair();
+  return h("figure.card", h("figcaption", `Cases by their time on ${next.label} over that on ${base.label}`), ratioChart(rows, width));
+}
+
+function modelFigure(base, next, models) {
+  const present = (field) => distinct(models.flat().map((row) => row.case[field]));
+  const [passes, modes] = [Object.keys(PASS_WORDS).filter((pass) => present("pass").includes(pass)), MODES.filter((mode) => present("mode").includes(mode))];
+  const cell = (row) => {
+    if (!row?.verdict) return h("td.void", h("span", "–"));
+    const changed = ["slower", "faster"].includes(row.verdict);
+    const meaning = `${row.case.operator}, ${row.case.mode}: ${changed ? ratioWords(row.ratio) : row.verdict}${row.ratio ? `, from ${duration(row.base.seconds)} to ${duration(row.next.seconds)}` : ""}`;
+    const text = changed ? `${arrow(row.ratio > 1)}${decimals(factor(row.ratio))}${row.paired ? "" : "?"}` : ({ "no clear change": "≈", "only on one": "–", conflicting: "?", failed: "fails", "starts to leak": "leaks" }[row.verdict] ?? "·");
+    return h(changed ? `td.${tone(row.ratio > 1)}${heatLevel(row.ratio)}` : ["failed", "starts to leak"].includes(row.verdict) ? "td.faulty" : "td.worse0", h("a", { href: operatorHref(row.case), title: meaning, "aria-label": meaning }, text));
+  };
+  const rows = models.map((own) => {
+    const name = own[0].case.operator;
+    const cells = passes.flatMap((pass) => modes.map((mode) => cell(own.find((row) => row.case.pass === pass && row.case.mode === mode))));
+    return h("tr", h("th", { scope: "row" }, h("a", { href: href("model", { name }) }, name)), cells);
+  });
+  const head = h(
+    "thead",
+    h("tr", h("td"), passes.map((pass) => h("th.branch.branch0", { colspan: modes.length, scope: "colgroup" }, PASS_WORDS[pass]))),
+    h("tr", h("td"), passes.map(() => modes.map((mode) => h("th", { scope: "col" }, mode === "imperative" && innerWidth < 600 ? h("abbr", { title: mode }, "imp.") : mode)))),
+  );
+  return h(
+    "figure.card",
+    h("figcaption", `Models on ${next.label} against ${base.label}`),
+    scroller("Models", h("table.heat.models", head, h("tbody", rows)), "bare"),
+    h("ul.legend", h("li", h("span.worse", "▲"), "times slower"), h("li", h("span.better", "▼"), "times faster"), h("li", "≈ no clear change")),
+  );
+}
+
+function presentIncidents(series) {
+  const incidents = series.leadingIncidents().slice(0, INCIDENTS_ON_OVERVIEW);
+  const { lasting, incidentCounts } = series.overview;
+  const cases = h("a", { href: href("changes", { state: "present", view: "ranked" }) }, `${counted(lasting, "regression")}, case by case →`);
+  if (!incidents.length) {
+    const list = lasting ? h("div.card.flush", stepList(series, series.largest, { today: true }), h("p.more", cases)) : emptyState("None in these results.");
+    return section("Largest regressions still present", null, list);
+  }
+  const all = h("a", { href: href("incidents", { state: "present" }) }, `All ${counted(incidentCounts.present, "incident")} still present →`);
+  const title = h("div.toolbar", h("div", h("h2", "Incidents still present"), h("p.note.flat", "Changes that share a build and a cause, the most harmful first.")), evidenceLegend());
+  return h("section", title, h("div.card.flush", incidentList(incidents), h("p.more.apart", all, cases)));
+}
+
+function faultCounts(faults) {
+  const links = Object.entries(FAULT_LISTS).map(([measure, [, noun]]) => {
+    const count = faults[measure].length;
+    return h("a.card", { href: href("changes", { measure }) }, h("b", whole(count)), ` ${noun}${count === 1 ? "" : "s"}`);
+  });
+  return section("Beyond speed", "On any of the builds.", h("div.counts", links));
 }
 
 /** In place of steps, where no stored build descends from another. */
-async function largestDifferences(series) {
-  const [before, after] = series.headlinePair().map((tip) => tip.build);
-  const [cases, judged] = await Promise.all([series.cases(), judgeBuilds(series, before, after)]);
+async function largestDifferences(series, judged) {
+  const [before, after] = series.headlinePair();
+  const cases = await series.cases();
   const list = (verdict) => {
     const differences = judged.flatMap((row, index) => {
       if (row?.verdict !== verdict) return [];
       const [item, basis] = [cases[index], row.paired ? "paired" : "unpaired"];
-      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, fates: [], href: operatorHref(item) };
+      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, persistence: [], href: operatorHref(item) };
     });
     const worst = [...grouped(differences.sort(largestFirst), (one) => one.case.operator).values()].map(([first]) => first);
     const content = worst.length ? h("div.card.flush", stepList(series, worst.slice(0, 10))) : emptyState("None.");
@@ -1261,11 +2140,210 @@ async function largestDifferences(series) {
   ];
 }
 
+// Choosing a release: the builds ranked for each model, and for the operators that the visitor picks.
+
+const USUAL_OPERATORS = ["nd.Convolution", "nd.BatchNorm", "nd.Pooling", "nd.FullyConnected"];
+// An address leaves out what is empty, so an empty set of operators needs a spelling.
+const NO_OPERATORS = "-";
+
+async function releasesPage(series, params) {
+  const hasModels = series.models.length > 0;
+  const forModels = hasModels && params.for !== "operators" && !params.ops;
+  const subjects = tabs("Subject", [
+    ["For a model", href("releases"), forModels],
+    ["For a set of operators", href("releases", { for: "operators" }), !forModels],
+  ]);
+  const command = ["mxbench model resnet18_v1 --on", distinct(series.headlinePair().map((build) => build?.ref)).join(","), series.options].join(" ").trim();
+  const note = "Operators hand each other layouts, so only the whole model tells. This takes a name from the model zoo, an exported graph, or a Python function.";
+  return {
+    title: "Choose a release",
+    content: [
+      heading("Choose a release", "Which build runs your work fastest, on this machine."),
+      modelsElsewhere(series, "releases"),
+      hasModels && h("div.toolbar", subjects, forModels && passTabs(["forward", "train"], params.pass === "train" ? "train" : "forward")),
+      forModels ? modelRankings(series, params.pass === "train" ? "train" : "forward") : await operatorRanking(series, params),
+      series.measured.length && section("For your own model", note, commandBlock(command)),
+    ],
+  };
+}
+
+function modelRankings(series, pass) {
+  const part = (kind, title, note) => {
+    const groups = series.models.filter((model) => model.kind === kind).map((model) => model.cases.filter((item) => item.pass === pass && item.ranking.length));
+    return groups.some((cases) => cases.length) && section(title, note, rankingMatrix(series, title, groups));
+  };
+  const parts = [
+    part("model", "Models", `Each build's time over that of the fastest. ${STANDING_WORDS}`),
+    part("chain", "Chains of operators", "A few operators in a row, which show what the layout between them costs."),
+  ];
+  return parts.some(Boolean) ? parts : emptyState(`No model was measured in ${PASS_WORDS[pass].toLowerCase()}.`);
+}
+
+/** `groups` hold the cases of one model each. */
+function rankingMatrix(series, label, groups) {
+  const cell = (item, build) => {
+    const place = item.ranking.find((one) => one.build === build);
+    const meaning = `${build.label}: ${pointWords(item.points[build.index], "time")}`;
+    if (!place) return h("td.void", { title: meaning }, h("span", item.points[build.index]?.status === "failed" ? "fails" : "–"));
+    const figure = decimals(place.ratio);
+    const [style, text] = {
+      best: ["best", `★ ${figure}`],
+      unclear: ["worse0", `${figure}?`],
+      leaks: ["faulty", "leaks"],
+      slower: [`worse${heatLevel(place.ratio)}`, figure],
+    }[standing(item, place)];
+    return h(`td.${style}`, { title: meaning }, h("span", text));
+  };
+  const row = (item, index, cases) => {
+    const [{ build: fastest }] = item.ranking;
+    const name = h("a", { href: operatorHref(item) }, h(index ? "b.repeated" : "b", item.operator), " ", caseVariant(item, cases));
+    const best = h("td.fastest", h("span", h("b", fastest.label), " ", h("span.soft", duration(item.points[fastest.index].seconds)), item.points[fastest.index].leaked && h("span.worse", ", leaks")));
+    return h("tr", h("th", { scope: "row" }, name), best, series.measured.map((build) => cell(item, build)));
+  };
+  const head = h("tr", h("td"), h("th.fastest", { scope: "col" }, "Fastest"), series.measured.map((build) => h("th", { scope: "col" }, build.label)));
+  return scroller(label, h("table.heat.matrix", h("thead", head), groups.filter((cases) => cases.length).map((cases) => h("tbody", cases.map(row)))), "plain");
+}
+
+async function operatorRanking(series, params) {
+  const [levels, names] = await Promise.all([series.levels(), searchableNames(series)]);
+  if (!Object.keys(levels).length) return emptyState("These results hold no operator.");
+  const typed = params.ops ? params.ops.split(",").filter((name) => name.trim() && name !== NO_OPERATORS) : USUAL_OPERATORS.filter((path) => levels[path]);
+  const paths = distinct(typed.map((name) => wholeNameHit(names, name)?.path ?? name));
+  const pass = params.pass === "backward" ? "backward" : "forward";
+  const levelOf = (path) => Object.hasOwn(levels, path) && levels[path][pass];
+  const timed = paths.filter(levelOf);
+  const complete = series.measured.filter((build) => timed.every((path) => levelOf(path).seconds[build.index]));
+  const asked = series.build(params.base);
+  const base = complete.includes(asked) ? asked : complete[0];
+  const set = (list) => adjust({ ops: list.join(",") || NO_OPERATORS });
+  const remover = (path) => h("button.button.small", { type: "button", "aria-label": `Remove ${path}`, onclick: () => set(paths.filter((one) => one !== path)) }, operatorName(path), h("span.soft", "\u00a0\u00a0✕"));
+  const notes = [
+    ...paths.filter((path) => !levelOf(path)).map((path) => `${path} is left out: ${names.find((entry) => entry.path === path)?.reason ?? `these results have no ${pass} time of it`}.`),
+    params.base && base && base !== asked && `${params.base} has no time for some of them, so ${base.label} takes its place.`,
+  ].filter(Boolean);
+  return [
+    h(
+      "div.filters",
+      operatorPicker(names.filter((entry) => !entry.isModel), (path) => set([...paths, path])),
+      choice("pass", "Pass", [["", "forward"], "backward"], pass === "backward" ? pass : ""),
+      base && choice("base", "Against", complete.map((build) => [build.name, build.label]), base.name),
+    ),
+    h("p.picked", paths.map(remover)),
+    notes.length && h("p.note", notes.join(" ")),
+    !timed.length ? emptyState("Add the operators that your work spends its time in.") : !base ? emptyState("No build has a time for all of these operators.") : operatorRankingTable(series, timed, levelOf, base),
+  ];
+}
+
+function operatorPicker(names, add) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const input = byId("add-operator");
+    const [best] = input.value.trim() ? searchNames(names, input.value) : [];
+    if (!best) return input.value.trim() && announce("No operator matches");
+    input.value = "";
+    add(best.entry.path);
+  };
+  const input = h("input", { id: "add-operator", list: "operator-names", placeholder: "Such as np.einsum", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const options = h("datalist", { id: "operator-names" }, names.filter((entry) => !entry.reason).map((entry) => h("option", { value: entry.path })));
+  return h("form.picker", { onsubmit }, h("div.field.grow", h("label", { for: input.id }, "Add an operator"), input), options, h("button.button", "Add"));
+}
+
+function operatorRankingTable(series, paths, levelOf, base) {
+  const rows = series.measured.map((build) => {
+    const ratios = paths.map((path) => levelOf(path).seconds[build.index] / levelOf(path).seconds[base.index]);
+    return { build, ratios, together: ratios.every(Boolean) ? geometricMean(ratios) : undefined };
+  });
+  const cell = (ratio, address) => {
+    if (!ratio) return h("td.void", { title: "This build has no time for some of the cases" }, h("span", "–"));
+    return h(`td.${tone(ratio > 1)}${heatLevel(ratio)}`, address ? h("a", { href: address }, plainRatio(ratio)) : h("b", plainRatio(ratio)));
+  };
+  const body = sortedRows(rows, (row) => row.together, true).map(({ build, ratios, together }, index) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, h("span.rank", together && `${index + 1}`), h("b", build.label)),
+      cell(together),
+      ratios.map((ratio, column) => cell(ratio, href("operator", { name: paths[column] }))),
+    ),
+  );
+  const titles = paths.map((path) => h("th", { scope: "col" }, operatorName(path), h("small", counted(levelOf(path).cases, "case"), !levelOf(path).paired && ", unconfirmed")));
+  return [
+    scroller("The builds, fastest first", h("table.heat.matrix.roomy", h("thead", h("tr", h("td"), h("th", { scope: "col" }, "Together"), titles)), h("tbody", body)), "plain"),
+    h("p.note.tail", `Time over that of ${base.label}, so less is faster. Each figure is a geometric mean over the same cases on every build, and “Together” weighs the operators alike.`),
+  ];
+}
+
+// Keeping the visitor's place: across a redraw, and on coming back to a page.
+
+const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
+
+/** What to restore when the visitor comes back. Elements are told by their order, since a view is always drawn alike. */
+function currentPlace() {
+  const main = byId("main");
+  return {
+    scroll: scrollY,
+    open: [...main.querySelectorAll("details")].map((details) => details.open),
+    focus: [...main.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement),
+  };
+}
+
+function restorePlace({ scroll, open, focus }) {
+  const main = byId("main");
+  // The collection is live, so it gains the disclosures that an opened one holds.
+  const all = main.getElementsByTagName("details");
+  for (let index = 0; index < all.length; index++) {
+    all[index].open = Boolean(open[index]);
+    if (open[index]) all[index].dispatchEvent(new Event("toggle"));
+  }
+  (main.querySelectorAll(FOCUSABLE)[focus] ?? main).focus({ preventScroll: true });
+  scrollTo(0, scroll);
+}
+
+/**
+ * Gives `container` new content, but leaves in the document the menu or field that is in use.
+ * A new one would forget the letters typed so far. Returns whether there was such a control.
+ */
+function replaceAroundControl(container, content) {
+  const fresh = h("div", content);
+  const control = document.activeElement;
+  const successor = control.id && control.matches("input, select") && container.contains(control) && fresh.querySelector(`#${CSS.escape(control.id)}`);
+  const pathTo = (node, root) => (node === root ? [] : [...pathTo(node.parentNode, root), node]);
+  const [kept, twins] = successor ? [pathTo(control, container), pathTo(successor, fresh)] : [[], []];
+  if (!successor || kept.length !== twins.length) {
+    container.replaceChildren(...fresh.childNodes);
+    return false;
+  }
+  kept.forEach((node, depth) => {
+    const siblings = [...twins[depth].parentNode.childNodes];
+    const at = siblings.indexOf(twins[depth]);
+    for (const old of [...node.parentNode.childNodes]) if (old !== node) old.remove();
+    node.before(...siblings.slice(0, at));
+    node.after(...siblings.slice(at + 1));
+  });
+  if (control.matches("select")) control.value = successor.value;
+  return true;
+}
+
+/** Leads to a list. If the visitor came from that page, it leads back there, filters and place included. */
+function backLink(page, params, text) {
+  const from = history.state?.from;
+  if (!from || routeOf(from).page !== page) return h("p.eyebrow", h("a", { href: href(page, params) }, `← ${text}`));
+  const onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    history.back();
+  };
+  return h("p.eyebrow", h("a", { href: from, onclick }, "← Back to the list"));
+}
+
 // Every view has an address: #/page?name=value.
 
-function currentRoute() {
-  const [, page, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
+function routeOf(hash) {
+  const [, page, query] = hash.match(/^#?\/?([^?]*)\??(.*)$/);
   return { page, params: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+function currentRoute() {
+  return routeOf(location.hash);
 }
 
 /** Keeps the chosen series, and leaves out what is empty. */
@@ -1283,10 +2361,13 @@ function hrefWith(changes) {
 
 /** For filters: the back button then leaves the page, and does not undo each keystroke. */
 function adjust(changes) {
-  location.replace(hrefWith(changes));
+  // The entry is a new one as to its place, but the visitor still came from the same page.
+  history.replaceState({ from: history.state?.from }, "", hrefWith(changes));
+  return draw();
 }
 
 function operatorHref(item) {
+  if (item.isModel) return href("model", { name: item.operator, case: item.label, pass: item.pass === "train" && "train" });
   return href("operator", { name: item.operator, case: item.label });
 }
 
@@ -1294,36 +2375,26 @@ function stepHref({ case: item, after, kind }) {
   return href("change", { name: item.operator, benchmark: item.benchmark, case: item.label, build: after.name, kind });
 }
 
-// Finding an operator by its name or an alias.
+// The search field: an operator or a model, by its name or an alias.
 
 const MOST_SUGGESTIONS = 10;
 
-/** Best first. `batch_norm` finds `BatchNorm`, and `mx.np.sum` finds `np.sum`. */
-function searchOperators(operators, query) {
-  const plain = (text) => text.toLowerCase().replace(/^(mx|mxnet)\./, "").replace(/[_\s]/g, "");
-  const wanted = plain(query.trim());
-  const rankOf = (name) => {
-    const [full, last] = [plain(name), plain(name.split(".").at(-1))];
-    return [full === wanted, last === wanted, last.startsWith(wanted), full.includes(wanted), true].indexOf(true);
-  };
-  const hits = operators.map((entry) => {
-    const names = [entry.path, ...entry.aliases];
-    const ranks = names.map(rankOf);
-    const rank = Math.min(...ranks);
-    const place = ranks.indexOf(rank);
-    return { entry, rank, alias: place > 0 && names[place] };
-  });
-  return hits
-    .filter((hit) => hit.rank < 4)
-    .sort((one, other) => one.rank - other.rank || !!one.alias - !!other.alias || one.entry.path.length - other.entry.path.length);
+function entryHref(entry) {
+  return href(entry.isModel ? "model" : "operator", { name: entry.path });
 }
 
 function hitWords({ entry, alias }) {
   return [
     operatorName(entry.path),
     alias && h("span.soft", ` as ${alias}`),
+    entry.isModel && [" ", h("span.badge", "model")],
+    entry.reason && h("small.soft.reason", `No cases: ${entry.reason}`),
     entry.worst && [" ", h("small.worse", `▲${times(entry.worst)}`)],
   ];
+}
+
+function hitList(hits) {
+  return h("ul.names", hits.map((hit) => h("li", h("a", { href: entryHref(hit.entry) }, hitWords(hit)))));
 }
 
 function installSearch() {
@@ -1334,15 +2405,16 @@ function installSearch() {
   const draw = (open) => {
     const option = (hit, index) =>
       h("li", { id: `hit-${index}`, role: "option", "aria-selected": String(index === active), onclick: () => choose(hit) }, hitWords(hit));
-    list.replaceChildren(...(hits.length ? hits.map(option) : [h("li.soft", "No operator matches")]));
+    const caption = hits.length ? hits[0].near && "No such name. The nearest:" : "No operator or model matches";
+    list.replaceChildren(...(caption ? [h("li.soft", { role: "presentation" }, caption)] : []), ...hits.map(option));
     list.hidden = !open;
     input.setAttribute("aria-expanded", open);
     if (open && hits.length) input.setAttribute("aria-activedescendant", `hit-${active}`);
     else input.removeAttribute("aria-activedescendant");
   };
   const find = async () => {
-    const operators = (await (await chosenSeries())?.operators()) ?? [];
-    hits = input.value.trim() ? searchOperators(operators, input.value).slice(0, MOST_SUGGESTIONS) : [];
+    const names = await searchableNames(await chosenSeries());
+    hits = input.value.trim() ? searchNames(names, input.value).slice(0, MOST_SUGGESTIONS) : [];
   };
   const suggest = async () => {
     await find();
@@ -1352,7 +2424,7 @@ function installSearch() {
   const choose = (hit) => {
     input.value = "";
     input.blur();
-    location.hash = href("operator", { name: hit.entry.path });
+    location.hash = entryHref(hit.entry);
   };
 
   input.addEventListener("input", suggest);
@@ -1383,44 +2455,44 @@ function installSearch() {
 // A step as a row of a list.
 
 const BASES = {
-  bisected: ["✓ Bisected", "Bisection confirmed it in fresh processes."],
+  bisected: ["Confirmed", "mxbench bisect measured it again, in fresh processes."],
   paired: ["Paired", "The two builds took turns on one core. Bisection has not checked it."],
   unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
 };
 
-function lastingFates(step, branch) {
-  return step.fates.filter((fate) => ["present", "reduced"].includes(fate.state) && (!branch || fate.branch === branch));
+function lastingOn(step, branch) {
+  return step.persistence.filter((kept) => ["present", "reduced"].includes(kept.state) && (!branch || kept.branch === branch));
 }
 
 function isPresent(step, branch) {
-  return lastingFates(step, branch).length > 0;
+  return lastingOn(step, branch).length > 0;
 }
 
-/** Ranks steps that are still present by what is left of them. */
+/** The ratio that is left of a step that is still present, on the branch that keeps most of it. */
+function ratioLeft(step, branch) {
+  if (step.kind === "time" && !branch) return step.left;
+  // A later step in the same direction is not this one's fault.
+  const left = lastingOn(step, branch).map((kept) => (kept.ratio && stepFactor(kept) < stepFactor(step) ? kept : step));
+  return left.sort((one, other) => stepFactor(other) - stepFactor(one))[0]?.ratio;
+}
+
 function mostLeftFirst(branch) {
-  const left = (step) => Math.max(...lastingFates(step, branch).map((fate) => stepFactor(fate.state === "reduced" ? fate : step)));
-  return (one, other) => largestFirst(one, other, left);
+  return (one, other) => largestFirst(one, other, (step) => stepFactor({ ratio: ratioLeft(step, branch) }));
 }
 
-function fateWords(step, fate) {
+function persistenceWords(step, kept) {
   return {
     present: "still present",
-    reduced: fate.ratio && `down to ${times(fate.ratio)} by ${fate.build?.label}`,
-    undone: `${step.worse ? "fixed" : "lost"} in ${fate.build?.label}`,
-    faded: `gone by ${fate.build?.label}`,
-    gone: `does not run on ${fate.build?.label}`,
-  }[fate.state];
+    reduced: kept.ratio && `down to ${times(kept.ratio)} by ${kept.build?.label}`,
+    undone: `${step.worse ? "fixed" : "lost"} in ${kept.build?.label}`,
+    faded: `gone by ${kept.build?.label}`,
+    gone: `does not run on ${kept.build?.label}`,
+  }[kept.state];
 }
 
-function fateLines(step) {
-  const outcomes = distinct(step.fates.map((fate) => fateWords(step, fate)));
-  return outcomes.length === 1 ? outcomes : step.fates.map((fate) => `${fate.branch}: ${fateWords(step, fate)}`);
-}
-
-/** Nothing if every branch keeps all of it. */
-function whereItLasts(step) {
-  if (step.fates.every((fate) => fate.state === "present")) return null;
-  return lastingFates(step).map((fate) => `${fate.state === "reduced" ? `${times(fate.ratio)} left` : "still"} on ${fate.branch}`).join(", ");
+function persistenceLines(step) {
+  const outcomes = distinct(step.persistence.map((kept) => persistenceWords(step, kept)));
+  return outcomes.length === 1 ? outcomes : step.persistence.map((kept) => `${kept.branch}: ${persistenceWords(step, kept)}`);
 }
 
 function basisBadge(step) {
@@ -1434,10 +2506,11 @@ function operatorName(path) {
 }
 
 function caseName(item) {
-  return [operatorName(item.operator), item.backward && [" ", h("span.badge", "backward")]];
+  return [operatorName(item.operator), item.pass !== "forward" && [" ", h("span.badge", item.pass === "train" ? "training" : item.pass)]];
 }
 
 function stepSize(step) {
+  if (step.kind === "conflict") return h("span.size.soft", stepWords(step));
   return h(`span.size.${tone(step.worse)}`, `${arrow(step.worse)} ${stepWords(step)}`);
 }
 
@@ -1445,25 +2518,38 @@ function stepSpan(step) {
   return `${step.before.label} → ${step.after.label}`;
 }
 
-/** A brief row leaves out what a narrow column has no room for. */
-function stepRow(series, step, brief) {
+/** The first size is told only where it differs by more than noise would. */
+function todayWords(left, first) {
+  return first && factor(left / first) >= 1 + site.rules.leastStep ? `today; ${times(first)} at first` : "today";
+}
+
+/** With `today`, the size is what is left on `branch`, or on any: a list prints the figure that it is ordered by. */
+function stepRow(series, step, { today, branch }) {
   const command = series.command("compare", step.before, step.after, step.case);
+  const ratio = (today && ratioLeft(step, branch)) || step.ratio;
+  const below =
+    ratio && times(ratio) !== times(step.ratio ?? 1)
+      ? h("small", todayWords(ratio, step.ratio))
+      : step.leaked
+        ? h("small", `${byteSize(step.leaked)} a call`)
+        : step.interval && step.ratio && h("small", { title: "95% interval" }, intervalWords(step));
   const notes = [
     stepSpan(step),
-    ...(brief ? [whereItLasts(step), step.basis === "unpaired" && basisBadge(step)] : fateLines(step)),
+    ...persistenceLines(step),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
+    step.conflict && step.ratio && h("span.badge.notable", { title: step.conflict }, "size disputed"),
   ];
   return h(
     "li.step",
-    h("div.magnitude", stepSize(step), step.interval && h("small", { title: "95% interval" }, intervalWords(step))),
-    h(`a.subject.${step.kind}`, { href: step.href ?? stepHref(step) }, h("span", caseName(step.case)), h("span.case", { title: brief && step.case.label }, step.case.label)),
+    h("div.magnitude", stepSize({ ...step, ratio }), below),
+    h(`a.subject.${step.kind}`, { href: step.href ?? stepHref(step) }, h("span", caseName(step.case)), h("span.case", step.case.label)),
     h("div.when", notes.filter(Boolean).map((note) => h("span", note))),
-    !brief && h("div.actions", basisBadge(step), command && copyButton(command, "Copy command")),
+    h("div.actions", basisBadge(step), command && copyButton(command, "Copy command")),
   );
 }
 
-function stepList(series, steps, brief = false) {
-  return h(brief ? "ol.steps.brief" : "ol.steps", steps.map((step) => stepRow(series, step, brief)));
+function stepList(series, steps, style = {}) {
+  return h("ol.steps", steps.map((step) => stepRow(series, step, style)));
 }
 
 // Controls and blocks that several pages use. A control's id lets it keep the focus when its page is redrawn.
@@ -1480,9 +2566,9 @@ function emptyState(...content) {
   return h("div.empty", content);
 }
 
-function notFound(what) {
-  const advice = ["Try the ", h("a", { href: href("operators") }, "list of operators"), "."];
-  return { title: "Not found", content: heading("Not found", `${what} `, advice) };
+function notFound(what, more, [page, list] = ["operators", "list of operators"]) {
+  const advice = ["Try the ", h("a", { href: href(page) }, list), "."];
+  return { title: "Not found", isMissing: true, content: [heading("Not found", `${what} `, advice), more] };
 }
 
 /** `options` are values, or pairs of a value and its text. */
@@ -1493,32 +2579,6 @@ function choice(name, label, options, chosen, onchange = (value) => adjust({ [na
   const items = pairs.map(([value, text]) => h("option", { value, selected: value === (chosen ?? "") }, text));
   const select = h("select", { id: `choose-${name}`, onchange: (event) => onchange(event.target.value) }, items);
   return h("div.field", h("label", { for: select.id }, label), select);
-}
-
-function textFilter(label, value) {
-  const oninput = (event) => adjust({ q: event.target.value });
-  const input = h("input", { id: "choose-q", type: "search", value, oninput, autocomplete: "off", spellcheck: "false" });
-  return h("div.field.grow", h("label", { for: input.id }, label), input);
-}
-
-function caseFilters(cases, params) {
-  const any = (name, label, values) => choice(name, label, [["", "All"], ...values], params[name]);
-  const present = (name) => distinct(cases.map((item) => item[name])).sort();
-  return [
-    any("category", "Category", present("category")),
-    any("api", "API", present("api")),
-    any("pass", "Pass", ["forward", "backward"]),
-    textFilter("Operator or case", params.q),
-  ];
-}
-
-function passesFilters(item, params) {
-  const words = (params.q ?? "").toLowerCase().split(/\s+/);
-  const text = `${item.operator} ${item.label}`.toLowerCase();
-  return (
-    ["category", "api", "pass"].every((name) => !params[name] || item[name] === params[name]) &&
-    words.every((word) => text.includes(word))
-  );
 }
 
 /** `items` are [text, address, whether it is the current one]. */
@@ -1542,8 +2602,8 @@ function paged(items, size, params) {
 }
 
 /** Scrolls sideways where it does not fit, by keyboard too. */
-function scroller(label, content) {
-  return h("div.scroller", { role: "region", "aria-label": label, tabindex: 0 }, content);
+function scroller(label, content, style) {
+  return h("div.scroller", { class: style, role: "region", "aria-label": label, tabindex: 0 }, content);
 }
 
 /** A header that starts with ">" marks a column of numbers. */
@@ -1554,8 +2614,12 @@ function table(label, headers, rows) {
   return scroller(label, h("table", h("thead", h("tr", head)), h("tbody", body)));
 }
 
-function facts(pairs) {
-  return h("dl.facts", pairs.filter((pair) => pair?.[1]).map(([term, value]) => [h("dt", term), h("dd", value)]));
+function chips(texts) {
+  return texts?.length ? h("span.chips", texts.map((text) => h("span.chip", text))) : null;
+}
+
+function facts(pairs, style) {
+  return h("dl.facts", { class: style }, pairs.filter((pair) => pair?.[1]).map(([term, value]) => [h("dt", term), h("dd", value)]));
 }
 
 /** Its content is made when it is first opened. */
@@ -1589,12 +2653,22 @@ function commandBlock(text) {
   return h("div.command", h("code", text), copyButton(text));
 }
 
+/** Where these results have no models and others do, the way to the same page of those. */
+function modelsElsewhere(series, page) {
+  const other = !series.hasModels && site.series.find((one) => one.hasModels);
+  return other && h("p", "These results have no models. See ", h("a", { href: href(page, { series: other.name }) }, `the models on ${seriesWords(other)}`), ".");
+}
+
 // Draws the page that the address names.
 
 const SITE_TITLE = document.title;
 // `under` is the tab of a page that has none of its own. `bare` pages need no results.
 const PAGES = new Map([
   ["", { tab: "Overview", draw: overviewPage }],
+  ["incidents", { tab: "Incidents", draw: incidentsPage }],
+  ["incident", { under: "incidents", draw: incidentPage }],
+  ["releases", { tab: "Choose a release", draw: releasesPage }],
+  ["model", { under: "releases", draw: modelPage }],
   ["changes", { tab: "Changes", draw: changesPage }],
   ["change", { under: "changes", draw: changePage }],
   ["operators", { tab: "Operators", draw: operatorsPage }],
@@ -1605,8 +2679,10 @@ const PAGES = new Map([
   ["asv", { tab: "asv", draw: asvPage, bare: true }],
 ]);
 
-const scrollPositions = new Map();
+// For each entry of the browser's history that was left, the visitor's place in it.
+const places = new Map();
 let drawn = null;
+let latestDraw = 0;
 
 function chosenSeries() {
   const wanted = currentRoute().params.series;
@@ -1622,71 +2698,79 @@ async function viewOf({ page, params }, series) {
   return { content: [heading("No results yet", "Record some, and publish again:"), commandBlock("mxbench run ALL --tier quick && asv publish")] };
 }
 
+/** An address that names no machine may date from when another one came first. */
+async function seriesHolding(route) {
+  for (const about of route.params.series ? [] : site.series.slice(1)) {
+    if (!(await viewOf(route, await Series.open(about))).isMissing) return about;
+  }
+  return null;
+}
+
 function drawFrame({ page, params }, series) {
   const current = PAGES.get(page)?.under ?? page;
-  const links = [...PAGES].filter(([, entry]) => entry.tab);
+  const links = [...PAGES].filter(([name, entry]) => entry.tab && (name !== "asv" || hasAsvViews));
   byId("home").href = href("");
   byId("pages").replaceChildren(...links.map(([name, { tab }]) => h("a", { href: href(name), "aria-current": name === current && "page" }, tab)));
 
-  const words = (one) => `${one.machine}: ${settingsWords(one.settings)}`;
-  const isAmbiguous = (one) => site.series.some((other) => other !== one && words(other) === words(one));
-  const options = site.series.map((one) => [one.name, words(one) + (isAmbiguous(one) ? ` (${one.series})` : "")]);
+  const options = site.series.map((one) => [one.name, seriesWords(one)]);
   const onchange = (name) => (location.hash = hrefWith({ series: name }));
   const canChoose = options.length > (series ? 1 : 0);
-  byId("series").replaceChildren(canChoose ? choice("series", "Machine and settings", options, series?.name ?? params.series, onchange) : "");
+  replaceAroundControl(byId("series"), canChoose && choice("series", "Machine and settings", options, series?.name ?? params.series, onchange));
 
-  const where = series && `Measured on ${series.machine} (${settingsWords(series.settings)}). `;
-  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", h("a", { href: href("asv") }, "asv"), "."));
+  const where = series && `Measured on ${seriesWords(series)}. `;
+  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", hasAsvViews ? h("a", { href: href("asv") }, "asv") : "asv", "."));
 }
 
 async function draw() {
-  const [hash, route] = [location.hash, currentRoute()];
+  const [hash, route, turn] = [location.hash, currentRoute(), ++latestDraw];
+  const main = byId("main");
+  // Only an entry that was drawn before has a key: back, forward and reload lead to those.
+  const { key = `${Date.now()}-${turn}`, from = history.state ? null : drawn?.hash, place = null } = history.state ?? {};
+  history.replaceState({ key, from, place }, "");
+  if (drawn) places.set(drawn.key, currentPlace());
+  main.setAttribute("aria-busy", "true");
   let series;
   let view;
   try {
-    site ??= await load("index");
+    if (!site) [site, hasAsvViews] = await Promise.all([load("index"), findAsvViews()]);
     series = await chosenSeries();
     view = await viewOf(route, series);
+    const holder = view.isMissing && (await seriesHolding(route));
+    if (holder && turn === latestDraw) return adjust({ series: holder.name });
   } catch (error) {
     console.error(error);
     view = { title: "Error", content: heading("This page could not be drawn", error.message) };
   }
-  if (hash !== location.hash) return; // The visitor has moved on.
+  if (turn !== latestDraw) return; // The visitor has moved on.
 
   const focused = document.activeElement;
-  if (drawn) scrollPositions.set(drawn.hash, scrollY);
+  const earlier = places.get(key) ?? place;
   if (site) drawFrame(route, series);
-  const main = byId("main");
-  main.replaceChildren();
-  fill(main, { "data-view": hash }, [view.content]);
+  if (earlier || route.page !== drawn?.page) main.replaceChildren();
+  const isInUse = replaceAroundControl(main, view.content) || byId("series").contains(focused);
+  fill(main, { "data-view": hash, "aria-busy": "false" }, []);
   document.title = view.title ? `${view.title} · ${SITE_TITLE}` : SITE_TITLE;
 
-  // A control that was in use is still there, so this is the same view under other filters.
+  // A tab or button that was in use is still there, so this is the same view under other filters.
   const successor = focused.id && !focused.isConnected && route.page === drawn?.page && byId(focused.id);
-  if (successor) {
-    keepUsing(focused, successor);
-  } else {
+  if (earlier) {
+    restorePlace(earlier);
+  } else if (successor) {
+    successor.focus({ preventScroll: true });
+  } else if (!isInUse) {
     if (drawn && focused !== byId("search")) main.focus({ preventScroll: true });
-    // Only an entry that the back or forward button leads to has a state yet.
-    if (history.state) scrollTo(0, scrollPositions.get(hash) ?? 0);
-    else if (view.target) view.target.scrollIntoView();
+    if (view.target) view.target.scrollIntoView();
     else scrollTo(0, 0);
   }
-  history.replaceState("seen", "");
-  drawn = { hash, page: route.page };
-}
-
-function keepUsing(old, control) {
-  control.focus({ preventScroll: true });
-  if (control.matches("input")) {
-    // More may have been typed while the page was drawn.
-    control.value = old.value;
-    control.setSelectionRange(old.selectionStart, old.selectionEnd);
-  }
+  drawn = { hash, key, page: route.page };
 }
 
 history.scrollRestoration = "manual";
 byId("skip").addEventListener("click", () => byId("main").focus());
+// A link to another site unloads this script, so the place goes into the browser's history too.
+document.addEventListener("click", (event) => {
+  if (event.target.closest("a[href]")) history.replaceState({ ...history.state, place: currentPlace() }, "");
+});
 window.addEventListener("hashchange", draw);
 draw().then(() => site && installSearch());
 })();

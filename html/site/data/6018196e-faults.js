@@ -1,0 +1,1 @@
+mxbenchData("6018196e-faults",{"outputs":[],"leaks":[[1,11,40960],[4,11,40960]],"failures":[]});

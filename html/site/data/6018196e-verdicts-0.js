@@ -1,0 +1,1 @@
+mxbenchData("6018196e-verdicts-0",{});

@@ -1,0 +1,1 @@
+mxbenchData("7c35ca40-verdicts-0",{});

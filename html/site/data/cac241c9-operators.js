@@ -1,0 +1,1 @@
+mxbenchData("cac241c9-operators",[]);
