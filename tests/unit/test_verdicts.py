@@ -66,7 +66,7 @@ def test_a_change_that_fresh_processes_do_not_repeat_is_not_reported():
 
 def test_a_kernel_that_is_fast_in_only_some_processes_is_no_gain():
     fast_in = {0, 3, 4, 5, 7, 8, 10, 11, 12}
-    (trial,) = judged([lambda generation: -1.6 * (generation in fast_in)])
+    (trial,) = judged([lambda generation: -1.6 * (generation % 13 in fast_in)])
     assert trial.p_value < 0.01
     assert trial.verdict == "inconclusive"
 
@@ -105,7 +105,7 @@ def test_wild_noise_is_inconclusive():
     assert {(t.verdict, Judge(trials).doubt(t)) for t in trials} == {("inconclusive", "noise")}
 
 
-@given(st.lists(st.floats(-1, 1), min_size=20, max_size=20))
+@given(st.lists(st.floats(-1, 1), min_size=34, max_size=34))
 def test_swapping_the_builds_mirrors_the_verdict(values):
     (one,), (other,) = judged([values.__getitem__]), judged([lambda index: -values[index]])
     assert {"slower": "faster", "faster": "slower"}.get(one.verdict, one.verdict) == other.verdict
@@ -156,3 +156,15 @@ def test_builds_of_like_speed_share_a_pace_and_short_calls_get_a_lead_in():
 @pytest.mark.parametrize(("slow", "lead_in"), [(0.0003, 3), (0.0006, 3), (0.00125, 6), (1.0, 12)])
 def test_a_much_faster_build_leads_in_for_as_long_as_the_other_one_calls(slow, lead_in):
     assert turns.paces({"fast": 0.0002, "slow": slow})["fast"].lead_in == lead_in
+
+
+def test_slowdowns_are_still_found_where_every_case_is_noisy():
+    rng = random.Random(0)
+    slowed, untouched = [Trial() for _ in range(100)], [Trial() for _ in range(100)]
+    judge = Judge(slowed + untouched)
+    while pending := [trial for trial in slowed + untouched if not trial.verdict]:
+        for trial in pending:
+            trial.log_ratios.append(rng.gauss(0.11 if trial in slowed else 0, 0.06))
+        judge.review()
+    assert sum(trial.verdict == "slower" for trial in slowed) >= 80
+    assert {trial.verdict for trial in untouched} <= {"same", "inconclusive"}

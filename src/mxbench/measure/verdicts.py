@@ -24,7 +24,10 @@ Doubt = Literal["threshold", "noise", "stopped"]
 FALSE_DISCOVERY_RATE = 0.01
 LEAST_SCREENINGS, _MOST_SCREENINGS = 3, 16
 # The numbers of confirming generations at which a suspect is tested. More effort adds later ones.
-_LOOKS, _LATER_LOOKS = (3, 5, 8), (12, 18, 27)
+_LOOKS, _LATER_LOOKS = (3, 5, 8), (12, 18, 27, 40, 60)
+# A suspect that noise keeps unconfirmed, though it lies well beyond the threshold, gets this many
+# more looks. They have this share of the chance to err.
+_EXTRA_LOOKS, _SHARE_OF_EXTRA_LOOKS = 2, 0.2
 _MOST_EFFORT = 4.0
 # A change that is known to lie below this many thresholds, and to either side of one, is given up
 # after this many generations: only very many more would place it.
@@ -71,6 +74,7 @@ class Judge:
         self._limit = math.log1p(threshold)
         self._typical = self._least_typical = LEAST_TYPICAL_SPREAD / self.effort
         self._looks = _LOOKS + tuple(n for n in _LATER_LOOKS if n <= _LOOKS[-1] * self.effort)
+        self._extra_looks = tuple(n for n in _LATER_LOOKS if n > self._looks[-1])[:_EXTRA_LOOKS]
 
     def estimate(self, trial: Trial) -> Estimate:
         return estimate(trial.log_ratios, self._typical)
@@ -87,7 +91,7 @@ class Judge:
         """What an undecided trial needs at least, so that none of them will be wasted."""
         count = len(trial.log_ratios)
         if trial.screenings is not None:
-            ends = (trial.screenings + look for look in self._looks_for(trial))
+            ends = (trial.screenings + look for look in self._looks_for(trial) + self._extra_looks)
             return next((end for end in ends if end > count), count + 1) - count
         seems_changed = count and abs(self.estimate(trial).mean) > self._limit
         return max(1, LEAST_SCREENINGS - count) + bool(seems_changed)
@@ -130,18 +134,21 @@ class Judge:
 
     def _test(self, trial: Trial, screenings: int) -> None:
         confirming, looks = trial.log_ratios[screenings:], self._looks_for(trial)
-        if len(confirming) in looks:
+        # Each look is one more chance to err, so they share the rate.
+        shares = dict.fromkeys(looks, (1 - _SHARE_OF_EXTRA_LOOKS) / len(looks))
+        shares |= dict.fromkeys(self._extra_looks, _SHARE_OF_EXTRA_LOOKS / _EXTRA_LOOKS)
+        if share := shares.get(len(confirming)):
             margin = self._margin(estimate(trial.grounds, self._typical))
-            p_value = estimate(confirming, self._typical).p_value(margin)
-            trial.p_value = min(1.0, p_value * len(looks))  # each look is one more chance to err
+            trial.p_value = min(1.0, estimate(confirming, self._typical).p_value(margin) / share)
 
     def _convict(self) -> None:
         suspects = [trial for trial in self._trials if trial.screenings is not None]
         begun = sum(bool(trial.log_ratios) for trial in self._trials)
         least = _GENERATIONS_WHEN_RARE if len(suspects) < _RARE_SHARE * begun else 0
         bound = _benjamini_hochberg([t.p_value for t in suspects], self._false_discovery_rate)
-        for trial in suspects:
-            if not trial.verdict and trial.p_value <= bound and len(trial.log_ratios) >= least:
+        # The bound rises as others are confirmed, and then holds for those given up earlier too.
+        for trial in (t for t in suspects if t.verdict in (None, "inconclusive")):
+            if trial.p_value <= bound and len(trial.log_ratios) >= least:
                 found = self.estimate(trial)
                 low, high = found.interval()
                 if abs(found.mean) > self._limit and low * high > 0 and self._most_agree(trial):
@@ -163,8 +170,9 @@ class Judge:
             return "same"
         is_near = low * high > 0 and max(-low, high) < _NEAR_THE_THRESHOLD * self._limit
         if trial.screenings is not None and abs(found.mean) > self._limit:
-            most: float = trial.screenings + (_LOOKS[1] if is_near else self._looks[-1])
-            most = max(most, _GENERATIONS_WHEN_RARE)
+            is_far = abs(found.mean) > _NEAR_THE_THRESHOLD * self._limit
+            last = _LOOKS[1] if is_near else (self._extra_looks if is_far else self._looks)[-1]
+            most: float = max(trial.screenings + last, _GENERATIONS_WHEN_RARE)
         elif is_near and max(-low, high) > self._limit:
             most = _GENERATIONS_NEAR_THE_THRESHOLD
         else:
