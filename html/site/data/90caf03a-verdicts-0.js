@@ -1,0 +1,1 @@
+mxbenchData("90caf03a-verdicts-0",{});

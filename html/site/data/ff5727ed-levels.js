@@ -1,0 +1,1 @@
+mxbenchData("ff5727ed-levels",{});
