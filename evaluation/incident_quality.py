@@ -14,6 +14,7 @@ from pathlib import Path
 
 from evaluation.reproduce_site import reproduces
 from mxbench.commands.incidents import IncidentList
+from mxbench.reports.incident_lists import true_causes
 from mxbench.workspace import Workspace
 
 LEAST, MOST_INCIDENTS, LARGEST = 0.5, 100, 20
@@ -59,11 +60,11 @@ def follow_the_labels(incidents, labels):
 
 def are_explained(largest):
     for one in largest:
-        causes = ", ".join(cause["cause"] for cause in one.causes) or "no cause found"
+        causes = ", ".join(true_causes(one)) or "no cause found"
         told = {None: "NOT EXPLAINED", False: "DID NOT SHOW AGAIN", True: causes}[one.reproduced]
         print(f"  {one.id}: {one.left:.3g}x left, {len(one.suspects)} suspects, {told}")
     whole = sum(bool(one.reproduced and (one.suspects or one.commit)) for one in largest)
-    with_cause = sum(bool(one.causes) for one in largest)
+    with_cause = sum(bool(true_causes(one)) for one in largest)
     print(
         f"Of the {len(largest)} largest still present, {whole} have suspects and were explained; "
         f"{with_cause} have a cause."

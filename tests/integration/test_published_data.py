@@ -141,7 +141,10 @@ def test_a_model_names_the_incident_behind_it_and_another_machine_confirms_it(us
     series = record(workspace, "newer", times, "2026-02-01")
     cause = {"cause": "onednn", "evidence": "It goes with oneDNN off."}
     row = {"benchmark": pooling.benchmark, "case": pooling.label, "verdict": "slower"}
-    save_explanations(series, *workspace.commits(["1.6.0", "1.7.0"]), [row | {"causes": [cause]}])
+    placed = {"benchmark": sort.benchmark, "case": sort.label, "verdict": "slower"}
+    placed["causes"] = [{"cause": "kernel", "evidence": "The kernel takes longer."}]
+    explained = [row | {"causes": [cause]}, placed]
+    save_explanations(series, *workspace.commits(["1.6.0", "1.7.0"]), explained)
 
     rows = {row["id"]: row for row in user.results("incidents", "--at-least", "50")}
     found = rows["1.7.0-slower-nd.pooling"]
@@ -154,6 +157,7 @@ def test_a_model_names_the_incident_behind_it_and_another_machine_confirms_it(us
     other = rows["1.7.0-slower-nd.sort"]
     assert (other["models"], other["elsewhere"][0]["same"]) == ([], 0)
     assert "Cause, by experiment: onednn" in user.mxbench("incidents", found["id"]).stdout
+    assert "Cause: no cause found (kernel)." in user.mxbench("incidents", other["id"]).stdout
     refused = user.run("mxbench", "incidents", "1.7.0-slower-nd.poling", status=2)
     assert f"Did you mean {found['id']}?" in refused.stderr
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Sequence
 
+from ..analysis.causes.diagnosis import PLACES
 from ..analysis.confirmation import in_words
 from ..analysis.incidents.incident import Incident, IncidentCase, size
 from .formats import Format, as_json, duration, markdown_text, printable, render
@@ -73,8 +74,9 @@ def _facts(one: Incident) -> Iterator[str]:
     if one.commit:
         yield f"Commit, by measurement: {one.commit}"
     for cause in one.causes:
-        yield f"Cause, by experiment: {cause['cause']}. {cause['evidence']}"
-    if not one.causes:
+        kind = "Where the time goes" if cause["cause"] in PLACES else "Cause"
+        yield f"{kind}, by experiment: {cause['cause']}. {cause['evidence']}"
+    if not true_causes(one):
         yield f"Cause: {_cause(one) or 'not looked for. --explain runs the experiments'}."
     yield from (f"Lead, not proven: {lead}" for lead in one.leads)
     if one.workaround:
@@ -103,10 +105,17 @@ def _flat(one: Incident) -> dict[str, object]:
     }
 
 
+def true_causes(one: Incident) -> list[str]:
+    """Without those that tell only where the time goes."""
+    return [cause["cause"] for cause in one.causes if cause["cause"] not in PLACES]
+
+
 def _cause(one: Incident) -> str:
-    if one.causes or not one.explained:
-        return ", ".join(cause["cause"] for cause in one.causes)
-    return "no cause found" if one.reproduced else "the step did not show again"
+    if true_causes(one) or not one.explained:
+        return ", ".join(true_causes(one))
+    if not one.reproduced:
+        return "the step did not show again"
+    return "no cause found" + "".join(f" ({place['cause']})" for place in one.causes)
 
 
 def _case_row(case: IncidentCase) -> dict[str, str]:

@@ -34,13 +34,17 @@ function suspectWords({ commit, pull_request: number }) {
   return number ? `#${number}` : commit.slice(0, 8);
 }
 
+function noCauseWords({ reproduced, causes }) {
+  return reproduced === false ? "not reproduced" : `no cause found${causes.map(({ cause }) => ` (${cause})`).join("")}`;
+}
+
 /** For a row of a list. A bisected commit leaves no room for suspects. */
 function evidenceBadges(incident) {
   const causes = trueCauses(incident);
   const [suspect] = incident.suspects ?? [];
   return [
     incident.commit && evidenceBadge("proof", incident.commit.slice(0, 8)),
-    causes.length ? evidenceBadge("experiment", causeWords(causes[0])) : incident.causes && h("span.soft", incident.reproduced === false ? "not reproduced" : "no cause found"),
+    causes.length ? evidenceBadge("experiment", causeWords(causes[0])) : incident.causes && h("span.soft", noCauseWords(incident)),
     !incident.commit && suspect && evidenceBadge("suspicion", suspectWords(suspect)),
     incident.basis === "unpaired" && basisBadge(incident),
   ];
