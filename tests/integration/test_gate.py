@@ -73,7 +73,14 @@ def test_a_budget_ends_the_comparison_with_what_is_known(user):
 def test_ctrl_c_reports_what_is_known(user):
     command = ["mxbench", "compare", "1.3.1", "1.4.1", "--format", "json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=user.folder, env=user.variables, **pipes) as running:
+    with subprocess.Popen(
+        command,
+        cwd=user.folder,
+        env=user.variables,
+        # A shell starts its background jobs with SIGINT ignored, and their children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **pipes,
+    ) as running:
         assert any("to measure" in line for line in iter(running.stderr.readline, ""))
         running.send_signal(signal.SIGINT)
         report, notices = running.communicate()
