@@ -27,7 +27,10 @@ class Timer:
         self._clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
         self.calls_made = 1
         self._heap_settled = False
-        self._samples: list[Elapsed] = []
+        # The times of the warm-up's last calls, if they caused no page faults.
+        self._warm_calls: list[float] = []
+        # For each sample, whether other work took the core.
+        self._disturbed: list[bool] = []
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
         allocator.keep_large_blocks_mapped()
@@ -35,8 +38,7 @@ class Timer:
     @property
     def clock(self) -> str:
         """Is "cpu" if other work took the core during a quarter of the samples, else "wall"."""
-        corrected = sum(sample.corrected for sample in self._samples)
-        return "cpu" if corrected > len(self._samples) / 4 else "wall"
+        return "cpu" if sum(self._disturbed) > len(self._disturbed) / 4 else "wall"
 
     def warm_up(self) -> float:
         """Call until the heap has stopped growing, and give a rough time per call.
@@ -52,6 +54,7 @@ class Timer:
             self._heap_settled = len(faults) > 1 and max(faults[-2:]) <= _STRAY_FAULTS
             if self._heap_settled or _is_steady(faults, times[-1]):
                 break
+        self._warm_calls = times[-2:] if self._heap_settled else []
         return min(times)
 
     def warm_up_exactly(self, calls: int) -> float | None:
@@ -72,9 +75,20 @@ class Timer:
                 return tries[-1]
         return min(tries)
 
+    def sample_in_parts(self, parts: int, calls: int, with_warm_up: bool) -> list[float]:
+        """Seconds per call in each part. The last calls of the warm-up may stand for the first."""
+        parts = 1 if self._call.single_calls else parts
+        times, start = self._warm_calls[-parts:] if with_warm_up else [], len(self._disturbed)
+        while len(times) < parts:
+            times.append(self.sample(calls) if len(times) == parts - 1 else self.time(calls))
+        if own := self._disturbed[start:]:
+            self._disturbed[start:] = [any(own)]
+        return times
+
     def time(self, number: int) -> float:
-        self._samples.append(self._read(number))
-        return self._samples[-1].seconds
+        seconds, corrected = self._read(number)
+        self._disturbed.append(corrected)
+        return seconds
 
     def _heap_grew(self, faults: int, seconds: float) -> bool:
         """The engine frees outputs late, so a heap that had settled can need one more buffer."""

@@ -145,6 +145,9 @@ class Commands:
         self._timer.lead_in(max(0, lead_in - warm_up_calls))
         return self._timer.sample(calls)
 
+    def sample_in_parts(self, parts: int, calls: int, with_warm_up: bool = False) -> list[float]:
+        return self._timer.sample_in_parts(parts, calls, with_warm_up)
+
     def unload(self) -> int:
         """Free the workload, and give the most memory that this process has held, in bytes."""
         if call := vars(self).pop("_call", None):

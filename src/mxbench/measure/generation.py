@@ -19,7 +19,7 @@ from typing import Any
 
 from ..suite.core.workload import Workload
 from ..util import interrupts
-from . import outputs, turns
+from . import outputs, pair_turns, turns
 from .target import Target
 from .worker import CaseFailed, Failures, Unsupported, Worker
 
@@ -126,6 +126,7 @@ class Generation:
         memory: bool,
         profile: bool = False,
         effort: float = 1.0,
+        is_judged: bool = False,
     ) -> None:
         """Add this generation's reading to the evidence.
 
@@ -142,9 +143,15 @@ class Generation:
 
             # The pace needs rough times. Where they are known, the warm-up can wait for its turn.
             rough = evidence.rough_seconds(loaded)
-            found.pace = turns.paces(rough or {key: warm_up(key) for key in loaded})
-            known = turns.Foreknowledge(self._noise, evidence.distance(), self._loading_seconds)
             late_warm_up = warm_up if rough else None
+            rough = rough or {key: warm_up(key) for key in loaded}
+            if is_judged and len(loaded) == 2:
+                facts = rough, self._noise, evidence.distance(), self._loading_seconds
+                ahead = pair_turns.Foreknowledge(*facts)
+                found.levels = pair_turns.take_turns(loaded, ahead, effort, late_warm_up)
+                return
+            found.pace = turns.paces(rough)
+            known = turns.Foreknowledge(self._noise, evidence.distance(), self._loading_seconds)
             found.levels = turns.take_turns(loaded, found.pace, effort, known, late_warm_up)
 
         def read(loaded: Mapping[str, Worker]) -> None:
