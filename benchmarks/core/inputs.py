@@ -44,8 +44,10 @@ def host_arguments(case: Case) -> Arguments:
 
 def values_of(tensor: Tensor, seed: int) -> Any:
     """The tensor's values as a NumPy array, which the caller must not change."""
-    generate = _generate if tensor.size > _MOST_CACHED_ELEMENTS else _generate_cached
-    return generate(tensor, seed)
+    if tensor.size > _MOST_CACHED_ELEMENTS:
+        return _generate(tensor, seed)
+    is_costly = tensor.fill or tensor.density < 1 or tensor.integer or not tensor.is_float
+    return (_generate_costly if is_costly else _generate_plain)(tensor, seed)
 
 
 def to_array(api: str, tensor: Tensor, values: Any) -> Any:
@@ -75,11 +77,15 @@ def _generate(tensor: Tensor, seed: int) -> Any:
         values = values.reshape(tensor.shape)
     if tensor.density < 1:
         units = values.shape[:1] if tensor.storage == "row_sparse" else values.shape
-        values[rng.random(units) >= tensor.density] = 0
+        kept = numpy.nonzero(rng.random(units) < tensor.density)
+        dense, values = values, numpy.zeros_like(values)
+        values[kept] = dense[kept]
     return values
 
 
-_generate_cached = functools.lru_cache(maxsize=96)(_generate)
+# Two caches, or the many plain tensors would push out those that take ten times as long to make.
+_generate_plain = functools.lru_cache(maxsize=24)(_generate)
+_generate_costly = functools.lru_cache(maxsize=72)(_generate)
 
 
 def _uniform(rng: Any, seed: int, tensor: Tensor, count: int) -> Any:

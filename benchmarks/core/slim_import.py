@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import functools
 import importlib
+import importlib.machinery
+import importlib.util
 import sys
 import sysconfig
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 Function = Callable[..., Any]
 
+# The packages that lie on top of the operators, and that `import mxnet` only names.
+_ON_FIRST_USE = {
+    *("gluon", "module", "rnn", "onnx", "test_utils"),
+    *("contrib.onnx", "contrib.quantization", "contrib.tensorboard"),
+}
+
 
 def put_off_needless_work() -> None:
     """Call it before MXNet is imported."""
     _prefer_standard_distutils()
     _defer("requests")
-    sys.meta_path.insert(0, _SymbolsOnFirstUse())
+    sys.meta_path[:0] = [_SymbolsOnFirstUse(), _PackagesOnFirstUse()]
 
 
 def _prefer_standard_distutils() -> None:
@@ -41,6 +49,19 @@ def _defer(name: str) -> None:
 
     vars(stand_in)["__getattr__"] = load
     sys.modules.setdefault(name, stand_in)
+
+
+class _PackagesOnFirstUse:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, *_: Any
+    ) -> importlib.machinery.ModuleSpec | None:
+        owner, _dot, within = name.partition(".")
+        if owner != "mxnet" or within not in _ON_FIRST_USE:
+            return None
+        spec = importlib.machinery.PathFinder.find_spec(name, path)
+        if spec and spec.loader:
+            spec.loader = importlib.util.LazyLoader(spec.loader)
+        return spec
 
 
 class _SymbolsOnFirstUse:
