@@ -123,7 +123,13 @@ def compare(
         found = evidence[workload]
         with_memory = memory and _memory_is_open(workload, found, threshold)
         generation.measure(
-            workload, found, (BASE, NEW), {NEW: BASE}, with_memory, effort=judge.effort, is_judged=True
+            workload,
+            found,
+            (BASE, NEW),
+            {NEW: BASE},
+            with_memory,
+            effort=judge.effort,
+            is_judged=True,
         )
         return not (found.failed or found.skipped)
 

@@ -131,6 +131,7 @@ class Generation:
         """Add this generation's reading to the evidence.
 
         In the first, each build's output is held against that of its entry in `predecessors`.
+        A pair that `is_judged` is timed for its ratio, and not for values to store.
         """
         is_first = not evidence.generations
         leaking = {key for key in keys if evidence.leak(key)}
@@ -146,13 +147,15 @@ class Generation:
             late_warm_up = warm_up if rough else None
             rough = rough or {key: warm_up(key) for key in loaded}
             if is_judged and len(loaded) == 2:
-                facts = rough, self._noise, evidence.distance(), self._loading_seconds
-                ahead = pair_turns.Foreknowledge(*facts)
-                found.levels = pair_turns.take_turns(loaded, ahead, effort, late_warm_up)
-                return
-            found.pace = turns.paces(rough)
-            known = turns.Foreknowledge(self._noise, evidence.distance(), self._loading_seconds)
-            found.levels = turns.take_turns(loaded, found.pace, effort, known, late_warm_up)
+                known = pair_turns.Foreknowledge(
+                    rough, self._noise, evidence.distance(), self._loading_seconds
+                )
+                found.levels = pair_turns.take_turns(loaded, known, effort, late_warm_up)
+            else:
+                found.pace = turns.paces(rough)
+                found.levels = turns.take_turns(
+                    loaded, found.pace, effort, self._noise, late_warm_up
+                )
 
         def read(loaded: Mapping[str, Worker]) -> None:
             found.output_changes = {

@@ -1,4 +1,4 @@
-"""How builds take turns on a case that they have loaded."""
+"""How any number of builds take turns on a case that they have loaded, for their mean times."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 import operator
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import median
 
 from ..suite.core.timer import calls_per_sample
@@ -22,10 +22,8 @@ _MOST_LONG_LEAD_IN_CALLS, _LONG_LEAD_IN_SECONDS = 12, 0.006
 _LEAST_ROUNDS, _MOST_ROUNDS = 2, 24
 # Sampling stops at this precision: a process's own bias is as large, and takes more processes.
 _PRECISION = 0.02
-# Two builds that lie far apart, as a log ratio, need only this share of the distance in precision.
-_RELATIVE_PRECISION = 0.15
-# It also stops after this long for each build. More than two builds are not judged, only recorded.
-_SECONDS_PER_BUILD_OF_A_PAIR, _SECONDS_PER_BUILD_OF_MANY = 0.02, 0.01
+# It also stops after this long for each build.
+_SECONDS_PER_BUILD = 0.01
 # A few rounds often agree by luck. So the spread of recent cases counts for this many rounds.
 _WEIGHT_OF_RECENT_CASES, _RECENT_CASES, _ASSUMED_SPREAD = 3, 32, 0.03
 
@@ -45,17 +43,6 @@ class MachineNoise:
         squares = spread**2 * (rounds - 1) + median(self._spreads) ** 2 * _WEIGHT_OF_RECENT_CASES
         variance = squares / (rounds - 1 + _WEIGHT_OF_RECENT_CASES)
         return math.sqrt(math.pi / 2 * variance / rounds)
-
-
-@dataclass(frozen=True)
-class Foreknowledge:
-    """What is known before the first round."""
-
-    noise: MachineNoise = field(default_factory=MachineNoise)
-    # How far apart earlier processes put a pair of builds, as a log ratio.
-    distance: float = math.inf
-    # What it took to load the case into one build. Sampling for as long beats loading it again.
-    loading_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -88,7 +75,7 @@ def take_turns(
     workers: Mapping[str, Worker],
     pace: Mapping[str, Pace],
     effort: float,
-    known: Foreknowledge | None = None,
+    noise: MachineNoise | None = None,
     warm_up: Callable[[str], object] | None = None,
 ) -> dict[str, float]:
     """Each build's log seconds per call, from rounds of one sample each.
@@ -97,13 +84,9 @@ def take_turns(
     the mirrored order A B B A, a build sometimes follows itself, and is then faster.
     With `warm_up`, each build warms up within its first turn, in place of leading in.
     """
-    known = known or Foreknowledge()
-    is_pair = len(workers) == 2
-    per_build = _SECONDS_PER_BUILD_OF_MANY
-    if is_pair:
-        per_build = max(_SECONDS_PER_BUILD_OF_A_PAIR, known.loading_seconds)
+    noise = noise or MachineNoise()
     # By the calls' own time, so that a busy machine gets as many rounds as an idle one.
-    seconds_left = effort * per_build * len(workers)
+    seconds_left = effort * _SECONDS_PER_BUILD * len(workers)
     calls = [pace[key].lead_in + pace[key].calls for key in workers]
     rounds: list[list[float]] = []
 
@@ -120,9 +103,7 @@ def take_turns(
         if len(rounds) < effort * _LEAST_ROUNDS:
             continue
         levels, spread = statistics.levels(rounds)
-        distance = min(abs(levels[0] - levels[1]), known.distance) if is_pair else 0
-        wanted = max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
-        is_precise = known.noise.error(spread, len(rounds)) <= wanted
+        is_precise = noise.error(spread, len(rounds)) <= _PRECISION / effort
         if is_precise or seconds_left < 0 or len(rounds) >= effort * _MOST_ROUNDS:
-            known.noise.note(rounds)
+            noise.note(rounds)
             return dict(zip(workers, levels, strict=True))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import json
 import re
 import shutil
@@ -25,7 +26,7 @@ _FIRST_TAB = '<li id="nav-li-" '
 def publish(
     asv_publish: Callable[..., None], conf: Any, range_spec: Any = None, pull: bool = True
 ) -> None:
-    from ..site.publish import write_site  # SciPy is slow to import.
+    from ..site.background import site_written_meanwhile  # SciPy is slow to import.
 
     workspace, html_dir = conf.workspace, Path(conf.html_dir)
     kept = (workspace.root, workspace.results_dir, workspace.root / "benchmarks")
@@ -34,17 +35,23 @@ def publish(
             f"Publishing would empty {html_dir}, which holds the workspace, its results or "
             "its benchmarks. Name another folder."
         )
+    repo = get_repo(conf)
+    if pull:
+        repo.pull()
+    commits = repo.get_hashes_from_range(range_spec) if isinstance(range_spec, str) else range_spec
     listed = Path(Benchmarks.get_benchmark_file_path(conf.results_dir)).exists()
-    if listed or any(workspace.results_dir.glob("*/*-*.json")):
-        asv_publish(conf, range_spec, pull)
-        _show_upstream_commits(html_dir, workspace.source)
-        _move_asvs_page(html_dir)
-    else:
-        # Nothing was ever run, and asv would refuse. There may be findings all the same.
-        shutil.rmtree(html_dir, ignore_errors=True)
-    if isinstance(range_spec, str):
-        range_spec = get_repo(conf).get_hashes_from_range(range_spec)
-    write_site(workspace, html_dir, range_spec)
+    gc.disable()  # It would walk millions of stored values again and again, and free none.
+    try:
+        with site_written_meanwhile(workspace, html_dir, commits):
+            if listed or any(workspace.results_dir.glob("*/*-*.json")):
+                asv_publish(conf, range_spec, False)
+                _show_upstream_commits(html_dir, workspace.source)
+                _move_asvs_page(html_dir)
+            else:
+                # Nothing was ever run, and asv would refuse. There may be findings all the same.
+                shutil.rmtree(html_dir, ignore_errors=True)
+    finally:
+        gc.enable()
 
 
 def load_for_graphs(asv_load: Callable[..., Any], *args: Any, **options: Any) -> Any:
@@ -54,6 +61,13 @@ def load_for_graphs(asv_load: Callable[..., Any], *args: Any, **options: Any) ->
         if len(f"{name}{value}".encode()) > _MOST_FOLDER_BYTES:
             results.env_vars[name] = f"{value[:30]}...{digest(value)}"
     return results
+
+
+def detect_steps_here(
+    asv_detect_steps: Callable[..., None], graphs: Any, *_: Any, **__: Any
+) -> None:
+    """Sending a series of a dozen values to asv's pool costs more than finding its steps."""
+    asv_detect_steps(graphs)
 
 
 def cached_steps(asv_detect_steps: Callable[..., Any]) -> Callable[..., Any]:
