@@ -12,10 +12,10 @@ from mxbench.reports.formats import as_table
 from mxbench.util import console
 
 
-@pytest.mark.parametrize("command", [[], ["compare"], ["cache", "clean"]])
-def test_the_help_shows_flags_without_a_type(command):
+@pytest.mark.parametrize("command", [[], ["compare"], ["run"], ["cache", "clean"]])
+def test_the_help_shows_flags_and_arguments_without_a_type(command):
     shown = CliRunner().invoke(app, [*command, "--help"]).output
-    assert "--help" in shown and "bool" not in shown
+    assert "--help" in shown and "bool" not in shown and "list[" not in shown
 
 
 def test_the_version_and_shell_completion_are_offered():

@@ -37,6 +37,25 @@ def test_a_sample_in_which_a_settled_heap_grew_is_taken_again(timer_with_faults)
     assert timer.sample(1) == pytest.approx(0.001)
 
 
+def test_the_last_calls_of_a_warm_up_can_be_the_first_parts_of_a_sample(timer_with_faults):
+    timer = timer_with_faults(lambda call: 512 * (call == 1))
+    before = timer.calls_made
+    assert timer.sample_in_parts(3, 1, with_warm_up=True) == pytest.approx([0.001] * 3)
+    assert timer.calls_made == before + 1
+
+
+def test_a_warm_up_that_did_not_settle_is_no_part_of_a_sample(timer_with_faults):
+    timer = timer_with_faults(lambda call: 512 * (call <= 16))
+    assert timer.sample_in_parts(2, 1, with_warm_up=True) == pytest.approx([0.001] * 2)
+
+
+def test_one_part_that_lost_its_core_puts_the_sample_on_the_cpu_clock(timer_with_faults):
+    timer, disturbed = timer_with_faults(lambda call: 0), iter([True] + [False] * 7)
+    timer._clock.stop = lambda: clocks.Elapsed(0.001, next(disturbed))
+    timer.sample_in_parts(8, 1, with_warm_up=False)
+    assert timer.clock == "cpu"
+
+
 def test_page_faults_that_never_stop_are_part_of_the_time(timer_with_faults):
     timer = timer_with_faults(lambda call: 512)
     before = timer.calls_made

@@ -1,4 +1,4 @@
-"""What all commands share: `--version`, and help that shows a flag without a type."""
+"""What all commands share: `--version`, and help that shows no type for a flag or an argument."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ import typer.core
 
 class RootGroup(typer.core.TyperGroup):
     def make_context(self, *arguments: Any, **options: Any) -> Any:
-        _hide_the_type_of_flags(self)
+        _hide_needless_types(self)
         return super().make_context(*arguments, **options)
 
 
-def _hide_the_type_of_flags(command: Any) -> None:
+def _hide_needless_types(command: Any) -> None:
     for parameter in command.get_params(typer.Context(command)):
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
+        elif isinstance(parameter, typer.core.TyperArgument):
+            vars(parameter)["display_type_rich"] = lambda ctx: None
     for subcommand in getattr(command, "commands", {}).values():
-        _hide_the_type_of_flags(subcommand)
+        _hide_needless_types(subcommand)
 
 
 def _show_version(asked: bool) -> None:

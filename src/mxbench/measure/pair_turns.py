@@ -129,7 +129,7 @@ def take_turns(
 def _log_ratio(seconds: list[float]) -> float:
     """The second build over the first. Each turn is held against both of its neighbours."""
     steps = (math.log(later / earlier) for earlier, later in itertools.pairwise(seconds))
-    return median(step * (-1) ** index for index, step in enumerate(steps))
+    return median(-step if index % 2 else step for index, step in enumerate(steps))
 
 
 def _unevenness(turns: list[Turn]) -> float:
