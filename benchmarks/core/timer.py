@@ -18,6 +18,7 @@ _LONG_CALL_SECONDS = 0.05
 _STRAY_FAULTS = 4
 _MAPPED_BLOCK_FAULTS = allocator.MAPPED_BYTES // resource.getpagesize()
 _MOST_TRIES = 3
+_LEAST_PARTS_ON_ONE_READING = 3
 
 
 class Timer:
@@ -31,6 +32,7 @@ class Timer:
         self._warm_calls: list[float] = []
         # For each sample, whether other work took the core.
         self._disturbed: list[bool] = []
+        self._keeps_its_core = True
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
         allocator.keep_large_blocks_mapped()
@@ -79,6 +81,8 @@ class Timer:
         """Seconds per call in each part. The last calls of the warm-up may stand for the first."""
         parts = 1 if self._call.single_calls else parts
         times, start = self._warm_calls[-parts:] if with_warm_up else [], len(self._disturbed)
+        if not times and parts >= _LEAST_PARTS_ON_ONE_READING and self._keeps_its_core:
+            times = self._parts_on_one_reading(parts, calls)
         while len(times) < parts:
             times.append(self.sample(calls) if len(times) == parts - 1 else self.time(calls))
         if own := self._disturbed[start:]:
@@ -90,12 +94,32 @@ class Timer:
         self._disturbed.append(corrected)
         return seconds
 
+    def _parts_on_one_reading(self, parts: int, calls: int) -> list[float]:
+        """Reading the full clock costs as much as a short call. Empty, if it had to correct."""
+        run, times = self._call.run, list[float]()
+
+        def part() -> None:
+            start = time.perf_counter()
+            for _ in range(calls):
+                run()
+            times.append((time.perf_counter() - start) / calls)
+
+        # The host may still be busy with its request, so the first part is off that clock.
+        start = time.perf_counter()
+        self.lead_in(calls)
+        times.append((time.perf_counter() - start) / calls)
+        corrected = self._read(parts - 1, part).corrected
+        self.calls_made += (parts - 1) * (calls - 1)
+        self._disturbed.append(corrected)
+        self._keeps_its_core = not corrected
+        return [] if corrected else times
+
     def _heap_grew(self, faults: int, seconds: float) -> bool:
         """The engine frees outputs late, so a heap that had settled can need one more buffer."""
         return self._heap_settled and faults > _STRAY_FAULTS * max(1, seconds / _SAMPLE_SECONDS)
 
-    def _read(self, number: int) -> Elapsed:
-        run, number = self._call.run, 1 if self._call.single_calls else number
+    def _read(self, number: int, run: Callable[[], None] | None = None) -> Elapsed:
+        run, number = run or self._call.run, 1 if self._call.single_calls else number
         self._call.before_timing()
         self.calls_made += number
         collecting = gc.isenabled()

@@ -15,6 +15,7 @@ def timer_with_faults(monkeypatch):
     clock = SimpleNamespace(calls=0, faults=0, seconds=0.0)
     now = SimpleNamespace(perf_counter=lambda: clock.seconds, process_time=lambda: clock.seconds)
     monkeypatch.setattr(clocks, "time", now)
+    monkeypatch.setattr(timing, "time", now)
     monkeypatch.setattr(timing, "_page_faults", lambda: clock.faults)
 
     def make(faults):
@@ -49,10 +50,17 @@ def test_a_warm_up_that_did_not_settle_is_no_part_of_a_sample(timer_with_faults)
     assert timer.sample_in_parts(2, 1, with_warm_up=True) == pytest.approx([0.001] * 2)
 
 
-def test_one_part_that_lost_its_core_puts_the_sample_on_the_cpu_clock(timer_with_faults):
-    timer, disturbed = timer_with_faults(lambda call: 0), iter([True] + [False] * 7)
-    timer._clock.stop = lambda: clocks.Elapsed(0.001, next(disturbed))
-    timer.sample_in_parts(8, 1, with_warm_up=False)
+def test_each_part_of_a_sample_has_its_own_time(timer_with_faults):
+    timer = timer_with_faults(lambda call: 512 * (call in (5, 6)))
+    before = timer.calls_made
+    assert timer.sample_in_parts(3, 2, with_warm_up=False) == pytest.approx([0.001, 0.003, 0.001])
+    assert (timer.calls_made, timer.clock) == (before + 6, "wall")
+
+
+def test_a_sample_that_lost_its_core_is_taken_again_with_each_part_corrected(timer_with_faults):
+    timer, disturbed = timer_with_faults(lambda call: 0), iter([True] + [False] * 8)
+    timer._clock.stop = lambda: clocks.Elapsed(0.0007, next(disturbed))
+    assert timer.sample_in_parts(8, 1, with_warm_up=False) == [0.0007] * 8
     assert timer.clock == "cpu"
 
 
