@@ -13,7 +13,7 @@ from typing import Any
 from . import allocator
 from .code_cache import remembering_compiled_code
 from .settings import Settings
-from .slim_import import put_off_needless_work
+from .slim_import import catch_up_if_needed, put_off_needless_work
 
 
 class Unsupported(NotImplementedError):
@@ -37,6 +37,7 @@ def mxnet() -> Any:
     gc.disable()
     with remembering_compiled_code(Path(build, "mxbench-operators.marshal")):
         module = importlib.import_module("mxnet")
+    catch_up_if_needed(module)
     gc.freeze()  # or every collection would walk all of MXNet, and a fork copy those pages
     gc.enable()
     _check_origin(module, build)

@@ -29,6 +29,16 @@ def put_off_needless_work() -> None:
     sys.meta_path[:0] = [_SymbolsOnFirstUse(), _PackagesOnFirstUse()]
 
 
+def catch_up_if_needed(mxnet: ModuleType) -> None:
+    """Some names exist only because a package that was put off imports them."""
+    if "mxnet.onnx" not in sys.modules and importlib.util.find_spec("mxnet.onnx"):
+        importlib.import_module("mxnet.onnx")  # This too loads on first use.
+    # Up to 1.6, many such names are in everyday use.
+    if not hasattr(mxnet, "autograd"):
+        for name in sorted(_ON_FIRST_USE):
+            getattr(sys.modules.get(f"mxnet.{name}"), "__name__", None)
+
+
 def _prefer_standard_distutils() -> None:
     """setuptools answers an import of distutils by loading all of itself."""
     shim = sys.modules.get("_distutils_hack")
