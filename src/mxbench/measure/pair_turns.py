@@ -1,8 +1,8 @@
 """How two builds take turns when their ratio is to be judged.
 
 Noise only ever adds time, and so do the caches that the other build left cold. So a turn is a few
-calls timed one by one, and the fastest counts. That gives a ratio in about half the calls that
-means need. A history stores means, which `turns` takes.
+calls timed one by one, and the fastest counts. That gives a ratio in fewer calls than means
+need. A history stores means, which `turns` takes.
 """
 
 from __future__ import annotations
