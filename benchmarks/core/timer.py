@@ -86,7 +86,8 @@ class Timer:
         while len(times) < parts:
             times.append(self.sample(calls) if len(times) == parts - 1 else self.time(calls))
         if own := self._disturbed[start:]:
-            self._disturbed[start:] = [any(own)]
+            # In the first part, the other work may be the host's, which has just sent its request.
+            self._disturbed[start:] = [any(own[1:] or own)]
         return times
 
     def time(self, number: int) -> float:

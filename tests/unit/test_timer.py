@@ -58,10 +58,17 @@ def test_each_part_of_a_sample_has_its_own_time(timer_with_faults):
 
 
 def test_a_sample_that_lost_its_core_is_taken_again_with_each_part_corrected(timer_with_faults):
-    timer, disturbed = timer_with_faults(lambda call: 0), iter([True] + [False] * 8)
+    timer, disturbed = timer_with_faults(lambda call: 0), iter([True, False, True] + [False] * 6)
     timer._clock.stop = lambda: clocks.Elapsed(0.0007, next(disturbed))
     assert timer.sample_in_parts(8, 1, with_warm_up=False) == [0.0007] * 8
     assert timer.clock == "cpu"
+
+
+def test_a_first_part_that_the_host_disturbed_does_not_make_the_machine_busy(timer_with_faults):
+    timer, disturbed = timer_with_faults(lambda call: 0), iter([True, False])
+    timer._clock.stop = lambda: clocks.Elapsed(0.002, next(disturbed))
+    timer.sample_in_parts(2, 1, with_warm_up=False)
+    assert timer.clock == "wall"
 
 
 def test_page_faults_that_never_stop_are_part_of_the_time(timer_with_faults):
