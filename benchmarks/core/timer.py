@@ -5,10 +5,11 @@ from __future__ import annotations
 import gc
 import resource
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from . import allocator, heartbeat, runtime
 from .clock import Clock, Elapsed
+from .reference_loop import Part, between_loops
 from .workload import TimedCall
 
 _SAMPLE_SECONDS = 0.001
@@ -28,8 +29,8 @@ class Timer:
         self._clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
         self.calls_made = 1
         self._heap_settled = False
-        # The times of the warm-up's last calls, if they caused no page faults.
-        self._warm_calls: list[float] = []
+        # The warm-up's last calls, if they caused no page faults.
+        self._warm_calls: list[Part] = []
         # For each sample, whether other work took the core.
         self._disturbed: list[bool] = []
         self._keeps_its_core = True
@@ -47,17 +48,9 @@ class Timer:
 
         On 1.x the first calls pay page faults, which can make a 20-fold gain read as 5-fold.
         """
-        times: list[float] = []
-        faults: list[int] = []
-        while len(times) < _MOST_WARM_UP_CALLS and sum(times) <= _MOST_WARM_UP_SECONDS:
-            before = _page_faults()
-            times.append(self._read(1).seconds)
-            faults.append(_page_faults() - before)
-            self._heap_settled = len(faults) > 1 and max(faults[-2:]) <= _STRAY_FAULTS
-            if self._heap_settled or _is_steady(faults, times[-1]):
-                break
-        self._warm_calls = times[-2:] if self._heap_settled else []
-        return min(times)
+        calls = between_loops(self._calls_until_warm())
+        self._warm_calls = calls[-2:] if self._heap_settled else []
+        return min(calls).seconds
 
     def warm_up_exactly(self, calls: int) -> float | None:
         return min((self._read(1).seconds for _ in range(calls)), default=None)
@@ -77,43 +70,62 @@ class Timer:
                 return tries[-1]
         return min(tries)
 
-    def sample_in_parts(self, parts: int, calls: int, with_warm_up: bool) -> list[float]:
-        """Seconds per call in each part. The last calls of the warm-up may stand for the first."""
+    def sample_in_parts(self, parts: int, calls: int, with_warm_up: bool) -> list[Part]:
+        """Each part is so many calls. The last calls of the warm-up may stand for the first."""
         parts = 1 if self._call.single_calls else parts
-        times, start = self._warm_calls[-parts:] if with_warm_up else [], len(self._disturbed)
-        if not times and parts >= _LEAST_PARTS_ON_ONE_READING and self._keeps_its_core:
-            times = self._parts_on_one_reading(parts, calls)
-        while len(times) < parts:
-            times.append(self.sample(calls) if len(times) == parts - 1 else self.time(calls))
+        taken, start = self._warm_calls[-parts:] if with_warm_up else [], len(self._disturbed)
+        if not taken and parts >= _LEAST_PARTS_ON_ONE_READING and self._keeps_its_core:
+            taken = self._parts_on_one_reading(parts, calls)
+        if len(taken) < parts:
+            taken += between_loops(
+                self.sample(calls) if index == parts - 1 else self.time(calls)
+                for index in range(len(taken), parts)
+            )
         if own := self._disturbed[start:]:
             # In the first part, the other work may be the host's, which has just sent its request.
             self._disturbed[start:] = [any(own[1:] or own)]
-        return times
+        return taken
 
     def time(self, number: int) -> float:
         seconds, corrected = self._read(number)
         self._disturbed.append(corrected)
         return seconds
 
-    def _parts_on_one_reading(self, parts: int, calls: int) -> list[float]:
-        """Reading the full clock costs as much as a short call. Empty, if it had to correct."""
-        run, times = self._call.run, list[float]()
+    def _calls_until_warm(self) -> Iterator[float]:
+        times: list[float] = []
+        faults: list[int] = []
+        while len(times) < _MOST_WARM_UP_CALLS and sum(times) <= _MOST_WARM_UP_SECONDS:
+            before = _page_faults()
+            times.append(self._read(1).seconds)
+            faults.append(_page_faults() - before)
+            yield times[-1]
+            self._heap_settled = len(faults) > 1 and max(faults[-2:]) <= _STRAY_FAULTS
+            if self._heap_settled or _is_steady(faults, times[-1]):
+                return
 
-        def part() -> None:
+    def _parts_on_one_reading(self, parts: int, calls: int) -> list[Part]:
+        """Reading the full clock costs as much as a short call. Empty, if it had to correct."""
+        run = self._call.run
+
+        def timed(part: Callable[[], None]) -> float:
             start = time.perf_counter()
+            part()
+            return (time.perf_counter() - start) / calls
+
+        def later_part() -> None:
             for _ in range(calls):
                 run()
-            times.append((time.perf_counter() - start) / calls)
+
+        def later_parts() -> None:
+            taken.extend(between_loops(timed(later_part) for _ in range(parts - 1)))
 
         # The host may still be busy with its request, so the first part is off that clock.
-        start = time.perf_counter()
-        self.lead_in(calls)
-        times.append((time.perf_counter() - start) / calls)
-        corrected = self._read(parts - 1, part).corrected
-        self.calls_made += (parts - 1) * (calls - 1)
+        taken = between_loops(map(timed, [lambda: self.lead_in(calls)]))
+        corrected = self._read(1, later_parts).corrected
+        self.calls_made += (parts - 1) * calls - 1
         self._disturbed.append(corrected)
         self._keeps_its_core = not corrected
-        return [] if corrected else times
+        return [] if corrected else taken
 
     def _heap_grew(self, faults: int, seconds: float) -> bool:
         """The engine frees outputs late, so a heap that had settled can need one more buffer."""

@@ -15,6 +15,7 @@ from typing import Any
 
 from . import allocator, catalogue, heartbeat, profiling, registry, runtime, spelling
 from .call import to_numpy
+from .reference_loop import Part
 from .timer import Timer, held_back
 from .workload import Address, TimedCall
 
@@ -145,7 +146,7 @@ class Commands:
         self._timer.lead_in(max(0, lead_in - warm_up_calls))
         return self._timer.sample(calls)
 
-    def sample_in_parts(self, parts: int, calls: int, with_warm_up: bool = False) -> list[float]:
+    def sample_in_parts(self, parts: int, calls: int, with_warm_up: bool = False) -> list[Part]:
         return self._timer.sample_in_parts(parts, calls, with_warm_up)
 
     def unload(self) -> int:

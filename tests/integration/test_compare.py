@@ -114,6 +114,19 @@ def test_a_wheel_with_wrong_values_and_more_memory_is_caught(user, patched_wheel
     assert not rows["random"]["output_differs"]
 
 
+def test_a_peak_that_only_some_calls_reach_is_no_change(user, patched_wheel):
+    patch = """
+import itertools
+_relu, _is_large = nd.relu, itertools.cycle({})
+nd.relu = lambda x: _relu(nd.concat(x, x, dim=0) if next(_is_large) else x)[: len(x)]
+"""
+    sometimes = patched_wheel(patch.format([0, 1]), "mxnet-1.4.1+sometimes-py3-none-any.whl")
+    always = patched_wheel(patch.format([1]))
+    row = by_case(user, sometimes, always, [RELU])["relu"]
+    assert row["new_bytes"] > 2 * row["base_bytes"]
+    assert row["memory_verdict"] == "same"
+
+
 def test_selftest_finds_an_injected_slowdown(user):
     arguments = ("1.4.1", "-b", "time_nd_argmax", "--count", "2", "--slowdown", "900", *COARSE)
     null, planted = user.results("selftest", *arguments, "--save")

@@ -8,33 +8,37 @@ from statistics import median
 import pytest
 
 from mxbench.measure.pair_turns import Foreknowledge, Pace, paces, take_turns
-from mxbench.measure.turns import MachineNoise
+from mxbench.measure.rounds import MachineNoise
 
 
 class Build:
-    """`calls` gives the time of each call, and `speeds` a factor for each whole turn."""
+    """`calls` gives the time of each call, and `speeds` a factor for each whole turn.
 
-    def __init__(self, calls, speeds=None):
+    `loop` gives the time of the reference loop at each such factor.
+    """
+
+    def __init__(self, calls, speeds=None, loop=lambda speed: 1):
+        self.loop = loop
         self.calls, self.speeds, self.requests = calls, speeds or itertools.repeat(1), []
 
     def request(self, command, parts, calls, with_warm_up):
         self.requests.append(with_warm_up)
         speed = next(self.speeds)
-        return [next(self.calls) * speed for _ in range(parts)]
+        return [(next(self.calls) * speed, *[self.loop(speed)] * 2) for _ in range(parts)]
 
 
-def steady(seconds, speeds=None):
-    return Build(itertools.repeat(seconds), speeds)
+def steady(seconds, speeds=None, **options):
+    return Build(itertools.repeat(seconds), speeds, **options)
 
 
 def noise(spread, rng):
     return (math.exp(rng.gauss(0, spread)) for _ in itertools.count())
 
 
-def ratio(base, new, seconds=0.0005, warm_up=None, **known):
+def ratio(base, new, seconds=0.0005, warm_up=None, threshold=0.05, **known):
     rough = dict.fromkeys(("base", "new"), seconds)
     known = Foreknowledge(rough, **{"noise": MachineNoise()} | known)
-    levels = take_turns({"base": base, "new": new}, known, warm_up=warm_up)
+    levels = take_turns({"base": base, "new": new}, known, threshold, warm_up)
     return math.exp(levels["new"] - levels["base"])
 
 
@@ -50,7 +54,7 @@ def mean_rounds(spread, change=1, seconds=0.0003, **known):
 
 def test_a_noisy_machine_gets_more_rounds_unless_the_change_is_obvious():
     assert mean_rounds(0.005) < 2.5
-    assert mean_rounds(0.04) > 8
+    assert mean_rounds(0.04) > 6
     assert mean_rounds(0.04, change=3) < 2.5
 
 
@@ -62,7 +66,7 @@ def test_rounds_that_agree_by_luck_on_a_noisy_machine_do_not_end_the_turns():
 
 
 def test_a_large_difference_that_earlier_processes_lacked_is_not_obvious():
-    assert mean_rounds(0.04, change=1.5, distance=0.01) > 8
+    assert mean_rounds(0.04, change=1.5, distance=0.01) > 6
 
 
 def test_a_slow_call_gets_more_rounds_where_loading_it_is_slow_too():
@@ -79,6 +83,27 @@ def test_a_cold_first_call_and_a_rare_interruption_leave_the_ratio_alone():
 def test_a_machine_that_changes_speed_between_two_turns_leaves_the_ratio_alone():
     base = steady(0.0005, itertools.chain([1], itertools.repeat(2)))
     assert ratio(base, steady(0.00055, itertools.repeat(2))) == pytest.approx(1.1)
+
+
+def test_a_neighbour_that_comes_mostly_in_one_builds_turns_leaves_the_ratio_alone():
+    base = steady(0.0005, itertools.cycle([1, 1, 2]), loop=float)
+    new = steady(0.00055, itertools.cycle([2, 2, 1]), loop=float)
+    assert ratio(base, new) == pytest.approx(1.1)
+
+
+def test_turns_that_found_the_core_at_different_speeds_do_not_end_the_rounds():
+    base = steady(0.0005, loop=float)
+    new = steady(0.0005, itertools.chain([2] * 4, itertools.repeat(1)), loop=float)
+    assert ratio(base, new, distance=0) == pytest.approx(1)
+    assert len(base.requests) > 4
+
+
+def test_a_build_that_slows_the_reference_loop_too_is_still_slower():
+    assert ratio(steady(0.0005), steady(0.00055, loop=lambda speed: 1.1)) == pytest.approx(1.1)
+
+
+def test_a_change_is_obvious_only_beside_the_threshold():
+    assert mean_rounds(0.06, change=1.5) < 3 < 6 < mean_rounds(0.06, change=1.5, threshold=1)
 
 
 @pytest.mark.parametrize("seconds", [0.0001, 0.0002, 0.0005, 0.001])

@@ -123,13 +123,7 @@ def compare(
         found = evidence[workload]
         with_memory = memory and _memory_is_open(workload, found, threshold)
         generation.measure(
-            workload,
-            found,
-            (BASE, NEW),
-            {NEW: BASE},
-            with_memory,
-            effort=judge.effort,
-            is_judged=True,
+            workload, found, (BASE, NEW), {NEW: BASE}, with_memory, threshold=threshold
         )
         return not (found.failed or found.skipped)
 
@@ -167,10 +161,18 @@ def _log_ratios(evidence: Evidence) -> list[float]:
 
 def _memory_is_open(workload: Workload, evidence: Evidence, threshold: float) -> bool:
     """Memory is read once, and in two more generations if it seems changed."""
-    peaks = evidence.peak_bytes
     if not workload.has_memory_series or len(evidence.generations) >= LEAST_SCREENINGS:
         return False
-    return not peaks or judge_memory(peaks[BASE], peaks[NEW], threshold) != "same"
+    return _memory_verdict(evidence, threshold) != "same"
+
+
+def _memory_verdict(evidence: Evidence, threshold: float) -> MemoryVerdict | None:
+    if not evidence.peak_bytes:
+        return None
+    base, new = (
+        evidence.peak_bytes[key] + evidence.peak_extremes.get(key, []) for key in (BASE, NEW)
+    )
+    return judge_memory(base, new, threshold)
 
 
 def _enter_next(evidence: Evidence, trial: Trial) -> bool:
@@ -197,7 +199,8 @@ def _conclude(
         # A spare reading can fail after the verdict was reached.
         verdict: Verdict = "failed" if evidence.failed else "unsupported"
         problems = evidence.skipped | evidence.failed
-        detail = "; ".join(f"{names[key]}: {problems[key]}" for key in names if key in problems)
+        told = (f"{names[key]}: {problems[key]}" for key in names if key in problems)
+        detail = "; ".join(dict.fromkeys(told))
         return Comparison(workload, verdict, base, new, detail=detail)
     found = judge.estimate(trial)
     low, high = found.interval()
@@ -206,7 +209,6 @@ def _conclude(
     # One process is too little to tell that memory changed.
     is_repeated = len(evidence.generations) > 1
     peaks = evidence.peak_bytes
-    memory = judge_memory(peaks[BASE], peaks[NEW], judge.threshold) if peaks else None
     return Comparison(
         workload,
         verdict,
@@ -219,7 +221,7 @@ def _conclude(
         processes=len(trial.log_ratios),
         base_bytes=min(peaks[BASE]) if peaks else None,
         new_bytes=min(peaks[NEW]) if peaks else None,
-        memory_verdict=memory if is_repeated else None,
+        memory_verdict=_memory_verdict(evidence, judge.threshold) if is_repeated else None,
         base_leaked_bytes=evidence.leak(BASE) if is_repeated else 0,
         new_leaked_bytes=evidence.leak(NEW) if is_repeated else 0,
         inconclusive_because=judge.doubt(trial) if verdict == "inconclusive" else None,

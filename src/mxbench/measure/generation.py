@@ -20,6 +20,7 @@ from typing import Any
 from ..suite.core.workload import Workload
 from ..util import interrupts
 from . import outputs, pair_turns, turns
+from .rounds import MachineNoise
 from .target import Target
 from .worker import CaseFailed, Failures, Unsupported, Worker
 
@@ -37,6 +38,8 @@ class Evidence:
     output_changes: dict[str, str] = field(default_factory=dict)
     # Each build's peak bytes for one call, from each process that was asked.
     peak_bytes: dict[str, list[int]] = field(default_factory=dict)
+    # The extremes of further calls, where a judged pair's peaks were read again.
+    peak_extremes: dict[str, list[int]] = field(default_factory=dict)
     # What each call left allocated, from each process that was asked.
     leaked_bytes: dict[str, list[int]] = field(default_factory=dict)
     # For a model: each operator, its calls, and its share of the time, on each build.
@@ -73,6 +76,7 @@ class _Reading:
     output_changes: dict[str, str | None] = field(default_factory=dict)
     # The peak, if it was asked for, and the leak.
     memory: dict[str, tuple[int | None, int]] = field(default_factory=dict)
+    peak_extremes: dict[str, list[int]] = field(default_factory=dict)
     operators: dict[str, list[list[Any]]] = field(default_factory=dict)
     on_cpu_clock: bool = False
 
@@ -83,6 +87,8 @@ class _Reading:
             evidence.leaked_bytes.setdefault(key, []).append(leak)
             if peak is not None:
                 evidence.peak_bytes.setdefault(key, []).append(peak)
+        for key, extremes in self.peak_extremes.items():
+            evidence.peak_extremes.setdefault(key, []).extend(extremes)
         evidence.operators |= self.operators
         evidence.cpu_clock_generations += self.on_cpu_clock
         evidence.generations.append(self.levels)
@@ -93,7 +99,7 @@ class Generation:
 
     def __init__(self, targets: Mapping[str, Target]) -> None:
         self.workers = {key: target.worker() for key, target in targets.items()}
-        self._noise, self._loading_seconds = turns.MachineNoise(), 0.0
+        self._noise, self._loading_seconds = MachineNoise(), 0.0
 
     def __enter__(self) -> Generation:
         return self
@@ -125,13 +131,12 @@ class Generation:
         predecessors: Mapping[str, str],
         memory: bool,
         profile: bool = False,
-        effort: float = 1.0,
-        is_judged: bool = False,
+        threshold: float | None = None,
     ) -> None:
         """Add this generation's reading to the evidence.
 
         In the first, each build's output is held against that of its entry in `predecessors`.
-        A pair that `is_judged` is timed for its ratio, and not for values to store.
+        A pair to be judged at a `threshold` is timed for its ratio, and not for values to store.
         """
         is_first = not evidence.generations
         leaking = {key for key in keys if evidence.leak(key)}
@@ -146,16 +151,14 @@ class Generation:
             rough = evidence.rough_seconds(loaded)
             late_warm_up = warm_up if rough else None
             rough = rough or {key: warm_up(key) for key in loaded}
-            if is_judged and len(loaded) == 2:
+            if threshold and len(loaded) == 2:
                 known = pair_turns.Foreknowledge(
                     rough, self._noise, evidence.distance(), self._loading_seconds
                 )
-                found.levels = pair_turns.take_turns(loaded, known, effort, late_warm_up)
+                found.levels = pair_turns.take_turns(loaded, known, threshold, late_warm_up)
             else:
                 found.pace = turns.paces(rough)
-                found.levels = turns.take_turns(
-                    loaded, found.pace, effort, self._noise, late_warm_up
-                )
+                found.levels = turns.take_turns(loaded, found.pace, 1, self._noise, late_warm_up)
 
         def read(loaded: Mapping[str, Worker]) -> None:
             found.output_changes = {
@@ -166,6 +169,11 @@ class Generation:
             take_turns(loaded, leaking)
             if memory or is_first or leaking:
                 found.memory = {key: loaded[key].request("memory", peak=memory) for key in loaded}
+            if memory and threshold and not is_first:
+                found.peak_extremes = {
+                    key: worker.request("probe", name="profiling.peak_range")
+                    for key, worker in loaded.items()
+                }
             if newly := {key for key, (_, leak) in found.memory.items() if leak} - leaking:
                 take_turns(loaded, leaking | newly)
             found.on_cpu_clock = any(w.request("clock") == "cpu" for w in loaded.values())

@@ -1,8 +1,8 @@
 """How two builds take turns when their ratio is to be judged.
 
 Noise only ever adds time, and so do the caches that the other build left cold. So a turn is a few
-calls timed one by one, and the fastest counts. That gives a ratio in fewer calls than means
-need. A history stores means, which `turns` takes.
+calls timed one by one, and the fastest counts. `matching` makes a ratio of those, from fewer calls
+than means need. A history stores means, which `turns` takes.
 """
 
 from __future__ import annotations
@@ -11,10 +11,13 @@ import itertools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from statistics import fmean, median
+from statistics import fmean
 
-from . import statistics
-from .turns import MachineNoise
+from ..defaults import DEFAULT_THRESHOLD
+from ..suite.core.reference_loop import Part
+from .matching import MatchedTurns
+from .rounds import LEAST_ROUNDS, MOST_ROUNDS, MachineNoise
+from .verdicts import effort_for
 from .worker import Worker
 
 # Shorter calls are timed several to a part.
@@ -29,18 +32,17 @@ _MOST_PARTS_IF_FASTER, _MOST_SECONDS_IF_FASTER = 12, 0.006
 # A shorter call is still slow at the end of its warm-up.
 _WARM_UP_COUNTS_FROM_SECONDS = 0.001
 
-_LEAST_ROUNDS, _MOST_ROUNDS, _SECONDS_PER_BUILD = 2, 24, 0.017
-# Sampling stops at this precision: a process's own bias is as large, and takes more processes.
-# A change needs only a share of its distance from the margin that it is tested against.
-_PRECISION, _RELATIVE_PRECISION, _MARGIN = 0.02, 0.3, 0.025
+# Past this precision, or this time, another generation tells more than further rounds would.
+_PRECISION, _SECONDS_PER_BUILD = 0.03, 0.017
+# A change needs only this share of its distance from half the threshold, where it is tested.
+_RELATIVE_PRECISION = 0.3
 
 # The means may tell another ratio than the fastest calls. This much, or this share of the change,
 # is worth a look. So many standard errors get it more rounds, and then so many confirm it.
 _UNEVEN, _UNEVEN_SHARE = 0.05, 0.25
 _ERRORS_TO_LOOK, _ROUNDS_TO_LOOK, _ERRORS_TO_CONFIRM = 1.5, 8, 2.5
 
-# Seconds per call in each part of a turn.
-Turn = list[float]
+Turn = list[Part]
 
 
 @dataclass(frozen=True)
@@ -87,11 +89,12 @@ def _pace(seconds: float, slower_seconds: float) -> Pace:
 def take_turns(
     workers: Mapping[str, Worker],
     known: Foreknowledge,
-    effort: float = 1.0,
+    threshold: float = DEFAULT_THRESHOLD,
     warm_up: Callable[[str], object] | None = None,
 ) -> dict[str, float]:
     """Each build's log seconds per call. With `warm_up`, each warms up as its first turn opens."""
-    pace, turns = paces(known.seconds), list[Turn]()
+    pace, effort = paces(known.seconds), effort_for(threshold)
+    turns, matched, spreads = list[Turn](), MatchedTurns(), list[float]()
     # By the calls' own time, so that a busy machine gets as many rounds as an idle one.
     seconds_left = 2 * effort * max(_SECONDS_PER_BUILD, known.loading_seconds)
     # An earlier warm-up can stand for a whole turn, but not for its start: the caches are cold.
@@ -103,43 +106,36 @@ def take_turns(
             if warm_up and rounds == 1:
                 warm_up(key)
             arguments = vars(pace[key]) | {"with_warm_up": with_warm_up and rounds == 1}
-            turns.append(worker.request("sample_in_parts", **arguments))
-            seconds_left -= pace[key].calls * sum(turns[-1])
-        if rounds < effort * _LEAST_ROUNDS:
+            turns.append([Part(*part) for part in worker.request("sample_in_parts", **arguments)])
+            matched.add(min(turns[-1]))
+            seconds_left -= pace[key].calls * sum(part.seconds for part in turns[-1])
+        if rounds < effort * LEAST_ROUNDS:
             continue
-        unevenness = _unevenness(turns)
-        if unevenness > _ERRORS_TO_LOOK and rounds < _ROUNDS_TO_LOOK:
+        change = matched.log_ratio()
+        spreads.append(matched.spread())
+        unevenness = _unevenness(turns, change)
+        # One costly turn of two could as well be an interruption, so a third must tell.
+        is_suspicious = unevenness > (0 if rounds == LEAST_ROUNDS else _ERRORS_TO_LOOK)
+        if is_suspicious and rounds < _ROUNDS_TO_LOOK:
             continue
         if unevenness > _ERRORS_TO_CONFIRM:
             return {key: _log_mean(turns[first::2]) for first, key in enumerate(workers)}
-        least = [min(turn) for turn in turns]
-        by_round = list(zip(least[::2], least[1::2], strict=True))
-        change = _log_ratio(least)
-        distance = min(abs(change), known.distance)
-        wanted = max(_PRECISION / effort, _RELATIVE_PRECISION * (distance - _MARGIN))
-        levels, spread = statistics.levels(by_round)
-        is_precise = known.noise.error(spread, rounds) <= wanted
-        if is_precise or seconds_left < 0 or rounds >= effort * _MOST_ROUNDS:
+        distance = min(abs(change), known.distance) - math.log1p(threshold) / 2
+        wanted = max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
+        is_precise = known.noise.error(spreads[-1], matched.matched_rounds()) <= wanted
+        if is_precise or seconds_left < 0 or rounds >= effort * MOST_ROUNDS:
             break
-    known.noise.note(by_round)
-    middle = fmean(levels)
-    return dict(zip(workers, (middle - change / 2, middle + change / 2), strict=True))
+    known.noise.note(spreads[0])
+    return dict(zip(workers, matched.levels(), strict=True))
 
 
-def _log_ratio(seconds: list[float]) -> float:
-    """The second build over the first. Each turn is held against both of its neighbours."""
-    steps = (math.log(later / earlier) for earlier, later in itertools.pairwise(seconds))
-    return median(-step if index % 2 else step for index, step in enumerate(steps))
-
-
-def _unevenness(turns: list[Turn]) -> float:
+def _unevenness(turns: list[Turn], change: float) -> float:
     """By how many standard errors one build's calls exceed its fastest by more than the other's.
 
     The fastest call hides a cost that only some calls pay.
     """
-    excess = [math.log(_warm_mean(turn) / min(turn)) for turn in turns]
+    excess = [math.log(_warm_mean(turn) / min(turn).seconds) for turn in turns]
     gaps = [second - first for first, second in zip(excess[::2], excess[1::2], strict=True)]
-    change = _log_ratio([min(turn) for turn in turns])
     gap = fmean(gaps)
     if abs(gap) < max(_UNEVEN, _UNEVEN_SHARE * abs(change)):
         return 0
@@ -148,7 +144,7 @@ def _unevenness(turns: list[Turn]) -> float:
 
 
 def _warm_mean(turn: Turn) -> float:
-    return fmean(turn[len(turn) // 2 :])
+    return fmean([part.seconds for part in turn[len(turn) // 2 :]])
 
 
 def _log_mean(turns: list[Turn]) -> float:

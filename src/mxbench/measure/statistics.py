@@ -98,7 +98,12 @@ def levels(rounds: Sequence[Sequence[float]]) -> tuple[list[float], float]:
         median(abs(value - centre) for value in column)
         for column, centre in zip(columns, centres, strict=True)
     )
-    return centres, _SPREAD_PER_DEVIATION * deviation * len(rows) / (len(rows) - _VALUES_LOST)
+    return centres, spread_from_deviation(deviation, len(rows))
+
+
+def spread_from_deviation(deviation: float, count: int) -> float:
+    """The standard deviation, from the median absolute deviation of this many values."""
+    return _SPREAD_PER_DEVIATION * deviation * count / (count - _VALUES_LOST)
 
 
 def without_drift(generations: Sequence[Sequence[float]]) -> list[list[float]]:

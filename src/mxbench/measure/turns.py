@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import operator
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from statistics import median
 
 from ..suite.core.timer import calls_per_sample
 from . import statistics
+from .rounds import LEAST_ROUNDS, MOST_ROUNDS, MachineNoise
 from .worker import Worker
 
 # After another build's turn, caches are cold: a call of 0.2 ms then takes 0.7 ms, and needs three
@@ -19,30 +17,10 @@ _MOST_LEAD_IN_CALLS, _LEAD_IN_SECONDS, _NO_LEAD_IN_FROM_SECONDS = 3, 0.002, 0.00
 # The last of that cost takes a dozen calls to go. It cancels between builds of like speed, but
 # shrinks a large ratio. So a much faster build leads in for as long as the slowest one's call.
 _MOST_LONG_LEAD_IN_CALLS, _LONG_LEAD_IN_SECONDS = 12, 0.006
-_LEAST_ROUNDS, _MOST_ROUNDS = 2, 24
 # Sampling stops at this precision: a process's own bias is as large, and takes more processes.
 _PRECISION = 0.02
 # It also stops after this long for each build.
 _SECONDS_PER_BUILD = 0.01
-# A few rounds often agree by luck. So the spread of recent cases counts for this many rounds.
-_WEIGHT_OF_RECENT_CASES, _RECENT_CASES, _ASSUMED_SPREAD = 3, 32, 0.03
-
-
-class MachineNoise:
-    """How far the rounds of a case have lately disagreed. It changes from minute to minute."""
-
-    def __init__(self) -> None:
-        self._spreads = deque([_ASSUMED_SPREAD], _RECENT_CASES)
-
-    def note(self, rounds: Sequence[Sequence[float]]) -> None:
-        """Only the first rounds count, since turns tend to end when later ones agree by luck."""
-        self._spreads.append(statistics.levels(rounds[:_LEAST_ROUNDS])[1])
-
-    def error(self, spread: float, rounds: int) -> float:
-        """The standard error of the median of rounds that have this spread."""
-        squares = spread**2 * (rounds - 1) + median(self._spreads) ** 2 * _WEIGHT_OF_RECENT_CASES
-        variance = squares / (rounds - 1 + _WEIGHT_OF_RECENT_CASES)
-        return math.sqrt(math.pi / 2 * variance / rounds)
 
 
 @dataclass(frozen=True)
@@ -100,10 +78,10 @@ def take_turns(
     while True:
         rounds.append([turn(key) for key in workers])
         seconds_left -= sum(map(operator.mul, calls, rounds[-1]))
-        if len(rounds) < effort * _LEAST_ROUNDS:
+        if len(rounds) < effort * LEAST_ROUNDS:
             continue
         levels, spread = statistics.levels(rounds)
         is_precise = noise.error(spread, len(rounds)) <= _PRECISION / effort
-        if is_precise or seconds_left < 0 or len(rounds) >= effort * _MOST_ROUNDS:
-            noise.note(rounds)
+        if is_precise or seconds_left < 0 or len(rounds) >= effort * MOST_ROUNDS:
+            noise.note(statistics.levels(rounds[:LEAST_ROUNDS])[1])
             return dict(zip(workers, levels, strict=True))

@@ -69,8 +69,7 @@ class Judge:
         self._trials = trials
         self._false_discovery_rate = false_discovery_rate
         self.threshold = threshold
-        # A threshold below the default buys this many times the samples and generations.
-        self.effort = min(_MOST_EFFORT, max(1.0, DEFAULT_THRESHOLD / threshold))
+        self.effort = effort_for(threshold)
         self._limit = math.log1p(threshold)
         self._typical = self._least_typical = LEAST_TYPICAL_SPREAD / self.effort
         self._looks = _LOOKS + tuple(n for n in _LATER_LOOKS if n <= _LOOKS[-1] * self.effort)
@@ -187,8 +186,13 @@ class Judge:
         return (_GROSS_GENERATIONS, *self._looks) if _is_gross(trial.grounds) else self._looks
 
 
+def effort_for(threshold: float) -> float:
+    """A threshold below the default buys this many times the samples and generations."""
+    return min(_MOST_EFFORT, max(1.0, DEFAULT_THRESHOLD / threshold))
+
+
 def judge_memory(base: Sequence[int], new: Sequence[int], threshold: float) -> MemoryVerdict:
-    """Peak bytes changed if they did in every process, by over the threshold and a page."""
+    """Peak bytes changed if they did in every reading, by over the threshold and a page."""
 
     def exceeds(more: Sequence[int], less: Sequence[int]) -> bool:
         return min(more) > max(max(less) * (1 + threshold), max(less) + _PAGE_BYTES)

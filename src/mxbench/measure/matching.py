@@ -1,0 +1,85 @@
+"""The ratio of two builds, from the turns that found the core equally fast.
+
+The reference loop only weighs a pair of turns, and never scales a time. So a build that slows the
+loop down, as wide vector instructions can, is not excused by that.
+"""
+
+from __future__ import annotations
+
+import bisect
+import itertools
+import math
+from collections.abc import Iterable
+from statistics import median
+
+from ..suite.core.reference_loop import Part
+from . import statistics
+
+# A turn is held against this many of the other build's turns on either side. The loop does not feel
+# a neighbour that takes memory bandwidth, so they must be near in time.
+_PARTNERS = 5
+# Two turns count half if the loops around them differ by this log ratio.
+_HALF_WEIGHT_AT = 0.2
+
+
+class MatchedTurns:
+    """Takes the fastest part of each turn. The builds alternate, and each has had a turn."""
+
+    def __init__(self) -> None:
+        self._parts: list[Part] = []
+        # For each turn, the weight of its best match.
+        self._best: list[float] = []
+        # The log ratio and the weight of each pair of turns.
+        self._pairs: list[tuple[float, float]] = []
+
+    def add(self, part: Part) -> None:
+        index = len(self._parts)
+        self._parts.append(part)
+        self._best.append(0.0)
+        for other in range(index - 1, -1, -2)[:_PARTNERS]:
+            earlier = self._parts[other]
+            step, weight = math.log(part.seconds / earlier.seconds), likeness((earlier, part))
+            self._pairs.append((step if index % 2 else -step, weight))
+            for turn in (other, index):
+                self._best[turn] = max(self._best[turn], weight)
+
+    def log_ratio(self) -> float:
+        """The second build over the first."""
+        return _weighted_median(self._pairs)
+
+    def matched_rounds(self) -> float:
+        """What the rounds are worth: a turn that none of the other build's resembles is lost."""
+        return sum(self._best) / 2
+
+    def spread(self) -> float:
+        """The standard deviation of a matched round's log ratio, from two rounds on."""
+        centre = self.log_ratio()
+        deviation = _weighted_median((abs(step - centre), weight) for step, weight in self._pairs)
+        return statistics.spread_from_deviation(deviation, len(self._parts) // 2)
+
+    def levels(self) -> tuple[float, float]:
+        """Each build's log seconds per call, at the speed that the core had most of the time."""
+        change = self.log_ratio()
+        first = median(
+            math.log(part.seconds) - index % 2 * change for index, part in enumerate(self._parts)
+        )
+        return first, first + change
+
+
+def likeness(parts: Iterable[Part]) -> float:
+    """1 if the core had one speed throughout these parts, and near 0 if it halved or doubled."""
+    loops = [seconds for part in parts for seconds in (part.loop_before, part.loop_after)]
+    return 1 / (1 + (math.log(max(loops) / min(loops)) / _HALF_WEIGHT_AT) ** 2)
+
+
+def _weighted_median(weighted: Iterable[tuple[float, float]]) -> float:
+    """Interpolated, so that with equal weights it is the usual median."""
+    values, weights = zip(*sorted(weighted), strict=True)
+    totals = list(itertools.accumulate(weights))
+    middles = [total - weight / 2 for total, weight in zip(totals, weights, strict=True)]
+    half = totals[-1] / 2
+    above = bisect.bisect_left(middles, half, hi=len(middles) - 1)
+    if not above:
+        return float(values[0])
+    share = (half - middles[above - 1]) / (middles[above] - middles[above - 1])
+    return float(values[above - 1] + share * (values[above] - values[above - 1]))
