@@ -23,7 +23,7 @@ from mxbench.errors import MxbenchError
 from mxbench.store.asv_format import load_results
 from mxbench.store.results import load_notes
 from mxbench.workspace import Workspace
-from tests.support.faults import keep_only, processes_with, stored_values, wait_for
+from tests.support.faults import heed_ctrl_c, keep_only, processes_with, stored_values, wait_for
 
 SUITE = """
 from .core import Case, Category, Operator, Tensor
@@ -61,7 +61,7 @@ def start(folder: Path, way: str, category: str) -> subprocess.Popen[bytes]:
             stderr=log,
             # As a shell starts a job in the foreground.
             process_group=0,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=heed_ctrl_c,
         )
 
 

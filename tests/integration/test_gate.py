@@ -9,6 +9,7 @@ import pytest
 from mxbench.cases.casefile import workloads_from_entries
 from mxbench.measure.generation import Evidence, Generation
 from mxbench.measure.worker import Worker
+from tests.support.faults import heed_ctrl_c
 
 COARSE = ("--threshold", "200")
 GATE = "--fail-on-regression"
@@ -77,8 +78,7 @@ def test_ctrl_c_reports_what_is_known(user):
         command,
         cwd=user.folder,
         env=user.variables,
-        # A shell starts its background jobs with SIGINT ignored, and their children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_ctrl_c,
         **pipes,
     ) as running:
         assert any("to measure" in line for line in iter(running.stderr.readline, ""))

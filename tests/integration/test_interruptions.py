@@ -17,7 +17,7 @@ from mxbench.suite.core.settings import Settings
 from mxbench.util import disk, process
 from mxbench.workspace import BUILT_IN_SUITE, Workspace
 from tests.support import planted
-from tests.support.faults import keep_only, processes_with, stored_values, wait_for
+from tests.support.faults import heed_ctrl_c, keep_only, processes_with, stored_values, wait_for
 from tests.support.user import MACHINE
 
 # A plain asv benchmark that notes each call, and whose value is that call's number.
@@ -75,8 +75,7 @@ def test_asv_run_leaves_no_process_and_resumes_within_a_commit(probed, how, argu
         ["asv", "run", *arguments],
         cwd=probed.folder,
         env=probed.variables | {"FAULT": "hang in call 5"},
-        # A test run in the background would pass on that it ignores Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_ctrl_c,
     ) as first:
         wait_for(lambda: len(probed.calls()) == 5 or first.poll() is not None)
         first.send_signal(how)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import shutil
+import signal
 import time
 from pathlib import Path
 
@@ -15,6 +16,11 @@ def keep_only(folder, module):
     (suite / "core").symlink_to(BUILT_IN_SUITE / "core")
     shutil.copy(BUILT_IN_SUITE / "__init__.py", suite)
     (suite / "planted.py").write_text(module)
+
+
+def heed_ctrl_c():
+    """A `preexec_fn`. A shell's background jobs ignore SIGINT, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def wait_for(condition, seconds=120):
