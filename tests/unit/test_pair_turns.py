@@ -69,12 +69,6 @@ def test_a_large_difference_that_earlier_processes_lacked_is_not_obvious():
     assert mean_rounds(0.04, change=1.5, distance=0.01) > 6
 
 
-def test_a_case_whose_processes_disagree_widely_gets_few_rounds():
-    base = steady(0.0003, noise(0.04, random.Random(0)))
-    ratio(base, steady(0.0003, noise(0.04, random.Random(1))), spread=0.2)
-    assert len(base.requests) == 2
-
-
 def test_a_slow_call_gets_more_rounds_where_loading_it_is_slow_too():
     assert mean_rounds(0.04, seconds=0.05) == 2
     assert mean_rounds(0.04, seconds=0.05, loading_seconds=0.5) > 6

@@ -66,16 +66,9 @@ def test_a_change_that_fresh_processes_do_not_repeat_is_not_reported():
 
 def test_a_kernel_that_is_fast_in_only_some_processes_is_no_gain():
     fast_in = {0, 3, 4, 5, 7, 8, 10, 11, 12}
-    quiet = [lambda _: 0] * 20
-    trial = judged([lambda generation: -1.6 * (generation % 13 in fast_in), *quiet])[0]
+    (trial,) = judged([lambda generation: -1.6 * (generation % 13 in fast_in)])
     assert trial.p_value < 0.01
     assert trial.verdict == "inconclusive"
-
-
-@pytest.mark.parametrize(("others", "generations"), [(0.3, 7), (0, 16)])
-def test_a_case_that_no_verdict_is_near_is_given_up_early_where_many_changed(others, generations):
-    trial = judged([lambda generation: (0.16, -0.1)[generation % 2], *[lambda _: others] * 20])[0]
-    assert (trial.verdict, len(trial.log_ratios)) == ("inconclusive", generations)
 
 
 def test_clear_cases_stop_early():

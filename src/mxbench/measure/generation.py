@@ -14,7 +14,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import median, stdev
+from statistics import median
 from typing import Any
 
 from ..suite.core.workload import Workload
@@ -23,8 +23,6 @@ from . import outputs, pair_turns, turns
 from .rounds import MachineNoise
 from .target import Target
 from .worker import CaseFailed, Failures, Unsupported, Worker
-
-_LEAST_FOR_A_SPREAD = 3
 
 
 @dataclass
@@ -64,16 +62,8 @@ class Evidence:
 
     def distance(self) -> float:
         """How far apart a pair of builds has been, as a log ratio. Infinite if that is unknown."""
-        return abs(median(self._gaps() or [math.inf]))
-
-    def spread(self) -> float:
-        """How far a pair's log ratios have disagreed. Zero while there are too few to tell."""
-        gaps = self._gaps()
-        return stdev(gaps) if len(gaps) >= _LEAST_FOR_A_SPREAD else 0
-
-    def _gaps(self) -> list[float]:
         pairs = [sorted(levels.items()) for levels in self.generations if len(levels) == 2]
-        return [first - second for (_, first), (_, second) in pairs]
+        return abs(median(a - b for (_, a), (_, b) in pairs)) if pairs else math.inf
 
     def runs_on(self, key: str) -> bool:
         return key not in self.skipped and key not in self.failed
@@ -163,11 +153,7 @@ class Generation:
             rough = rough or {key: warm_up(key) for key in loaded}
             if threshold and len(loaded) == 2:
                 known = pair_turns.Foreknowledge(
-                    rough,
-                    self._noise,
-                    evidence.distance(),
-                    self._loading_seconds,
-                    evidence.spread(),
+                    rough, self._noise, evidence.distance(), self._loading_seconds
                 )
                 found.levels = pair_turns.take_turns(loaded, known, threshold, late_warm_up)
             else:

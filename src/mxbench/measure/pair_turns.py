@@ -35,9 +35,7 @@ _WARM_UP_COUNTS_FROM_SECONDS = 0.001
 # Past this precision, or this time, another generation tells more than further rounds would.
 _PRECISION, _SECONDS_PER_BUILD = 0.03, 0.017
 # A change needs only this share of its distance from half the threshold, where it is tested.
-_RELATIVE_PRECISION = 0.5
-# Nor does it help to know one generation much better than the generations agree.
-_SHARE_OF_SPREAD = 0.7
+_RELATIVE_PRECISION = 0.3
 
 # The means may tell another ratio than the fastest calls. This much, or this share of the change,
 # is worth a look. So many standard errors get it more rounds, and then so many confirm it.
@@ -58,8 +56,6 @@ class Foreknowledge:
     distance: float = math.inf
     # What it took to load the case into one build. Sampling for as long beats loading it again.
     loading_seconds: float = 0.0
-    # The standard deviation of the earlier processes' log ratios.
-    spread: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -125,9 +121,7 @@ def take_turns(
         if unevenness > _ERRORS_TO_CONFIRM:
             return {key: _log_mean(turns[first::2]) for first, key in enumerate(workers)}
         distance = min(abs(change), known.distance) - math.log1p(threshold) / 2
-        wanted = max(
-            _PRECISION / effort, _RELATIVE_PRECISION * distance, _SHARE_OF_SPREAD * known.spread
-        )
+        wanted = max(_PRECISION / effort, _RELATIVE_PRECISION * distance)
         is_precise = known.noise.error(spreads[-1], matched.matched_rounds()) <= wanted
         if is_precise or seconds_left < 0 or rounds >= effort * MOST_ROUNDS:
             break

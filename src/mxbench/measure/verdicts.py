@@ -38,11 +38,6 @@ _LEAST_AGREEMENT = 0.75
 _GROSS, _GROSS_GENERATIONS = math.log(1.25), 2
 # Where few cases are suspects, a streak of luck explains more of them, and patience costs little.
 _RARE_SHARE, _GENERATIONS_WHEN_RARE = 0.1, 8
-# Among many suspects, from this many generations on, a case is given up if no verdict is in reach:
-# it is too noisy to end as the same, and under this share of its generations show a change.
-_MANY_SUSPECTS, _GENERATIONS_TO_LOSE_HOPE, _HOPEFUL_AGREEMENT = 20, 7, 0.7
-# How far the interval of the last generation reaches, roughly.
-_ERRORS_IN_AN_INTERVAL = 2.5
 _PAGE_BYTES = 4096
 
 
@@ -125,15 +120,9 @@ class Judge:
                 self._screen(trial)
             else:
                 self._test(trial, trial.screenings)
-        suspects = [trial for trial in self._trials if trial.screenings is not None]
-        begun = sum(bool(trial.log_ratios) for trial in self._trials)
-        are_rare = len(suspects) < _RARE_SHARE * begun
-        self._convict(suspects, _GENERATIONS_WHEN_RARE if are_rare else 0)
-        are_many = not are_rare and len(suspects) >= _MANY_SUSPECTS
+        self._convict()
         for trial in undecided:
             trial.verdict = trial.verdict or self._acquittal(trial)
-            if not trial.verdict and are_many and self._is_hopeless(trial):
-                trial.verdict = "inconclusive"
 
     def _screen(self, trial: Trial) -> None:
         if len(trial.log_ratios) < _GROSS_GENERATIONS:
@@ -151,36 +140,24 @@ class Judge:
             margin = self._margin(estimate(trial.grounds, self._typical))
             trial.p_value = min(1.0, estimate(confirming, self._typical).p_value(margin) / share)
 
-    def _convict(self, suspects: Sequence[Trial], least_generations: int) -> None:
+    def _convict(self) -> None:
+        suspects = [trial for trial in self._trials if trial.screenings is not None]
+        begun = sum(bool(trial.log_ratios) for trial in self._trials)
+        least = _GENERATIONS_WHEN_RARE if len(suspects) < _RARE_SHARE * begun else 0
         bound = _benjamini_hochberg([t.p_value for t in suspects], self._false_discovery_rate)
         # The bound rises as others are confirmed, and then holds for those given up earlier too.
         for trial in (t for t in suspects if t.verdict in (None, "inconclusive")):
-            if trial.p_value <= bound and len(trial.log_ratios) >= least_generations:
+            if trial.p_value <= bound and len(trial.log_ratios) >= least:
                 found = self.estimate(trial)
                 low, high = found.interval()
-                most_agree = self._agreement(trial) >= _LEAST_AGREEMENT
-                if abs(found.mean) > self._limit and low * high > 0 and most_agree:
+                if abs(found.mean) > self._limit and low * high > 0 and self._most_agree(trial):
                     trial.verdict = "slower" if found.mean > 0 else "faster"
 
-    def _agreement(self, trial: Trial) -> float:
-        """The share of generations that show the change.
-
-        Some kernels run at one of two speeds, by luck. A mean of those is no change.
-        """
+    def _most_agree(self, trial: Trial) -> bool:
+        """Some kernels run at one of two speeds, by luck. A mean of those is no change."""
         margin = self._margin(self.estimate(trial))
-        return sum(value / margin > 1 for value in trial.log_ratios) / len(trial.log_ratios)
-
-    def _is_hopeless(self, trial: Trial) -> bool:
-        count = len(trial.log_ratios)
-        if count < _GENERATIONS_TO_LOSE_HOPE * self.effort:
-            return False
-        # By the last generation the error shrinks, and with luck the estimate moves toward zero.
-        found, done = self.estimate(trial), min(1, count / (_MOST_SCREENINGS * self.effort))
-        nearest = max(0, abs(found.mean) - found.error * math.sqrt(1 - done))
-        may_be_same = (
-            nearest + _ERRORS_IN_AN_INTERVAL * found.error * math.sqrt(done) <= self._limit
-        )
-        return not may_be_same and self._agreement(trial) < _HOPEFUL_AGREEMENT
+        agreeing = sum(value / margin > 1 for value in trial.log_ratios)
+        return agreeing >= _LEAST_AGREEMENT * len(trial.log_ratios)
 
     def _acquittal(self, trial: Trial) -> Verdict | None:
         count = len(trial.log_ratios)
