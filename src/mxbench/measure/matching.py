@@ -38,7 +38,7 @@ class MatchedTurns:
         self._best.append(0.0)
         for other in range(index - 1, -1, -2)[:_PARTNERS]:
             earlier = self._parts[other]
-            step, weight = math.log(part.seconds / earlier.seconds), likeness((earlier, part))
+            step, weight = math.log(part.seconds / earlier.seconds), _likeness(earlier, part)
             self._pairs.append((step if index % 2 else -step, weight))
             for turn in (other, index):
                 self._best[turn] = max(self._best[turn], weight)
@@ -66,7 +66,7 @@ class MatchedTurns:
         return first, first + change
 
 
-def likeness(parts: Iterable[Part]) -> float:
+def _likeness(*parts: Part) -> float:
     """1 if the core had one speed throughout these parts, and near 0 if it halved or doubled."""
     loops = [seconds for part in parts for seconds in (part.loop_before, part.loop_after)]
     return 1 / (1 + (math.log(max(loops) / min(loops)) / _HALF_WEIGHT_AT) ** 2)
