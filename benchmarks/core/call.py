@@ -104,6 +104,8 @@ class Call(TimedCall):
             array.attach_grad()
         with autograd.record():
             result = self._function(*self._args, **self._kwargs)
+        # Or the gradients would lie before or behind the outputs, by how soon the engine runs.
+        wait()
         heads = [out for out in flatten(result) if "float" in str(getattr(out, "dtype", ""))]
         gradients = [self._gradient_for(head) for head in heads]
 
