@@ -105,24 +105,11 @@ class Timer:
 
     def _parts_on_one_reading(self, parts: int, calls: int) -> list[Part]:
         """Reading the full clock costs as much as a short call. Empty, if it had to correct."""
-        run = self._call.run
-
-        def timed(part: Callable[[], None]) -> float:
-            start = time.perf_counter()
-            part()
-            return (time.perf_counter() - start) / calls
-
-        def later_part() -> None:
-            for _ in range(calls):
-                run()
-
-        def later_parts() -> None:
-            taken.extend(between_loops(timed(later_part) for _ in range(parts - 1)))
-
         # The host may still be busy with its request, so the first part is off that clock.
-        taken = between_loops(map(timed, [lambda: self.lead_in(calls)]))
-        corrected = self._read(1, later_parts).corrected
-        self.calls_made += (parts - 1) * calls - 1
+        taken = between_loops(_wall_times(self._call.run, 1, calls))
+        later = _wall_times(self._call.run, parts - 1, calls)
+        corrected = self._read(1, lambda: taken.extend(between_loops(later))).corrected
+        self.calls_made += parts * calls - 1
         self._disturbed.append(corrected)
         self._keeps_its_core = not corrected
         return [] if corrected else taken
@@ -148,6 +135,14 @@ class Timer:
                 gc.enable()
             self._call.after_timing()
             heartbeat.beat()
+
+
+def _wall_times(run: Callable[[], None], parts: int, calls: int) -> Iterator[float]:
+    for _ in range(parts):
+        start = time.perf_counter()
+        for _ in range(calls):
+            run()
+        yield (time.perf_counter() - start) / calls
 
 
 def _is_steady(faults: list[int], seconds: float) -> bool:
