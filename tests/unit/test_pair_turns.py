@@ -54,8 +54,8 @@ def mean_rounds(spread, change=1, seconds=0.0003, **known):
 
 def test_a_noisy_machine_gets_more_rounds_unless_the_change_is_obvious():
     assert mean_rounds(0.005) < 2.5
-    assert mean_rounds(0.04) > 6
-    assert mean_rounds(0.04, change=3) < 2.5
+    assert mean_rounds(0.055) > 6
+    assert mean_rounds(0.055, change=3) < 2.5
 
 
 def test_rounds_that_agree_by_luck_on_a_noisy_machine_do_not_end_the_turns():
@@ -66,18 +66,23 @@ def test_rounds_that_agree_by_luck_on_a_noisy_machine_do_not_end_the_turns():
 
 
 def test_a_large_difference_that_earlier_processes_lacked_is_not_obvious():
-    assert mean_rounds(0.04, change=1.5, distance=0.01) > 6
+    assert mean_rounds(0.055, change=1.5, distance=0.01) > 6
 
 
 def test_a_slow_call_gets_more_rounds_where_loading_it_is_slow_too():
-    assert mean_rounds(0.04, seconds=0.05) == 2
-    assert mean_rounds(0.04, seconds=0.05, loading_seconds=0.5) > 6
+    assert mean_rounds(0.055, seconds=0.05) == 2
+    assert mean_rounds(0.055, seconds=0.05, loading_seconds=0.5) > 6
 
 
 def test_a_cold_first_call_and_a_rare_interruption_leave_the_ratio_alone():
-    cold = itertools.cycle([0.0009, 0.00055, 0.00055])
+    cold = itertools.cycle([0.0009, 0.0006, 0.00055, 0.00055, 0.00055])
     interrupted = itertools.chain([0.0005, 0.02], itertools.repeat(0.0005))
     assert ratio(Build(interrupted), Build(cold)) == pytest.approx(1.1)
+
+
+def test_one_lucky_call_in_each_turn_does_not_decide_the_ratio():
+    lucky = itertools.cycle([0.0005, 0.0005, 0.00049, 0.0005, 0.0005])
+    assert ratio(Build(lucky), steady(0.00055)) == pytest.approx(1.1)
 
 
 def test_a_machine_that_changes_speed_between_two_turns_leaves_the_ratio_alone():
@@ -129,6 +134,6 @@ def test_the_warm_up_of_a_long_call_opens_the_first_turn(seconds, late, counts):
 
 
 def test_builds_of_like_speed_share_a_pace_and_a_much_faster_one_makes_more_calls():
-    assert paces({"a": 0.0005, "b": 0.0009}) == dict.fromkeys("ab", Pace(3, 1))
+    assert paces({"a": 0.0005, "b": 0.0009}) == dict.fromkeys("ab", Pace(5, 1))
     assert paces({"a": 0.0002, "b": 0.02}) == {"a": Pace(12, 1), "b": Pace(1, 1)}
-    assert paces({"a": 0.00001, "b": 0.00001})["a"] == Pace(8, 6)
+    assert paces({"a": 0.00001, "b": 0.00001})["a"] == Pace(10, 6)

@@ -1,6 +1,6 @@
 """The ratio of two builds, from the turns that found the core equally fast.
 
-The reference loop only weighs a pair of turns, and never scales a time. So a build that slows the
+The reference loop only weighs a pair of calls, and never scales a time. So a build that slows the
 loop down, as wide vector instructions can, is not excused by that.
 """
 
@@ -9,7 +9,7 @@ from __future__ import annotations
 import bisect
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from statistics import median
 
 from ..suite.core.reference_loop import Part
@@ -18,30 +18,32 @@ from . import statistics
 # A turn is held against this many of the other build's turns on either side. The loop does not feel
 # a neighbour that takes memory bandwidth, so they must be near in time.
 _PARTNERS = 5
-# Two turns count half if the loops around them differ by this log ratio.
+# Two parts count half if the loops around them differ by this log ratio.
 _HALF_WEIGHT_AT = 0.2
 
 
 class MatchedTurns:
-    """Takes the fastest part of each turn. The builds alternate, and each has had a turn."""
+    """Takes the turns of two builds that alternate. Ask once each has had one."""
 
     def __init__(self) -> None:
-        self._parts: list[Part] = []
+        # The faster half of each turn's parts, fastest first. The others were cold or disturbed.
+        self._turns: list[list[Part]] = []
         # For each turn, the weight of its best match.
         self._best: list[float] = []
-        # The log ratio and the weight of each pair of turns.
+        # The log ratio and the weight of each pair of parts, in order.
         self._pairs: list[tuple[float, float]] = []
 
-    def add(self, part: Part) -> None:
-        index = len(self._parts)
-        self._parts.append(part)
+    def add(self, turn: Sequence[Part]) -> None:
+        """Each part is held against those of its rank, which are about as warm."""
+        index, parts = len(self._turns), sorted(turn)[: (len(turn) + 1) // 2]
+        self._turns.append(parts)
         self._best.append(0.0)
         for other in range(index - 1, -1, -2)[:_PARTNERS]:
-            earlier = self._parts[other]
-            step, weight = math.log(part.seconds / earlier.seconds), _likeness(earlier, part)
-            self._pairs.append((step if index % 2 else -step, weight))
-            for turn in (other, index):
-                self._best[turn] = max(self._best[turn], weight)
+            for earlier, part in zip(self._turns[other], parts, strict=False):
+                step, weight = math.log(part.seconds / earlier.seconds), _likeness(earlier, part)
+                bisect.insort(self._pairs, (step if index % 2 else -step, weight))
+                for side in (other, index):
+                    self._best[side] = max(self._best[side], weight)
 
     def log_ratio(self) -> float:
         """The second build over the first."""
@@ -51,17 +53,16 @@ class MatchedTurns:
         """What the rounds are worth: a turn that none of the other build's resembles is lost."""
         return sum(self._best) / 2
 
-    def spread(self) -> float:
+    def spread(self, centre: float) -> float:
         """The standard deviation of a matched round's log ratio, from two rounds on."""
-        centre = self.log_ratio()
-        deviation = _weighted_median((abs(step - centre), weight) for step, weight in self._pairs)
-        return statistics.spread_from_deviation(deviation, len(self._parts) // 2)
+        deviations = sorted((abs(step - centre), weight) for step, weight in self._pairs)
+        return statistics.spread_from_deviation(_weighted_median(deviations), len(self._turns) // 2)
 
     def levels(self) -> tuple[float, float]:
         """Each build's log seconds per call, at the speed that the core had most of the time."""
         change = self.log_ratio()
         first = median(
-            math.log(part.seconds) - index % 2 * change for index, part in enumerate(self._parts)
+            math.log(turn[0].seconds) - index % 2 * change for index, turn in enumerate(self._turns)
         )
         return first, first + change
 
@@ -72,9 +73,9 @@ def _likeness(*parts: Part) -> float:
     return 1 / (1 + (math.log(max(loops) / min(loops)) / _HALF_WEIGHT_AT) ** 2)
 
 
-def _weighted_median(weighted: Iterable[tuple[float, float]]) -> float:
+def _weighted_median(ordered: Sequence[tuple[float, float]]) -> float:
     """Interpolated, so that with equal weights it is the usual median."""
-    values, weights = zip(*sorted(weighted), strict=True)
+    values, weights = zip(*ordered, strict=True)
     totals = list(itertools.accumulate(weights))
     middles = [total - weight / 2 for total, weight in zip(totals, weights, strict=True)]
     half = totals[-1] / 2

@@ -1,8 +1,8 @@
 """How two builds take turns when their ratio is to be judged.
 
 Noise only ever adds time, and so do the caches that the other build left cold. So a turn is a few
-calls timed one by one, and the fastest counts. `matching` makes a ratio of those, from fewer calls
-than means need. A history stores means, which `turns` takes.
+calls timed one by one, and the faster half counts. `matching` makes a ratio of those, from fewer
+calls than means need. A history stores means, which `turns` takes.
 """
 
 from __future__ import annotations
@@ -22,20 +22,20 @@ from .worker import Worker
 
 # Shorter calls are timed several to a part.
 _LEAST_PART_SECONDS = 0.00006
-# A turn has two parts, and as many more as fit in the time that the caches take to warm.
-_COLD_SECONDS, _LEAST_PARTS, _MOST_PARTS = 0.00065, 3, 8
+# A turn has some warm parts, and as many more as fit in the time that the caches take to warm.
+_WARM_PARTS, _COLD_SECONDS, _LEAST_PARTS, _MOST_PARTS = 4, 0.00065, 5, 10
 # Cold caches matter less to a longer call: from these lengths on, a turn has two calls, and one.
 _TWO_CALLS_FROM_SECONDS, _ONE_CALL_FROM_SECONDS = 0.0015, 0.005
 # What remains of the cold start cancels between builds of like speed, but shrinks a large ratio.
 # So the turn of a much faster build lasts as long as the other's call, within these limits.
 _MOST_PARTS_IF_FASTER, _MOST_SECONDS_IF_FASTER = 12, 0.006
-# A shorter call is still slow at the end of its warm-up.
-_WARM_UP_COUNTS_FROM_SECONDS = 0.001
+# After a warm-up, each part reads the full clock. For a shorter call, that eats what is saved.
+_WARM_UP_COUNTS_FROM_SECONDS = 0.0003
 
 # Past this precision, or this time, another generation tells more than further rounds would.
-_PRECISION, _SECONDS_PER_BUILD = 0.03, 0.017
+_PRECISION, _SECONDS_PER_BUILD = 0.04, 0.017
 # A change needs only this share of its distance from half the threshold, where it is tested.
-_RELATIVE_PRECISION = 0.3
+_RELATIVE_PRECISION = 0.4
 
 # The means may tell another ratio than the fastest calls. This much, or this share of the change,
 # is worth a look. So many standard errors get it more rounds, and then so many confirm it.
@@ -79,7 +79,7 @@ def _pace(seconds: float, slower_seconds: float) -> Pace:
     if seconds >= _ONE_CALL_FROM_SECONDS:
         return Pace(1, 1)
     calls = max(1, round(_LEAST_PART_SECONDS / seconds))
-    parts = min(_MOST_PARTS, max(_LEAST_PARTS, 2 + round(_COLD_SECONDS / seconds)))
+    parts = min(_MOST_PARTS, max(_LEAST_PARTS, _WARM_PARTS + round(_COLD_SECONDS / seconds)))
     if seconds >= _TWO_CALLS_FROM_SECONDS:
         parts = 2
     matching = int(min(slower_seconds, _MOST_SECONDS_IF_FASTER) / (calls * seconds))
@@ -107,12 +107,12 @@ def take_turns(
                 warm_up(key)
             arguments = vars(pace[key]) | {"with_warm_up": with_warm_up and rounds == 1}
             turns.append([Part(*part) for part in worker.request("sample_in_parts", **arguments)])
-            matched.add(min(turns[-1]))
+            matched.add(turns[-1])
             seconds_left -= pace[key].calls * sum(part.seconds for part in turns[-1])
         if rounds < effort * LEAST_ROUNDS:
             continue
         change = matched.log_ratio()
-        spreads.append(matched.spread())
+        spreads.append(matched.spread(change))
         unevenness = _unevenness(turns, change)
         # One costly turn of two could as well be an interruption, so a third must tell.
         is_suspicious = unevenness > (0 if rounds == LEAST_ROUNDS else _ERRORS_TO_LOOK)
@@ -132,7 +132,7 @@ def take_turns(
 def _unevenness(turns: list[Turn], change: float) -> float:
     """By how many standard errors one build's calls exceed its fastest by more than the other's.
 
-    The fastest call hides a cost that only some calls pay.
+    The faster calls hide a cost that only some calls pay.
     """
     excess = [math.log(_warm_mean(turn) / min(turn).seconds) for turn in turns]
     gaps = [second - first for first, second in zip(excess[::2], excess[1::2], strict=True)]
