@@ -85,6 +85,29 @@ def test_a_rare_change_needs_more_processes_than_a_common_one():
     assert (rare.verdict, len(rare.log_ratios)) == ("slower", 8)
 
 
+def test_where_large_changes_abound_one_generation_screens_them():
+    draws = [lambda _, ratio=ratio: math.log(ratio) for ratio in (0.1, 1.2, 1.08, 1)]
+    trials = judged(draws * 40)[:4]
+    assert [(t.verdict, len(t.log_ratios)) for t in trials] == [
+        ("faster", 3),
+        ("slower", 4),
+        ("slower", 5),
+        ("same", 3),
+    ]
+
+
+def test_a_striking_first_generation_is_no_evidence_against_its_case():
+    *_, odd = judged([lambda _: 1.0] * 60 + [lambda generation: 0 if generation else 1.0])
+    assert (odd.screenings, odd.verdict) == (1, "same")
+    assert odd.p_value > 0.5
+
+
+def test_an_interval_that_barely_leaves_out_no_change_is_measured_further():
+    (trial,) = judged([lambda generation: 0.037 + 0.021 * (-1, 1, -1, 1, 0)[min(generation, 4)]])
+    assert 0 < Judge([trial]).estimate(Trial(trial.log_ratios[:5])).interval()[0] < 0.005
+    assert len(trial.log_ratios) > 5
+
+
 def test_a_lower_threshold_buys_more_generations():
     rng = random.Random(0)
     draws = [lambda _, ratio=ratio: rng.gauss(math.log(ratio), 0.015) for ratio in (1.03, 1)]

@@ -32,12 +32,18 @@ _MOST_EFFORT = 4.0
 # A change that is known to lie below this many thresholds, and to either side of one, is given up
 # after this many generations: only very many more would place it.
 _NEAR_THE_THRESHOLD, _GENERATIONS_NEAR_THE_THRESHOLD = 1.6, 5
+# Its interval must also start this many thresholds from no change. To stop as soon as an interval
+# leaves that out would pick the very intervals that are wrong.
+_CLEAR_OF_NO_CHANGE = 0.1
 # The share of all generations that must show a change.
 _LEAST_AGREEMENT = 0.75
 # A process's bias seldom reaches a quarter, so such a change needs two generations a stage.
 _GROSS, _GROSS_GENERATIONS = math.log(1.25), 2
 # Where few cases are suspects, a streak of luck explains more of them, and patience costs little.
 _RARE_SHARE, _GENERATIONS_WHEN_RARE = 0.1, 8
+# Where this share of the cases, and this many, exceed the threshold by this much in their first
+# generation, luck explains few of them, and that one is screening enough.
+_COMMON_SHARE, _LEAST_IF_COMMON, _STRIKING = 0.25, 50, math.log(1.05)
 _PAGE_BYTES = 4096
 
 
@@ -72,6 +78,7 @@ class Judge:
         self.effort = effort_for(threshold)
         self._limit = math.log1p(threshold)
         self._typical = self._least_typical = LEAST_TYPICAL_SPREAD / self.effort
+        self._screenings_if_striking = _GROSS_GENERATIONS
         self._looks = _LOOKS + tuple(n for n in _LATER_LOOKS if n <= _LOOKS[-1] * self.effort)
         self._extra_looks = tuple(n for n in _LATER_LOOKS if n > self._looks[-1])[:_EXTRA_LOOKS]
 
@@ -102,9 +109,9 @@ class Judge:
         found, count = estimate(log_ratios, self._typical), len(log_ratios)
         size, most = abs(found.mean) / self._limit, _MOST_SCREENINGS * self.effort
         if _is_gross(log_ratios):
-            usual: float = 2 * _GROSS_GENERATIONS
+            usual: float = self._screenings_if_striking + _GROSS_GENERATIONS
         elif size > 3:
-            usual = _GROSS_GENERATIONS + _LOOKS[0]
+            usual = self._screenings_if_striking + _LOOKS[0]
         else:
             usual = LEAST_SCREENINGS + self.effort * (0.5 if size < 0.5 else 4)
         # A case that has outlasted its like tends to take a few more.
@@ -115,6 +122,7 @@ class Judge:
         readings = (trial.log_ratios for trial in self._trials)
         self._typical = typical_spread(readings, self._least_typical)
         undecided = [trial for trial in self._trials if not trial.verdict]
+        self._screen_by_first_generation(undecided)
         for trial in undecided:
             if trial.screenings is None:
                 self._screen(trial)
@@ -124,12 +132,23 @@ class Judge:
         for trial in undecided:
             trial.verdict = trial.verdict or self._acquittal(trial)
 
+    def _screen_by_first_generation(self, undecided: Sequence[Trial]) -> None:
+        """It waits for the second, since only two generations tell the typical spread."""
+        fresh = [t for t in undecided if t.screenings is None and len(t.log_ratios) == 2]
+        striking = [t for t in fresh if self._seem_beyond(t.log_ratios[:1], _STRIKING)]
+        if len(striking) >= max(_LEAST_IF_COMMON, _COMMON_SHARE * len(fresh)):
+            self._screenings_if_striking = 1
+            for trial in striking:
+                trial.screenings, trial.grounds = 1, tuple(trial.log_ratios[:1])
+
     def _screen(self, trial: Trial) -> None:
-        if len(trial.log_ratios) < _GROSS_GENERATIONS:
-            return
-        found = self.estimate(trial)
-        if abs(found.mean) > self._limit and found.p_value(self._margin(found)) < 0.05:
+        if len(trial.log_ratios) >= _GROSS_GENERATIONS and self._seem_beyond(trial.log_ratios):
             trial.screenings, trial.grounds = len(trial.log_ratios), tuple(trial.log_ratios)
+
+    def _seem_beyond(self, log_ratios: Sequence[float], by: float = 0.0) -> bool:
+        """Whether they exceed the threshold `by` that much, and half of it significantly."""
+        found = estimate(log_ratios, self._typical)
+        return abs(found.mean) > self._limit + by and found.p_value(self._margin(found)) < 0.05
 
     def _test(self, trial: Trial, screenings: int) -> None:
         confirming, looks = trial.log_ratios[screenings:], self._looks_for(trial)
@@ -167,12 +186,13 @@ class Judge:
         low, high = found.interval()
         if max(-low, high) <= self._limit:
             return "same"
-        is_near = low * high > 0 and max(-low, high) < _NEAR_THE_THRESHOLD * self._limit
+        least, greatest = max(low, -high) / self._limit, max(-low, high) / self._limit
+        is_near = least > _CLEAR_OF_NO_CHANGE and greatest < _NEAR_THE_THRESHOLD
         if trial.screenings is not None and abs(found.mean) > self._limit:
             is_far = abs(found.mean) > _NEAR_THE_THRESHOLD * self._limit
             last = _LOOKS[1] if is_near else (self._extra_looks if is_far else self._looks)[-1]
             most: float = max(trial.screenings + last, _GENERATIONS_WHEN_RARE)
-        elif is_near and max(-low, high) > self._limit:
+        elif is_near:
             most = _GENERATIONS_NEAR_THE_THRESHOLD
         else:
             most = _MOST_SCREENINGS * self.effort
