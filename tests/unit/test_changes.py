@@ -49,6 +49,12 @@ def test_each_build_is_held_against_its_own_ancestor():
     assert 2.8 < loss.interval[0] < 3 < loss.interval[1] < 3.2
 
 
+@pytest.mark.parametrize(("seconds", "changed"), [(0.5, {KEY}), (1.05, set()), (1.3, {KEY})])
+def test_two_builds_differ_whichever_is_named_first(seconds, changed):
+    cases = {KEY: timeline(a=1, b=seconds)}
+    assert TimeRule(cases).changed("a", "b") == TimeRule(cases).changed("b", "a") == changed
+
+
 def test_a_step_spans_the_builds_with_no_value():
     assert spans(steps_of(a=1, c=SKIPPED, d=2)) == [("time", "a", "d", "paired")]
 

@@ -7,6 +7,7 @@ So a step in time must be large, show in every kept sample, and pass false-disco
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 import statistics
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -68,10 +69,18 @@ class TimeRule:
         self.spreads = typical_spreads(cases)
         self._cases = cases
         self._estimates: dict[tuple[CaseKey, str], Estimate] = {}
+        self._changed: dict[frozenset[str], set[CaseKey]] = {}
 
-    def steps(self, before: str, after: str) -> dict[CaseKey, Step]:
-        """The cases whose time differs. False discoveries are controlled for each pair."""
-        found: dict[CaseKey, Step] = {}
+    def changed(self, one: str, other: str) -> set[CaseKey]:
+        """The cases whose time differs. The order of the two builds makes no difference."""
+        pair = frozenset((one, other))
+        if pair not in self._changed:
+            self._changed[pair] = self._find_changed(one, other)
+        return self._changed[pair]
+
+    def _find_changed(self, before: str, after: str) -> set[CaseKey]:
+        """False discoveries are controlled for each pair of builds."""
+        found: set[CaseKey] = set()
         candidates: dict[CaseKey, float] = {}
         pairs = 0
         for key, points in self._cases.items():
@@ -88,16 +97,14 @@ class TimeRule:
                 margin = math.copysign(math.log1p(DEFAULT_THRESHOLD), change.mean)
                 candidates[key] = min(1.0, 2 * change.p_value(margin))
             else:
-                found[key] = self.figure(key, before, after)
+                found.add(key)
         if candidates:
             from scipy.stats import false_discovery_control  # slow to import
 
             rates = false_discovery_control(
                 [*candidates.values(), *[1] * (pairs - len(candidates))]
             )
-            for key, rate in zip(candidates, rates, strict=False):
-                if rate <= FALSE_DISCOVERY_RATE:
-                    found[key] = self.figure(key, before, after)
+            found.update(itertools.compress(candidates, rates <= FALSE_DISCOVERY_RATE))
         return found
 
     def figure(self, key: CaseKey, before: str, after: str) -> Step:
@@ -140,13 +147,14 @@ def find_steps(
     """The steps of one machine's series. `parents` gives each commit's first parent."""
     # Cut down to the measured builds, so that no case walks through a long history.
     parents = predecessors({commit for points in cases.values() for commit in points}, parents)
-    between = functools.cache((rule or TimeRule(cases)).steps)
+    rule = rule or TimeRule(cases)
     in_time = (
-        between(before, after).get(key)
+        rule.figure(key, before, after)
         for key, points in cases.items()
         for before, after in _neighbours(points, parents, lambda point: point.status == "ok")
+        if key in rule.changed(before, after)
     )
-    return in_order([*filter(None, in_time), *_other_steps(cases, parents)])
+    return in_order([*in_time, *_other_steps(cases, parents)])
 
 
 def in_order(steps: Iterable[Step]) -> list[Step]:
@@ -185,7 +193,10 @@ def runs_of(points: Timeline, commit: str) -> set[str]:
 
 def are_paired(points: Timeline, one: str, other: str) -> bool:
     """Whether two builds took turns: with each other, or with the anchor of the other's run."""
-    direct = points[one].anchor == other or points[other].anchor == one
+    first, second = points[one], points[other]
+    if first.run and first.run == second.run:
+        return True
+    direct = first.anchor == other or second.anchor == one
     return direct or not runs_of(points, one).isdisjoint(runs_of(points, other))
 
 

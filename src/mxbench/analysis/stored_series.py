@@ -88,8 +88,11 @@ class StoredSeries:
     def verdicts(self, base: str, new: str, keys: Iterable[CaseKey]) -> str:
         """One of `VERDICT_CODES` for each case."""
         if (base, new) not in self._codes:
-            changes = self.rule.steps(base, new).items()
-            stored = {key: "s" if step.is_regression else "f" for key, step in changes}
+            changed = {key: self.points(key) for key in self.rule.changed(base, new)}
+            stored = {
+                key: "s" if points[new].seconds > points[base].seconds else "f"
+                for key, points in changed.items()
+            }
             self._codes[base, new] = stored | self._settled.get((base, new), {})
         codes = self._codes[base, new]
         return "".join(

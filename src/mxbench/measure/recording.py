@@ -49,7 +49,7 @@ def readings_needed(evidence: Evidence) -> int:
     if count and (not times or count >= _MOST_GENERATIONS):
         return 0
     is_wide = any(max(own) - min(own) > _WIDE_SPREAD for own in times or ())
-    return max(_LEAST_GENERATIONS - count, int(is_wide))
+    return max(0, (_MOST_GENERATIONS if is_wide else _LEAST_GENERATIONS) - count)
 
 
 def log_times(evidence: Evidence) -> dict[str, list[float]]:

@@ -79,7 +79,7 @@ PATCHES = (
     # The rest leave asv's site as it is, but spare work that asv repeats thousands of times.
     Patch("util.write_json", _instead(publishing.write_json), _PUBLISHES),
     Patch("step_detect.detect_steps", publishing.cached_steps, _PUBLISHES),
-    Patch("graph.GraphSet.detect_steps", _around(publishing.detect_steps_here), _PUBLISHES),
+    Patch("graph.GraphSet.detect_steps", _around(publishing.detect_steps_in_batches), _PUBLISHES),
     Patch("graph.Graph.get_file_path", publishing.cached_path, _PUBLISHES),
     Patch("graph.Graph.get_data", cache, _PUBLISHES),
     Patch("plugins.git.Git.get_hashes_from_range", cache, _PUBLISHES),

@@ -8,7 +8,9 @@ import json
 import re
 import shutil
 from collections.abc import Callable
+from multiprocessing.pool import Pool
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from asv.benchmarks import Benchmarks
@@ -51,6 +53,7 @@ def publish(
                 # Nothing was ever run, and asv would refuse. There may be findings all the same.
                 shutil.rmtree(html_dir, ignore_errors=True)
     finally:
+        gc.freeze()  # Or it would walk them all as Python exits.
         gc.enable()
 
 
@@ -63,11 +66,28 @@ def load_for_graphs(asv_load: Callable[..., Any], *args: Any, **options: Any) ->
     return results
 
 
-def detect_steps_here(
-    asv_detect_steps: Callable[..., None], graphs: Any, *_: Any, **__: Any
+class BatchingPool:
+    """A pool for one function, whose calls are all sent when the first result is asked for."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._calls: list[tuple[Any, ...]] = []
+
+    def apply_async(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        self._function, place = function, len(self._calls)
+        self._calls.append(arguments)
+        return SimpleNamespace(get=lambda: self._results[place])
+
+    @functools.cached_property
+    def _results(self) -> list[Any]:
+        return self._pool.starmap(self._function, self._calls)
+
+
+def detect_steps_in_batches(
+    asv_detect_steps: Callable[..., None], graphs: Any, pool: Pool, **_: Any
 ) -> None:
-    """Sending a series of a dozen values to asv's pool costs more than finding its steps."""
-    asv_detect_steps(graphs)
+    """Sending a dozen values to the pool by themselves costs more than finding their steps."""
+    asv_detect_steps(graphs, BatchingPool(pool))
 
 
 def cached_steps(asv_detect_steps: Callable[..., Any]) -> Callable[..., Any]:
