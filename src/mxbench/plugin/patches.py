@@ -76,6 +76,7 @@ PATCHES = (
     Patch("runner.ForkServer.preimport", _around(running.preimport), _RUNS),
     Patch("commands.publish.Publish.run", _around(publishing.publish)),
     Patch("results.Results.load", _around(publishing.load_for_graphs), _PUBLISHES),
+    Patch("util.get_multiprocessing_pool", _instead(publishing.pool_for_steps), _PUBLISHES),
     # The rest leave asv's site as it is, but spare work that asv repeats thousands of times.
     Patch("util.write_json", _instead(publishing.write_json), _PUBLISHES),
     Patch("step_detect.detect_steps", publishing.cached_steps, _PUBLISHES),

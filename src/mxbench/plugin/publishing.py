@@ -7,6 +7,7 @@ import gc
 import json
 import re
 import shutil
+import signal
 from collections.abc import Callable
 from multiprocessing.pool import Pool
 from pathlib import Path
@@ -64,6 +65,11 @@ def load_for_graphs(asv_load: Callable[..., Any], *args: Any, **options: Any) ->
         if len(f"{name}{value}".encode()) > _MOST_FOLDER_BYTES:
             results.env_vars[name] = f"{value[:30]}...{digest(value)}"
     return results
+
+
+def pool_for_steps(processes: int) -> Pool:
+    """Its processes leave Ctrl-C to asv, which ends them. Each would print a traceback."""
+    return Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN))
 
 
 class BatchingPool:
