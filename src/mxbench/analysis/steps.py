@@ -194,6 +194,7 @@ def runs_of(points: Timeline, commit: str) -> set[str]:
 def are_paired(points: Timeline, one: str, other: str) -> bool:
     """Whether two builds took turns: with each other, or with the anchor of the other's run."""
     first, second = points[one], points[other]
+    # Most pairs are of one run, and publishing asks too often to make two sets for each.
     if first.run and first.run == second.run:
         return True
     direct = first.anchor == other or second.anchor == one
