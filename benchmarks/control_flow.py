@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from .core import Case, Category, Operator, Tensor, Via, runtime
+from .core import Case, Category, Operator, Tensor, Via
 from .core.shapes import MATRIX
+from .core.worker import runtime
 
 STATE = Tensor(64, 256)
 # Never reaches zero within a case's steps: `mx.nd` leaves the rows of unused steps undefined.

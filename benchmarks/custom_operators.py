@@ -7,8 +7,9 @@ import os
 import sys
 from typing import Any
 
-from .core import Case, Category, Operator, Tensor, runtime, versions
+from .core import Case, Category, Operator, Tensor
 from .core.shapes import MATRIX
+from .core.worker import runtime, versions
 
 # The process that has loaded MXNet by now, if any: asv's fork server.
 _PRELOADED_IN = os.getpid() if "mxnet" in sys.modules else None

@@ -8,8 +8,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from .core import Case, Category, Scenario, Tensor, runtime
+from .core import Case, Category, Scenario, Tensor
 from .core.scenario import gluon_api
+from .core.worker import runtime
 
 # With this stride, a 3x3 window fits twice into each of these sides. So every shape is the same
 # work for a kernel, and what remains is the cost of meeting it for the first time.

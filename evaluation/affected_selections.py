@@ -4,7 +4,7 @@ import statistics
 
 from evaluation.labelled_steps import parser, read_steps, title
 from mxbench.cases.selection import all_workloads, select
-from mxbench.commands.affected import affected
+from mxbench.suspects.affected import affected
 
 
 def main():

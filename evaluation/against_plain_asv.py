@@ -21,7 +21,7 @@ CASES = 240
 # Only the inputs come from the suite. asv runs `setup` again before every call, so it remembers.
 PLAIN = """
 from .core import catalogue
-from .core.call import Call
+from .core.operators.call import Call
 
 KEYS = {keys!r}
 CALLS = {{}}

@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from mxbench.builds.interpreter import mxnet_python
-from mxbench.measure.target import TargetFactory
+from mxbench.engine.target import TargetFactory
 from mxbench.workspace import Workspace
 
 

@@ -4,12 +4,12 @@ import math
 import statistics
 
 from evaluation.labelled_steps import parser, read_steps, title
-from mxbench.analysis.bisection.route import Route
-from mxbench.analysis.bisection.search import Reading, Search
-from mxbench.analysis.bisection.together import search_together
-from mxbench.commands.bisect.guiding import SuspectGuide
-from mxbench.commands.bisect.on_commits import on_commits
-from mxbench.commands.real_commits import real_range
+from mxbench.bisect.guiding import SuspectGuide
+from mxbench.bisect.on_commits import on_commits
+from mxbench.bisect.route import Route
+from mxbench.bisect.search import Reading, Search
+from mxbench.bisect.together import search_together
+from mxbench.suspects.real_commits import real_range
 
 
 def builds_needed(route, culprit, change, guide=None):

@@ -13,8 +13,8 @@ import sys
 from pathlib import Path
 
 from evaluation.reproduce_site import reproduces
-from mxbench.commands.incidents import IncidentList
-from mxbench.reports.incident_lists import true_causes
+from mxbench.incidents.listing import IncidentList
+from mxbench.incidents.report import true_causes
 from mxbench.workspace import Workspace
 
 LEAST, MOST_INCIDENTS, LARGEST = 0.5, 100, 20

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from mxbench import api
 from mxbench.builds.build import worker_command
-from mxbench.measure.environment import process_environment
-from mxbench.measure.target import Target, TargetFactory
+from mxbench.engine.environment import process_environment
+from mxbench.engine.target import Target, TargetFactory
 from mxbench.workspace import Workspace
 
 BUILDS = ("1.9.1", "2.0.0b1")

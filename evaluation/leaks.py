@@ -11,9 +11,9 @@ from collections import Counter
 from pathlib import Path
 
 from mxbench.cases.selection import all_workloads, select
-from mxbench.measure.target import TargetFactory
-from mxbench.measure.worker import CaseFailed, Unsupported, Worker
-from mxbench.suite.core.workload import TIERS, Workload
+from mxbench.engine.target import TargetFactory
+from mxbench.engine.worker import CaseFailed, Unsupported, Worker
+from mxbench.suite.core.declare.workload import TIERS, Workload
 from mxbench.workspace import Workspace
 
 # MXNet's four scratch buffers grow in the first four calls.

@@ -16,11 +16,11 @@ from pathlib import Path
 import psutil
 
 from mxbench.cases.selection import all_workloads
-from mxbench.measure import cores
-from mxbench.measure.generation import Evidence, Generation
-from mxbench.measure.target import TargetFactory
-from mxbench.suite.core.model import ModelWorkload
-from mxbench.suite.core.workload import Workload
+from mxbench.engine import cores
+from mxbench.engine.generation import Evidence, Generation
+from mxbench.engine.target import TargetFactory
+from mxbench.suite.core.declare.workload import Workload
+from mxbench.suite.core.models.model import ModelWorkload
 from mxbench.workspace import Workspace
 
 BUILDS = ("1.6.0", "1.9.1", "2.0.0b1")

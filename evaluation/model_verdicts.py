@@ -13,9 +13,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from mxbench.cases.selection import all_workloads, select
-from mxbench.commands.model import ModelRequest
-from mxbench.measure.comparison import compare
-from mxbench.measure.target import TargetFactory
+from mxbench.engine.comparison import compare
+from mxbench.engine.target import TargetFactory
+from mxbench.model import ModelRequest
 from mxbench.util.progress import Progress
 from mxbench.workspace import Workspace
 

@@ -17,9 +17,9 @@ from pathlib import Path
 
 from mxbench import api
 from mxbench.builds.build import worker_command
-from mxbench.measure.environment import process_environment
-from mxbench.measure.target import TargetFactory
-from mxbench.suite.core.model import MODES, PASSES
+from mxbench.engine.environment import process_environment
+from mxbench.engine.target import TargetFactory
+from mxbench.suite.core.models.model import MODES, PASSES
 from mxbench.workspace import Workspace
 
 BUILDS = ("1.6.0", "1.9.1", "2.0.0b1")

@@ -28,10 +28,10 @@ COMMANDS = {
 def make_shards(folder, builds, cases):
     """Workspaces on a folder of empty wheels. A tenth of the cases have a step somewhere."""
     from mxbench.cases.selection import all_workloads, select
-    from mxbench.store.receipts import save_receipt
-    from mxbench.store.results import Entry, Series
-    from mxbench.store.shards import Shard
-    from mxbench.suite.core.settings import Settings
+    from mxbench.history.receipts import save_receipt
+    from mxbench.history.results import Entry, Series
+    from mxbench.history.shards import Shard
+    from mxbench.suite.core.worker.settings import Settings
     from mxbench.workspace import DEFAULT_CONFIG, Workspace
 
     (folder / "wheels").mkdir(parents=True)

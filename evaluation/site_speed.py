@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from mxbench.cases.selection import all_workloads, select
-from mxbench.store.asv_format import save_benchmark_list
+from mxbench.history.asv_format import save_benchmark_list
 from mxbench.workspace import Workspace
 from tests.support.browsing import VIEWS, chromium, visit
 from tests.support.made_up import series_of, store

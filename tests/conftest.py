@@ -3,8 +3,8 @@ import re
 import pytest
 from hypothesis import settings
 
-from mxbench.measure.setting_checks import make_settings
-from mxbench.measure.target import TargetFactory
+from mxbench.engine.setting_checks import make_settings
+from mxbench.engine.target import TargetFactory
 from mxbench.workspace import Workspace
 from tests.support import browsing, planted
 from tests.support.user import ROOT, new_user

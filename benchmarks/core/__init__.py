@@ -1,9 +1,9 @@
 """What a category module needs to declare operators and models."""
 
-from .case import Case, Same
 from .category import Category
-from .model import Model
-from .operator import Operator, Via
+from .declare.case import Case, Same
+from .models.model import Model
+from .operators.operator import Operator, Via
 from .scenario import Scenario
 from .tensor import Indices, Tensor
 

@@ -6,9 +6,9 @@ import functools
 import importlib
 import pkgutil
 
-from .asv_workload import AsvWorkload
+from .asv.workload import AsvWorkload
 from .category import Category
-from .workload import Address, Workload
+from .declare.workload import Address, Workload
 
 _OWN_SUITE = __name__.removesuffix(".core.catalogue")
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from .asv_methods import memory_method, timing_method
-from .workload import Declaration, Workload, memory_name
+from .asv.methods import memory_method, timing_method
+from .declare.workload import Declaration, Workload, memory_name
 
 
 class Category:

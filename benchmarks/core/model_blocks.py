@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import runtime
-from .network import array_api
+from .models.network import array_api
+from .worker import runtime
 
 
 class Arrays:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from . import heartbeat, inputs, runtime
-from .call import flatten, to_numpy
-from .case import Case
-from .workload import METHOD_VERSION, Declaration, Limits, TimedCall, Workload
+from .declare import inputs
+from .declare.case import Case
+from .declare.workload import METHOD_VERSION, Declaration, Limits, TimedCall, Workload
+from .operators.call import flatten, to_numpy
+from .worker import heartbeat, runtime
 
 
 @dataclass(frozen=True)

@@ -16,26 +16,26 @@ from typing import Any
 from .cases import op_requests, words
 from .cases.casefile import workloads_from_entries
 from .cases.selection import all_workloads, operators_among, select
-from .commands.affected import affected as reached_by
-from .commands.compare import Side, make_targets
-from .commands.compare import compare as compare_targets
-from .commands.explain import Explanation
-from .commands.explain.request import ExplainRequest as ExplainRequest
-from .commands.explain.request import model_workloads
-from .commands.incidents import Incident
-from .commands.incidents import incidents as list_incidents
-from .commands.model import ModelRequest, ModelResult, OperatorTime, measure_model
-from .commands.op import time_operators
-from .commands.suspects import DEFAULT_TOP, CaseSuspects, NoHistory, Suspect, find_suspects
+from .compare.job import Side, make_targets
+from .compare.job import compare as compare_targets
 from .defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
+from .engine.comparison import Comparison
+from .engine.setting_checks import Variables, make_settings
+from .engine.target import TargetFactory
 from .errors import BuildError, MxbenchError, UsageError
-from .measure.comparison import Comparison
-from .measure.setting_checks import Variables, make_settings
-from .measure.target import TargetFactory
-from .measure.timing import Method, Timing
-from .store.history import Record, read_history
-from .store.shards import Shard
-from .suite.core.workload import Workload
+from .explain.investigation import Explanation
+from .explain.request import ExplainRequest as ExplainRequest
+from .explain.request import model_workloads
+from .export.rows import Record, read_history
+from .history.shards import Shard
+from .incidents.listing import Incident
+from .incidents.listing import incidents as list_incidents
+from .model import ModelRequest, ModelResult, OperatorTime, measure_model
+from .op.job import time_operators
+from .op.timing import Method, Timing
+from .suite.core.declare.workload import Workload
+from .suspects.affected import affected as reached_by
+from .suspects.finding import DEFAULT_TOP, CaseSuspects, NoHistory, Suspect, find_suspects
 from .util.progress import Progress
 from .workspace import Workspace
 

@@ -126,7 +126,7 @@ class Workspace:
         added = [path for path in own.glob("[!.]*") if self.config and path.name not in not_own]
         if not added:
             return BUILT_IN_SUITE
-        is_clone = (own / "core" / "worker.py").is_file()
+        is_clone = (own / "core" / "catalogue.py").is_file()
         installed = BUILT_IN_SUITE.glob("__init__.py" if is_clone else "*.py")
         links = {path.name: path for path in (*installed, *sorted(added))}
         links["core"] = BUILT_IN_SUITE / "core"

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from mxbench.cases.selection import all_workloads
-from mxbench.store.asv_format import save_benchmark_list
+from mxbench.history.asv_format import save_benchmark_list
 from mxbench.workspace import Workspace
 from tests.support.browsing import SCRIPT
 from tests.support.made_up import series_of, steady, store, store_finding, workload_of

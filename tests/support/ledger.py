@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from mxbench.cases.selection import all_workloads
-from mxbench.suite.core.model import ModelWorkload
+from mxbench.suite.core.models.model import ModelWorkload
 from mxbench.workspace import BUILT_IN_SUITE
 
 PATH = Path(__file__).with_name("ledger.txt")

@@ -5,12 +5,12 @@ from collections import defaultdict
 
 import numpy
 
+from mxbench.bisect.findings import Finding, save_findings
 from mxbench.cases.selection import all_workloads, operators_among
-from mxbench.store.findings import Finding, save_findings
-from mxbench.store.machine import save_machine
-from mxbench.store.results import Series
-from mxbench.suite.core.settings import Settings
-from mxbench.suite.core.workload import memory_name
+from mxbench.history.machine import save_machine
+from mxbench.history.results import Series
+from mxbench.suite.core.declare.workload import memory_name
+from mxbench.suite.core.worker.settings import Settings
 
 COLUMNS = [
     *("result", "params", "version", "started_at", "duration", "stats_ci_99_a", "stats_ci_99_b"),

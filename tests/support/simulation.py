@@ -5,7 +5,7 @@ import random
 from statistics import fmean
 from typing import NamedTuple
 
-from mxbench.measure.verdicts import Judge, Trial
+from mxbench.stats.verdicts import Judge, Trial
 
 
 class Outcome(NamedTuple):

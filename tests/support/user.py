@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from mxbench.builds.cache import cache_dir
-from mxbench.measure.setting_checks import make_settings
+from mxbench.engine.setting_checks import make_settings
 from mxbench.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]

@@ -157,7 +157,7 @@ def worker_command(suite: Path) -> list[str]:
     start = (
         "import runpy, sys; parent, name = sys.argv[1:]; sys.path.insert(0, parent); "
         "__import__(name); sys.path.remove(parent); "
-        "runpy.run_module(name + '.core.worker', run_name='__main__')"
+        "runpy.run_module(name + '.core.server', run_name='__main__')"
     )
     return process.dying_with_parent(["-c", start, suite.parent, suite.name], mxnet_python())
 

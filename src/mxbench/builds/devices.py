@@ -5,7 +5,7 @@ from __future__ import annotations
 from packaging.version import Version
 
 from ..errors import BuildError, UsageError
-from ..suite.core.settings import Settings
+from ..suite.core.worker.settings import Settings
 from . import wheels
 from .build import Build
 from .releases import Releases

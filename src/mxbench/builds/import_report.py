@@ -20,7 +20,7 @@ def main() -> None:
     sys.path.insert(0, str(suite.parent))
     importlib.import_module(suite.name)
     del sys.path[0]
-    runtime = importlib.import_module(f"{suite.name}.core.runtime")
+    runtime = importlib.import_module(f"{suite.name}.core.worker.runtime")
     found = {"version": runtime.version(), "features": runtime.features()}
     found["commit"] = None
     with contextlib.suppress(Exception):  # Only from 2.0.0b1 does the library know its commit.

@@ -12,15 +12,15 @@ from typing import Any
 from ..builds import releases
 from ..builds.interpreter import mxnet_python
 from ..errors import UsageError
-from ..suite.core.asv_workload import workloads_of
-from ..suite.core.workload import Workload
+from ..suite.core.asv.workload import workloads_of
+from ..suite.core.declare.workload import Workload
 from ..util import process
 
 # The newest release of the 1.x line has both the old and the NumPy interface.
 _RELEASE_FOR_LISTING = "1.9.1"
 _START = (
     "import runpy, sys; parent, name = sys.argv[1:]; sys.path.insert(0, parent); "
-    "runpy.run_module(name + '.core.asv_discovery', run_name='__main__')"
+    "runpy.run_module(name + '.core.asv.discovery', run_name='__main__')"
 )
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
-from ..suite.core.custom import workload_from_spec
-from ..suite.core.operator_workload import OperatorWorkload
+from ..suite.core.operators.custom import workload_from_spec
+from ..suite.core.operators.workload import OperatorWorkload
 from ..util.jsonfile import place, read_json
 from . import notation, precedent
 from .entries import AsInSuite, validated

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..suite.core.operator_workload import OperatorWorkload
+from ..suite.core.operators.workload import OperatorWorkload
 
 FALLBACK = "falls back to host NumPy"
 

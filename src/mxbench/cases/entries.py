@@ -13,7 +13,7 @@ import pydantic
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ..errors import UsageError
-from ..suite.core.registry import ARRAY_CLASSES, NAMESPACES
+from ..suite.core.worker.registry import ARRAY_CLASSES, NAMESPACES
 from ..suite.exclusions import EXCLUDED, NOT_AN_OPERATOR
 from ..util.jsonfile import MOST_NESTING, place, unknown_key
 from . import literals

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import UsageError
-from ..suite.core.custom import workload_from_spec
-from ..suite.core.operator import APIS
-from ..suite.core.operator_workload import OperatorWorkload
-from ..suite.core.settings import FLOAT_TYPES
-from ..suite.core.workload import Workload
+from ..suite.core.declare.workload import Workload
+from ..suite.core.operators.custom import workload_from_spec
+from ..suite.core.operators.operator import APIS
+from ..suite.core.operators.workload import OperatorWorkload
+from ..suite.core.worker.settings import FLOAT_TYPES
 from . import precedent
 from .casefile import by_path, fields_of, workload_from_entry
 from .entries import operator_path

@@ -9,8 +9,8 @@ import unicodedata
 import warnings
 
 from ..errors import UsageError
-from ..suite.core.asv_names import case_label
-from ..suite.core.workload import method_name
+from ..suite.core.asv.names import case_label
+from ..suite.core.declare.workload import method_name
 
 # For all names together. An ordinary pattern needs a few hundredths of a second.
 _MOST_SECONDS = 3.0

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..suite.core.case import Case, Same
-from ..suite.core.operator_workload import OperatorWorkload
+from ..suite.core.declare.case import Case, Same
+from ..suite.core.operators.workload import OperatorWorkload
 from ..suite.core.tensor import Tensor
 from .notation import BareShape, Request
 

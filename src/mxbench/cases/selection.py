@@ -19,8 +19,8 @@ from typing import TypeVar
 from ..errors import UsageError
 from ..suite import core
 from ..suite.core import catalogue
-from ..suite.core.operator_workload import OperatorWorkload
-from ..suite.core.workload import TIERS, Workload, in_tier, memory_name, method_name
+from ..suite.core.declare.workload import TIERS, Workload, in_tier, memory_name, method_name
+from ..suite.core.operators.workload import OperatorWorkload
 from ..util.console import notice
 from .patterns import Pattern
 
@@ -141,7 +141,8 @@ def import_suite(suite_dir: Path) -> str:
     if suite_dir.resolve() == Path(core.__path__[0]).resolve().parent:
         return core.__name__.removesuffix(".core")
     name = f"mxbench_suite_{hashlib.sha256(bytes(suite_dir)).hexdigest()[:8]}"
-    for part in ("", *(f".{module.name}" for module in pkgutil.iter_modules(core.__path__))):
+    modules = pkgutil.walk_packages(core.__path__, f"{core.__name__}.")
+    for part in ("", *(module.name.removeprefix(core.__name__) for module in modules)):
         sys.modules[f"{name}.core{part}"] = importlib.import_module(core.__name__ + part)
     spec = importlib.util.spec_from_file_location(name, suite_dir / "__init__.py")
     assert spec and spec.loader

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from ..cases.selection import operators_among
+from ..engine.setting_checks import make_settings
 from ..errors import UsageError
-from ..measure.setting_checks import make_settings
-from ..reports.formats import Format, duration, render
 from ..util.console import notice
+from ..util.formats import Format, duration, render
 from ..workspace import Workspace
 from . import options as opt
 
@@ -31,11 +31,11 @@ def command(
     format: opt.FormatOption = Format.table,
 ) -> None:
     """Time the suite's cases in nd, np and NumPy side by side, and store that for the site."""
-    from ..commands.apis import time_apis
-    from ..measure.target import TargetFactory
-    from ..store.machine import current_machine
-    from ..store.records import save_apis
-    from ..store.results import Series
+    from ..engine.target import TargetFactory
+    from ..history.machine import current_machine
+    from ..history.records import save_apis
+    from ..history.results import Series
+    from ..op.apis import time_apis
     from ..util.progress import Progress
 
     workspace = Workspace.open(Path.cwd())

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
+from ..engine.setting_checks import make_settings
 from ..errors import UsageError
-from ..measure.setting_checks import make_settings
-from ..reports.formats import Format
 from ..util.console import notice
+from ..util.formats import Format
 from ..workspace import Workspace
 from . import options as opt
 
@@ -68,16 +68,16 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """Find the builds at which cases got slower or faster."""
-    from ..analysis.bisection.route import Route
-    from ..analysis.suspects.git_history import GitHistory
+    from ..bisect import report
+    from ..bisect.on_commits import on_commits
+    from ..bisect.route import Route
+    from ..bisect.session import Bisection
+    from ..bisect.stored import stored_bisections
     from ..builds.commits import RETRY_VARIABLE
-    from ..commands.bisect.on_commits import on_commits
-    from ..commands.bisect.session import Bisection
-    from ..commands.bisect.stored import stored_bisections
-    from ..commands.real_commits import build_commit
-    from ..reports import bisections as report
-    from ..store.machine import current_machine
-    from ..store.results import Series
+    from ..history.machine import current_machine
+    from ..history.results import Series
+    from ..suspects.git_history import GitHistory
+    from ..suspects.real_commits import build_commit
 
     if (base or cases) if stored else (not new or at_least):
         raise UsageError(

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ..reports.formats import Format, printable, render, size
 from ..util.console import notice
+from ..util.formats import Format, printable, render, size
 from . import options as opt
 
 GROUP = opt.Group.UPKEEP
@@ -22,7 +22,7 @@ def list_cache(format: opt.FormatOption = Format.table) -> None:
     """List the unpacked wheels, the builds of commits and the copies of repositories."""
     from ..builds import inventory
     from ..builds.cache import cache_dir
-    from ..commands import cache_upkeep
+    from ..upkeep import cache as cache_upkeep
 
     rows = [asdict(entry) | {"size": size(entry.bytes)} for entry in cache_upkeep.list_cache()]
     print(render(rows, format, ("kind", "name", "state", "size")))
@@ -38,7 +38,7 @@ def clean_cache(
     ] = None,
 ) -> None:
     """Remove what no running command uses. MXNet's environment stays."""
-    from ..commands import cache_upkeep
+    from ..upkeep import cache as cache_upkeep
 
     freed = 0
     for name, count in cache_upkeep.clean_cache(names or ()):

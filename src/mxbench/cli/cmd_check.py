@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..cases.selection import all_workloads, select
-from ..measure.setting_checks import make_settings
-from ..reports.formats import Format, counted, duration, render
+from ..engine.setting_checks import make_settings
 from ..util.console import notice
+from ..util.formats import Format, counted, duration, render
 from ..workspace import Workspace
 from . import options as opt
 
@@ -23,8 +23,8 @@ def command(
     format: opt.FormatOption = Format.table,
 ) -> None:
     """Run each case once, and check its output: against NumPy, or that it is finite."""
-    from ..commands.check import check
-    from ..measure.target import TargetFactory
+    from ..check.outputs import check
+    from ..engine.target import TargetFactory
     from ..util.progress import Progress
 
     workspace = Workspace.open_or_default(Path.cwd())

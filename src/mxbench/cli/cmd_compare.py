@@ -12,8 +12,8 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
-from ..reports.formats import Format, printable
 from ..util.console import notice
+from ..util.formats import Format, printable
 from ..workspace import Workspace
 from . import options as opt
 
@@ -64,10 +64,11 @@ def command(
 ) -> None:
     """Measure two builds side by side, and say what changed. Stores nothing."""
     deadline = math.inf if budget is None else time.monotonic() + opt.a_number(budget)
-    from ..commands.compare import Side, compare, make_targets, why_a_gate_is_blind
-    from ..measure.comparison import Interrupted, is_too_noisy
-    from ..reports import comparison_summary, comparisons
-    from ..store.hardware import cpu_name
+    from ..compare import report as comparisons
+    from ..compare import summary as comparison_summary
+    from ..compare.job import Side, compare, make_targets, why_a_gate_is_blind
+    from ..engine.comparison import Interrupted, is_too_noisy
+    from ..history.hardware import cpu_name
     from ..util.progress import Progress
 
     workspace = Workspace.open_or_default(Path.cwd())

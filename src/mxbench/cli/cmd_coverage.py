@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from ..reports.formats import Format, counted, render
 from ..util.console import notice
+from ..util.formats import Format, counted, render
 from ..workspace import Workspace
 from . import options as opt
 
@@ -23,14 +23,14 @@ def command(
     format: opt.FormatOption = Format.table,
 ) -> None:
     """Hold the suite against the operators that a build exports."""
-    from ..commands.coverage_check import coverage
-    from ..measure.target import TargetFactory
+    from ..check.coverage import coverage
+    from ..engine.target import TargetFactory
 
     workspace = (Workspace.open if save else Workspace.open_or_default)(Path.cwd())
     target = TargetFactory(workspace).for_ref(ref)
     found = coverage(target)
     if save:
-        from ..store.records import save_coverage
+        from ..history.records import save_coverage
 
         save_coverage(workspace, target.build.name, [asdict(row) for row in found])
     brief = format is Format.table and not show_all

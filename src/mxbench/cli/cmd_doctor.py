@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from ..errors import BuildError
-from ..reports.formats import Format, printable, render
+from ..util.formats import Format, printable, render
 from . import options as opt
 
 GROUP = opt.Group.UPKEEP
@@ -16,7 +16,7 @@ GROUP = opt.Group.UPKEEP
 
 def command(format: opt.FormatOption = Format.table) -> None:
     """Check the interpreter, libraries, cache, disks, load and workspace, and say what to do."""
-    from ..commands.doctor import examine
+    from ..upkeep.doctor import examine
 
     checks = list(examine(Path.cwd()))
     if format is Format.table:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
-from ..reports.formats import Format
+from ..util.formats import Format
 from ..workspace import Workspace
 from . import options as opt
 
@@ -64,10 +64,10 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """Find by experiment why a case's speed changed. `--format md` is a bug report."""
-    from ..commands.explain.request import ExplainRequest, model_workloads
-    from ..commands.model.model_request import read_inputs
-    from ..measure.setting_checks import make_settings
-    from ..measure.target import TargetFactory
+    from ..engine.setting_checks import make_settings
+    from ..engine.target import TargetFactory
+    from ..explain.request import ExplainRequest, model_workloads
+    from ..model.request import read_inputs
     from ..util.progress import Progress
 
     if bool(model) == bool(bench or cases):

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from ..reports.formats import Format, duration, render, size
+from ..util.formats import Format, duration, render, size
 from ..workspace import Workspace
 from . import options as opt
 
@@ -38,7 +38,7 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """Write stored results as tidy rows, or in the JSON shape of MXNet's OpPerf."""
-    from ..commands.export import as_opperf, export
+    from ..export.job import as_opperf, export
 
     workspace = Workspace.open(Path.cwd())
     records = export(workspace, refs or (), bench or (), machine, series)

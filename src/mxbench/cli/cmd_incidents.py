@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
-from ..reports.formats import Format
 from ..util.console import notice
+from ..util.formats import Format
 from ..workspace import Workspace
 from . import options as opt
 
@@ -60,9 +60,9 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """List the stored steps, grouped by build and cause, the most harmful first."""
-    from ..commands.incident_causes import CauseFinder
-    from ..commands.incidents import IncidentList
-    from ..reports import incident_lists
+    from ..incidents import report as incident_lists
+    from ..incidents.causes import CauseFinder
+    from ..incidents.listing import IncidentList
     from ..util.progress import Progress
 
     deadline = time.monotonic() + budget

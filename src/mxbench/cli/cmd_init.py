@@ -48,7 +48,7 @@ def command(
     ] = None,
 ) -> None:
     """Make a workspace on MXNet's releases, a folder of wheels, or a git repository."""
-    from ..commands.init import init
+    from ..init import init
 
     if submodule and no_submodules:
         raise UsageError("Give --submodule or --no-submodules, not both")

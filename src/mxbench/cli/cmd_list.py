@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..cases.selection import all_workloads, select
-from ..reports.formats import Format, render
+from ..util.formats import Format, render
 from ..workspace import Workspace
 from . import options as opt
 

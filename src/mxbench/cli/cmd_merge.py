@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
-from ..reports.formats import Format, as_json, printable, render
 from ..util.console import notice
+from ..util.formats import Format, as_json, printable, render
 from ..workspace import Workspace
 from . import options as opt
 
@@ -33,7 +33,7 @@ def command(
 
     It also settles the git conflicts in this workspace's results, and for that needs no folder.
     """
-    from ..commands.merge import merge
+    from ..merge.job import merge
 
     report = merge(Workspace.open(Path.cwd()), folders or (), machine, newer)
     rows = [

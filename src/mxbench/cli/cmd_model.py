@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..reports.formats import Format
+from ..util.formats import Format
 from ..workspace import Workspace
 from . import options as opt
 
@@ -62,11 +62,11 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """Time a whole model on several builds, and show which operators its time goes to."""
-    from ..commands.model import ModelRequest, measure_model
-    from ..commands.model.model_request import read_inputs
-    from ..measure.setting_checks import make_settings
-    from ..measure.target import TargetFactory
-    from ..reports import model_report
+    from ..engine.setting_checks import make_settings
+    from ..engine.target import TargetFactory
+    from ..model import ModelRequest, measure_model
+    from ..model import report as model_report
+    from ..model.request import read_inputs
     from ..util.progress import Progress
 
     request = ModelRequest.read(model, read_inputs(inputs or ()), modes or (), passes or (), params)

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
+from ..engine.setting_checks import make_settings
 from ..errors import UsageError
-from ..measure.setting_checks import make_settings
-from ..reports.formats import Format
+from ..util.formats import Format
 from ..workspace import Workspace
 from . import options as opt
 
@@ -80,10 +80,11 @@ def command(
     """Time operators on your own inputs, on one or several builds."""
     from ..cases.op_requests import PASSES, float_type
     from ..cases.words import read_words
-    from ..commands.op import time_operators
-    from ..measure.target import TargetFactory
-    from ..measure.timing import Method, Misspelt
-    from ..reports import sweep_plot, timings
+    from ..engine.target import TargetFactory
+    from ..op import plot as sweep_plot
+    from ..op import report as timings
+    from ..op.job import time_operators
+    from ..op.timing import Method, Misspelt
     from ..util.console import notice
     from ..util.progress import Progress
 

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from ..errors import BuildError, UsageError
-from ..reports.formats import Format, render
 from ..util.console import notice
+from ..util.formats import Format, render
 from ..workspace import Workspace
 from . import options as opt
 
@@ -47,9 +47,9 @@ def command(
     format: opt.FormatOption = Format.table,
 ) -> None:
     """Measure builds side by side, and store the results for asv."""
-    from ..commands.run.job import Run
-    from ..measure.setting_checks import make_settings
-    from ..measure.target import TargetFactory
+    from ..engine.setting_checks import make_settings
+    from ..engine.target import TargetFactory
+    from ..run.job import Run
 
     if shard and scheduler is not None:
         raise UsageError("--shard and --scheduler are two ways to spread a run: choose one")

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
+from ..engine.setting_checks import make_settings
 from ..errors import UsageError
-from ..measure.setting_checks import make_settings
-from ..reports.formats import Format, render
+from ..util.formats import Format, render
 from ..workspace import Workspace
 from . import options as opt
 
@@ -36,11 +36,11 @@ def command(
     format: opt.FormatOption = Format.table,
 ) -> None:
     """Find how far this machine's verdicts can be trusted: false alarms, and detection."""
-    from ..commands import selftest as engine
-    from ..measure.target import TargetFactory
-    from ..store.machine import current_machine
-    from ..store.records import save_selftest
-    from ..store.results import Series
+    from ..compare import selftest as engine
+    from ..engine.target import TargetFactory
+    from ..history.machine import current_machine
+    from ..history.records import save_selftest
+    from ..history.results import Series
     from ..util.progress import Progress
 
     workspace = (Workspace.open if save else Workspace.open_or_default)(Path.cwd())

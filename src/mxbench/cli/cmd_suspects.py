@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ..measure.setting_checks import make_settings
-from ..reports.formats import Format
+from ..engine.setting_checks import make_settings
+from ..util.formats import Format
 from ..workspace import Workspace
 from . import options as opt
 
@@ -29,9 +29,9 @@ def command(
     output_file: opt.OutputFile = None,
 ) -> None:
     """Rank the commits between two builds for each case, with no build and no measurement."""
-    from ..commands.real_commits import real_range
-    from ..commands.suspects import Inquiry
-    from ..reports import suspect_lists as report
+    from ..suspects import report
+    from ..suspects.finding import Inquiry
+    from ..suspects.real_commits import real_range
 
     dtype = make_settings(1, dtype, "cpu", "").dtype
     workspace = Workspace.open_or_default(Path.cwd())

@@ -13,10 +13,10 @@ import typer
 from ..cases.selection import all_workloads, operators_among, select
 from ..defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
 from ..errors import BuildError, UsageError
-from ..reports.formats import Format
-from ..store.shards import Shard
-from ..suite.core.workload import Workload
+from ..history.shards import Shard
+from ..suite.core.declare.workload import Workload
 from ..util import console
+from ..util.formats import Format
 from ..workspace import Workspace
 
 DEFAULT_THRESHOLD_PERCENT = 100 * DEFAULT_THRESHOLD
@@ -179,6 +179,6 @@ def only_affected(
         if repo:
             raise UsageError("--repo goes with --affected")
         return workloads
-    from ..commands.affected import affected
+    from ..suspects.affected import affected
 
     return affected(workspace, workloads, revisions, repo, gpu=ctx != "cpu")

@@ -6,9 +6,9 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..measure.comparison import BASE, NEW, Comparison
-from ..measure.target import Target
-from ..suite.core.workload import Workload
+from ..engine.comparison import BASE, NEW, Comparison
+from ..engine.target import Target
+from ..suite.core.declare.workload import Workload
 from ..util.progress import Progress
 from . import remote
 from .payload import Payload

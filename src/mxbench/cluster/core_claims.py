@@ -10,7 +10,7 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 
-from ..measure.cores import physical
+from ..engine.cores import physical
 
 _RETRY_SECONDS = 0.5
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from ..builds.build import Build
 from ..builds.releases import Release, manifest
-from ..measure.target import Target
+from ..engine.target import Target
 
 
 @dataclass(frozen=True)

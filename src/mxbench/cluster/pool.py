@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..builds.build import Build
+from ..engine.target import Target
 from ..errors import BuildError, UsageError
-from ..measure.target import Target
-from ..store import hardware
-from ..store.machine import require_valid_name
-from ..store.shards import split
-from ..suite.core.workload import Workload
+from ..history import hardware
+from ..history.machine import require_valid_name
+from ..history.shards import split
+from ..suite.core.declare.workload import Workload
 from ..util.console import notice
 from ..util.files import digest, replacing
 from ..util.progress import Progress

@@ -18,16 +18,16 @@ from ..builds.build import Build
 from ..builds.build_cache import BuildCache
 from ..builds.cache import cache_dir
 from ..cases.selection import import_suite
+from ..engine.comparison import BASE, NEW, compare
+from ..engine.generation import Evidence
+from ..engine.recording import take_readings
+from ..engine.target import Target
+from ..engine.worker import workers_that_fit
 from ..errors import BuildError
-from ..measure.comparison import BASE, NEW, compare
-from ..measure.generation import Evidence
-from ..measure.recording import take_readings
-from ..measure.target import Target
-from ..measure.worker import workers_that_fit
-from ..store import hardware
-from ..store.machine import current_machine
+from ..history import hardware
+from ..history.machine import current_machine
 from ..suite.core import catalogue
-from ..suite.core.workload import Address, Workload
+from ..suite.core.declare.workload import Address, Workload
 from ..util import disk
 from ..util.files import digest, ensure_folder
 from ..util.progress import Progress

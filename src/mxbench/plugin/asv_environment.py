@@ -17,10 +17,10 @@ from asv.console import log
 from ..builds.build import Build
 from ..builds.devices import build_for
 from ..builds.interpreter import PYTHON_VERSION, mxnet_python
+from ..engine.environment import process_environment
+from ..engine.setting_checks import settings_from_environment
 from ..errors import BuildError, UsageError
-from ..measure.environment import process_environment
-from ..measure.setting_checks import settings_from_environment
-from ..store import asv_format
+from ..history import asv_format
 from ..util import process
 from ..workspace import Workspace
 

@@ -11,11 +11,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..measure.setting_checks import settings_from_environment
-from ..reports.formats import printable, size
-from ..store import asv_format
-from ..store.reader import Point, points_of, read_builds
-from ..suite.core.asv_names import case_label
+from ..engine.setting_checks import settings_from_environment
+from ..history import asv_format
+from ..history.reader import Point, points_of, read_builds
+from ..suite.core.asv.names import case_label
+from ..util.formats import printable, size
 from ..workspace import Workspace
 
 # A comparison of up to this many rows shows them all.

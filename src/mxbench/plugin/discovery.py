@@ -12,7 +12,7 @@ from asv.benchmarks import Benchmarks
 from ..cases.patterns import Pattern
 from ..cases.selection import compile_patterns, matches
 from ..errors import UsageError
-from ..suite.core.workload import TIERS, in_tier
+from ..suite.core.declare.workload import TIERS, in_tier
 
 
 def discover(asv_discover: Callable[..., Benchmarks], *args: Any, **options: Any) -> Benchmarks:

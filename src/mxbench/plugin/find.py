@@ -9,18 +9,18 @@ from asv.console import log
 from asv.environment import get_environments
 from asv.repo import get_repo
 
-from ..analysis.bisection.route import Route
+from ..bisect.findings import Finding
+from ..bisect.route import Route
 from ..builds.devices import build_for
 from ..builds.source import split_range
 from ..cases.selection import all_workloads, compile_patterns, matches
 from ..defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
 from ..errors import BuildError, UsageError
-from ..reports.formats import printable
-from ..store.findings import Finding
-from ..store.machine import current_machine
-from ..store.results import Series
-from ..suite.core.workload import Workload, in_tier, memory_name
+from ..history.machine import current_machine
+from ..history.results import Series
+from ..suite.core.declare.workload import Workload, in_tier, memory_name
 from ..util.console import notice
+from ..util.formats import printable
 from ..workspace import Workspace
 from .discovery import tier_from_environment
 
@@ -64,8 +64,8 @@ def _find(
     conf: Any, range_spec: str, workloads: list[Workload], memory: bool, options: dict[str, Any]
 ) -> int:
     # These import SciPy, which is slow, and which most asv commands do not need.
-    from ..commands.bisect.memory import MemoryBisection
-    from ..commands.bisect.session import Bisection
+    from ..bisect.memory import MemoryBisection
+    from ..bisect.session import Bisection
 
     workspace, repo = conf.workspace, get_repo(conf)
     environment: Any = next(iter(get_environments(conf, options["env_spec"])), None)
@@ -102,7 +102,7 @@ def _with_ends_that_build(series: Series, base: str, new: str) -> Route:
 
 
 def _report(findings: list[Finding], invert: bool, repo: Any) -> int:
-    from ..reports.bisections import title
+    from ..bisect.report import title
 
     for finding in findings:
         ratio = f", ratio {finding.ratio:.3g}" if finding.ratio else ""

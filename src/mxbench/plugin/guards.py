@@ -12,7 +12,7 @@ from asv import util
 from asv.results import Results
 
 from ..errors import UsageError
-from ..store import asv_format, damage
+from ..history import asv_format, damage
 
 
 def get_result_value(

@@ -11,12 +11,12 @@ from typing import Any
 from asv.console import log
 from asv.results import Results
 
-from ..reports.formats import printable, size
-from ..store.reader import NOTES_SUFFIX, note_on, points_of, read_notes
-from ..suite.core.asv_methods import LEAK_REPORT
-from ..suite.core.asv_names import case_label
-from ..suite.core.workload import memory_name
+from ..history.reader import NOTES_SUFFIX, note_on, points_of, read_notes
+from ..suite.core.asv.methods import LEAK_REPORT
+from ..suite.core.asv.names import case_label
+from ..suite.core.declare.workload import memory_name
 from ..util.files import write_text
+from ..util.formats import printable, size
 
 _REPORT = re.compile(rf"^{LEAK_REPORT}(\d+)$", re.MULTILINE)
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from asv import util
 
-from ..store import asv_format
+from ..history import asv_format
 from . import asv_environment, discovery, find, guards, preparation, publishing, removal, running
 from .compare_table import TABLE
 

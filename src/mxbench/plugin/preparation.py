@@ -19,8 +19,8 @@ from asv.results import get_result_hash_from_prefix
 from ..builds.git import FOREIGN_VARIABLES
 from ..builds.source import split_range
 from ..errors import MxbenchError, UsageError
-from ..store.lock import locked
-from ..store.machine import claim_machine, current_machine
+from ..history.lock import locked
+from ..history.machine import claim_machine, current_machine
 from ..util import disk
 from ..workspace import Workspace
 from . import asv_environment, removal, running

@@ -9,7 +9,7 @@ from pathlib import Path
 from asv.results import Results
 
 from ..errors import UsageError
-from ..store.reader import NOTES_SUFFIX
+from ..history.reader import NOTES_SUFFIX
 from ..workspace import Workspace
 
 _KEYS = ("benchmark", "commit_hash", "machine", "arch", "cpu", "num_cpu", "os", "ram")

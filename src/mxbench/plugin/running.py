@@ -15,9 +15,9 @@ from asv.benchmarks import Benchmarks
 from asv.console import log
 from asv.results import Results
 
+from ..engine.environment import changes_speed
 from ..errors import BuildError
-from ..measure.environment import changes_speed
-from ..store import asv_format, damage
+from ..history import asv_format, damage
 from ..util import disk, interrupts
 from .asv_environment import MxnetEnvironment
 from .asv_journal import AsvJournal, Stage

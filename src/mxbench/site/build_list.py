@@ -8,8 +8,8 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
 
-from ..analysis.stored_series import StoredSeries
 from ..builds.ancestry import nearest_ancestor, predecessors
+from ..incidents.stored_series import StoredSeries
 
 # The pairs grow with the square of this. Older builds are held only against their neighbours.
 _MOST_COMPARED = 24

@@ -6,9 +6,9 @@ import statistics
 from collections.abc import Sequence
 from typing import Any
 
-from ..analysis.steps import are_paired
-from ..analysis.stored_series import StoredSeries
-from ..store.timelines import CaseKey
+from ..history.steps import are_paired
+from ..history.timelines import CaseKey
+from ..incidents.stored_series import StoredSeries
 from .rows import rounded
 
 

@@ -11,14 +11,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..analysis.case_info import CaseInfo, Catalogue
-from ..analysis.command_lines import settings_options
-from ..analysis.incidents.assembly import find_incidents
-from ..analysis.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
-from ..analysis.stored_series import VERDICT_CODES, StoredSeries, read_series
 from ..cases.selection import all_workloads
-from ..measure.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE
-from ..store import records
+from ..history import records
+from ..history.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
+from ..incidents.assembly import find_incidents
+from ..incidents.case_info import CaseInfo, Catalogue
+from ..incidents.command_lines import settings_options
+from ..incidents.stored_series import VERDICT_CODES, StoredSeries, read_series
+from ..stats.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE
 from ..workspace import Workspace
 from .rows import StepRow
 from .series import SeriesData

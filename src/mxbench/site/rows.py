@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from ..analysis.incidents.incident import Incident, size
-from ..analysis.steps import Step, runs_of
-from ..analysis.stored_series import StoredSeries
-from ..store.timelines import CaseKey
+from ..history.steps import Step, runs_of
+from ..history.timelines import CaseKey
+from ..incidents.incident import Incident, size
+from ..incidents.stored_series import StoredSeries
 
 _MOST_REASONS = 3
 # Further suspects with less of the evidence than this are left out.

@@ -9,11 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ..analysis.case_info import CaseInfo, Catalogue
-from ..analysis.incidents.incident import Incident
-from ..analysis.steps import are_comparable, are_paired
-from ..analysis.stored_series import StoredSeries
 from ..builds.ancestry import predecessors
+from ..history.steps import are_comparable, are_paired
+from ..incidents.case_info import CaseInfo, Catalogue
+from ..incidents.incident import Incident
+from ..incidents.stored_series import StoredSeries
 from . import choosing
 from .build_list import compared_pairs, describe_builds, latest_builds
 from .rows import StepRow, incident_row, point_rows, rounded, step_row

@@ -1,0 +1,1 @@
+"""Our workloads as asv's benchmarks, and asv's benchmarks as our workloads."""

@@ -1,0 +1,1 @@
+"""What every kind of workload is made of."""

@@ -1,0 +1,1 @@
+"""The workloads that run a whole model."""

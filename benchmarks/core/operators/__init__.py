@@ -1,0 +1,1 @@
+"""The workloads that call one operator."""

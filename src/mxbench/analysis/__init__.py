@@ -1,1 +1,0 @@
-"""What the measurements say: where each case changed, and why."""

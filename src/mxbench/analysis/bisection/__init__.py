@@ -1,1 +1,0 @@
-"""The search for the builds that brought a change. It measures nothing itself."""

@@ -1,1 +1,0 @@
-"""From what experiments read to the causes of a step. Nothing here starts a process."""

@@ -1,0 +1,216 @@
+"""A bisection on real builds: gets them, measures what the searches ask, and keeps the findings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from ..builds.interpreter import mxnet_python
+from ..engine.comparison import Comparison, compare
+from ..engine.target import Target, TargetFactory
+from ..errors import BuildError
+from ..history.lock import locked
+from ..history.results import Series
+from ..suite.core.declare.workload import Workload
+from ..util.console import counted, notice
+from ..util.files import digest
+from ..util.progress import Progress
+from .describing import describe
+from .findings import Finding, check_readable, save_findings
+from .guiding import SuspectGuide
+from .question_journal import QuestionJournal
+from .route import Route
+from .search import Obstacle, Question, Reading, Search
+from .together import builds_to_go, search_together
+
+# Every change is within this threshold, so a comparison ends with its first estimate.
+_ESTIMATE_ONLY = 1e9
+
+
+class Bisection:
+    def __init__(
+        self,
+        series: Series,
+        route: Route,
+        threshold: float,
+        timeout: float,
+        suspected: Mapping[Workload, Sequence[float]] | None = None,
+        repo: Path | None = None,
+        guided: bool = True,
+    ) -> None:
+        """`suspected` has the log ratios between the ends that stored results gave.
+
+        If it is `guided`, the builds are chosen by the suspects, which `repo` may be read for.
+        """
+        dtype = series.settings.dtype
+        self._guide = SuspectGuide(series.workspace, route, repo, dtype) if guided else None
+        self._suspected = suspected or {}
+        self._series = series
+        self._workspace = series.workspace
+        self._source = series.workspace.source
+        self._route = route
+        self._threshold = threshold
+        self._timeout = timeout
+        # Holding a build keeps it in the cache.
+        self._targets: dict[int, Target] = {}
+        self._errors: dict[int, str] = {}
+        self._searches: dict[Workload, Search] = {}
+        # Whether other work took the core, so that some comparison went by CPU time.
+        self.used_cpu_clock = False
+
+    @property
+    def builds(self) -> list[str]:
+        """The builds that were measured."""
+        return [self._name(place) for place in sorted(self._targets)]
+
+    @property
+    def unbuildable(self) -> list[str]:
+        return [self._name(place) for place in sorted(self._errors)]
+
+    @property
+    def regressed(self) -> bool:
+        """Whether a case is slower at the new end than at the base, or runs only at the base."""
+        return any(
+            (search.overall.verdict == "changed" and search.overall.change > 0)
+            or (0 not in search.obstacles and self._route.last in search.obstacles)
+            for search in self._searches.values()
+        )
+
+    @property
+    def unmeasured(self) -> list[Workload]:
+        """The cases that run on neither end."""
+        ends = {0, self._route.last}
+        return [case for case, search in self._searches.items() if ends <= search.obstacles.keys()]
+
+    def run(self, workloads: Sequence[Workload], save: bool = True) -> list[Finding]:
+        """An end that can't be had is an error. Any other build is stepped around."""
+        route = self._route
+        mxnet_python()  # without it, every build would seem broken
+        with locked(self._workspace):
+            check_readable(self._series)
+            for end in (0, route.last):
+                self._targets[end] = self._target(end)
+            journal = self._open_journal()
+            self._searches = {
+                workload: Search(
+                    route.last,
+                    self._threshold,
+                    route.forks,
+                    workload in self._suspected,
+                    self._guide,
+                )
+                for workload in workloads
+            }
+            steps = search_together(
+                self._searches,
+                lambda question, workloads: self._answer(question, workloads, journal),
+            )
+            findings = [
+                self._refuting(finding) if workload in self._suspected else finding
+                for workload, search in self._searches.items()
+                for finding in describe(workload, search, steps[workload], route, self._source)
+            ]
+            if save:
+                save_findings(self._series, findings, route.commits, self._threshold)
+            journal.discard()
+        return findings
+
+    def _refuting(self, finding: Finding) -> Finding:
+        """With its commits, "no change" is stored, and takes the suspected step off the site."""
+        if finding.verdict != "no_change":
+            return finding
+        return replace(finding, commits=[self._route.commits[0], self._route.commits[-1]])
+
+    def _open_journal(self) -> QuestionJournal:
+        series = self._series
+        what = (series.machine["machine"], series.name, self._threshold, self._timeout, self._route)
+        journal = QuestionJournal(
+            self._workspace.state_dir / "journals" / f"bisect-{digest(what)}.jsonl"
+        )
+        if journal.resumed:
+            notice("Resuming the bisection that was interrupted")
+        return journal
+
+    def _answer(
+        self, question: Question, workloads: Sequence[Workload], journal: QuestionJournal
+    ) -> list[Reading]:
+        earlier = {workload: journal.take(workload, question) for workload in workloads}
+        wanted = [workload for workload in workloads if not earlier[workload]]
+        new: list[Reading] = []
+        if wanted:
+            self._announce(question, len(wanted))
+            lost = [place for place in (question.low, question.high) if not self._have(place)]
+            if lost:
+                # Not journalled: by the time of a resumption, the build may be there.
+                obstacles: dict[int, tuple[Obstacle, str]] = {
+                    place: ("unbuildable", f"{self._name(place)} could not be had")
+                    for place in lost
+                }
+                new = [Reading(obstacles=obstacles)] * len(wanted)
+            else:
+                new = self._measure(question, wanted)
+                journal.write(wanted, question, new)
+        readings = dict(zip(wanted, new, strict=True))
+        answers = [earlier[workload] or readings[workload] for workload in workloads]
+        for workload, answer in zip(workloads, answers, strict=True):
+            if self._guide and question.exact and answer.verdict == "changed":
+                self._guide.consider(workload, math.exp(answer.change))
+        return answers
+
+    def _announce(self, question: Question, count: int) -> None:
+        low, high = (_short(self._name(place)) for place in (question.low, question.high))
+        to_go = builds_to_go(self._searches.values())
+        guess = "about" if not (self._guide and self._guide.has_suspects) else "up to about"
+        notice(
+            f"{'Judging' if question.exact else 'Trying'} {high} against {low}: "
+            + counted(count, "case")
+            + (f", {guess} {counted(to_go, 'build')} to go" if to_go else "")
+        )
+
+    def _have(self, place: int) -> bool:
+        if place not in self._targets and place not in self._errors:
+            try:
+                self._targets[place] = self._target(place)
+            except BuildError as error:
+                notice(f"{error}\nStepping around {self._name(place)}.")
+                self._errors[place] = str(error)
+        return place in self._targets
+
+    def _target(self, place: int) -> Target:
+        factory = TargetFactory(self._workspace, self._series.settings, self._timeout)
+        return factory.for_commit(self._route.commits[place])
+
+    def _measure(self, question: Question, workloads: Sequence[Workload]) -> list[Reading]:
+        low, high = self._targets[question.low], self._targets[question.high]
+        threshold = self._threshold if question.exact else _ESTIMATE_ONLY
+        at_ends = (question.low, question.high) == (0, self._route.last)
+        grounds = self._suspected if at_ends else None
+        with Progress() as progress:
+            results = compare(low, high, workloads, progress, threshold, suspected=grounds)
+        self.used_cpu_clock |= any(result.clock == "cpu" for result in results)
+        return [_reading(result, question) for result in results]
+
+    def _name(self, place: int) -> str:
+        return self._source.name(self._route.commits[place])
+
+
+def _reading(result: Comparison, question: Question) -> Reading:
+    if result.ratio is None or result.interval is None:
+        kind: Obstacle = "failed" if result.verdict == "failed" else "unsupported"
+        seconds = {question.low: result.base_seconds, question.high: result.new_seconds}
+        why = kind, result.detail or kind
+        return Reading(obstacles={place: why for place in seconds if seconds[place] is None})
+    change, error = math.log(result.ratio), math.log(result.interval[1] / result.interval[0]) / 2
+    if result.verdict in ("slower", "faster"):
+        return Reading(change, error, "changed", seconds=result.base_seconds)
+    verdict: Literal["same", "inconclusive"] = (
+        "same" if result.verdict == "same" else "inconclusive"
+    )
+    return Reading(change, error, verdict, seconds=result.base_seconds)
+
+
+def _short(name: str) -> str:
+    return name[:12] if len(name) == 40 and name.isalnum() else name

@@ -1,0 +1,1 @@
+"""`mxbench check` and `coverage`: whether the suite is right and complete."""

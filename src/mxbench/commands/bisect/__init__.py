@@ -1,1 +1,0 @@
-"""`mxbench bisect`: finds the builds at which cases changed speed."""

@@ -1,0 +1,1 @@
+"""`mxbench compare` and `selftest`: two builds side by side."""

@@ -1,0 +1,1 @@
+"""Targets, their workers, and the sweep in which they take turns."""

@@ -1,0 +1,1 @@
+"""`mxbench explain`: finds by experiment why a case changed."""

@@ -1,0 +1,1 @@
+"""`mxbench export`: stored results for other programs."""

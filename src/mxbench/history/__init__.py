@@ -1,0 +1,1 @@
+"""Stored results, in asv's format, and the steps that they show."""

@@ -1,0 +1,188 @@
+"""One build's stored results: asv's file, and beside it our notes on how each value was taken."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import json
+import math
+import tempfile
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from asv.results import Results, get_filename
+from asv.runner import BenchmarkResult
+
+from ..builds.interpreter import PYTHON_VERSION
+from ..suite.core.declare.workload import Workload, memory_name
+from ..suite.core.worker.settings import Settings
+from ..util.files import replacing, write_text
+from ..workspace import Workspace
+from . import asv_format, damage
+from .machine import claim_machine, require_same_hardware
+from .reader import NOTES_SUFFIX, Point, load_notes, points_of, read_notes
+
+__all__ = ["NOTES_SUFFIX", "BuildResults", "Measurement", "Series", "load_notes"]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What to store for one case. With no samples, it was skipped or it failed."""
+
+    samples: list[float] = field(default_factory=list)
+    number: int = 1
+    skipped: bool = False
+    peak_bytes: int | None = None
+    note: dict[str, Any] = field(default_factory=dict)
+
+
+class Series:
+    """The results of one machine under one combination of settings."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        machine: dict[str, str],
+        settings: Settings,
+        processor: str | None = None,
+    ) -> None:
+        """`processor` is that of the host that measures, if it is not this one."""
+        self._processor = processor
+        self.workspace = workspace
+        self.machine = machine
+        self.settings = settings
+        self.environment = asv_format.environment_name(workspace.source.series, settings)
+        self.name = asv_format.bounded_name(self.environment)
+
+    def check_hardware(self) -> None:
+        """Call it before measuring, so that no measurement is made only to be refused."""
+        require_same_hardware(self.workspace.results_dir, self.machine, self._processor)
+
+    def claim(self) -> None:
+        """Call it before writing any of the series' files."""
+        claim_machine(self.workspace.results_dir, self.machine, self._processor)
+
+    def path(self, commit: str) -> Path:
+        filename: str = get_filename(self.machine["machine"], commit, self.name)
+        return self.workspace.results_dir / filename
+
+    def file(self, suffix: str) -> Path:
+        """A file of the whole series, beside those of its builds."""
+        return self.workspace.results_dir / self.machine["machine"] / f"{self.name}{suffix}"
+
+    def open(self, commit: str) -> BuildResults:
+        return BuildResults(self, commit)
+
+
+class BuildResults:
+    """For the holder of the workspace's lock: it sets a damaged file aside."""
+
+    def __init__(self, series: Series, commit: str) -> None:
+        self._series = series
+        self._commit = commit
+        self._path = series.path(commit)
+
+    def value(self, workload: Workload) -> float | None:
+        """The stored seconds, or None if the case was skipped, failed or never ran."""
+        point = self._point(workload)
+        return (point and point.seconds) or None
+
+    def note(self, workload: Workload) -> dict[str, Any] | None:
+        """How `mxbench run` took the stored value. None if it did not, or `asv run` has since."""
+        point = self._point(workload)
+        cases = self._notes["cases"]
+        return cases[workload.benchmark][workload.label] if point and point.run else None
+
+    def save(
+        self,
+        entries: Mapping[Workload, Measurement],
+        build: Mapping[str, Any],
+        run: Mapping[str, Any],
+    ) -> None:
+        """Add the entries. `build` and `run` describe what was measured, and how."""
+        self._series.claim()
+        by_benchmark: dict[str, list[Workload]] = defaultdict(list)
+        for workload in entries:
+            by_benchmark[workload.benchmark].append(workload)
+        self._notes["build"] = build
+        self._notes["runs"].append(run)
+        for name, workloads in by_benchmark.items():
+            self._add(workloads, [entries[workload] for workload in workloads])
+            points = dict(points_of(self._results, self._notes, name))
+            for workload in workloads:
+                point = points.get(workload.label, Point("skipped"))
+                self._notes["cases"].setdefault(name, {})[workload.label] = {
+                    "value": point.seconds or point.status,
+                    "run": len(self._notes["runs"]) - 1,
+                    # Here, since `asv run` drops the samples of a whole benchmark from its file.
+                    **({"samples": entries[workload].samples} if point.seconds else {}),
+                    **entries[workload].note,
+                }
+        with tempfile.TemporaryDirectory() as folder, replacing(self._path) as scratch:
+            self._results.save(folder)
+            scratch.write_bytes(next(Path(folder).glob("*/*.json")).read_bytes())
+        notes = json.dumps(self._notes, separators=(",", ":"))
+        write_text(self._path.with_suffix(NOTES_SUFFIX), notes)
+
+    def _add(self, workloads: list[Workload], entries: list[Measurement]) -> None:
+        axes, chosen = workloads[0].axes, None
+        if axes is None or len(axes) == 1:
+            axes = [[workload.params[0] for workload in workloads]]
+        elif axes:
+            # A grid of several axes is stored whole. Its other places keep their values.
+            own = {w.params: entry for w, entry in zip(workloads, entries, strict=True)}
+            grid = list(itertools.product(*axes))
+            entries = [own.get(params, Measurement(skipped=True)) for params in grid]
+            chosen = [index for index, params in enumerate(grid) if params in own]
+        benchmark = {
+            "name": workloads[0].benchmark,
+            "version": workloads[0].version,
+            "params": [list(axis) for axis in axes],
+        }
+        # True stands for "compute it from the samples", NaN for skipped and None for failed.
+        result = BenchmarkResult(
+            result=[True if e.samples else math.nan if e.skipped else None for e in entries],
+            samples=[entry.samples or None for entry in entries],
+            number=[entry.number if entry.samples else None for entry in entries],
+            errcode=0,
+            stderr="",
+            profile=None,
+        )
+        asv_format.add_result(self._results, benchmark, result, chosen)
+        if workloads[0].has_memory_series:
+            peaks = [math.nan if entry.skipped else entry.peak_bytes for entry in entries]
+            nothing = [None] * len(peaks)
+            asv_format.add_result(
+                self._results,
+                benchmark | {"name": memory_name(workloads[0].benchmark)},
+                result._replace(result=peaks, samples=nothing, number=nothing),
+            )
+
+    def _point(self, workload: Workload) -> Point | None:
+        name = workload.benchmark
+        if self._results.benchmark_version.get(name) != workload.version:
+            return None
+        return dict(points_of(self._results, self._notes, name)).get(workload.label)
+
+    @functools.cached_property
+    def _results(self) -> Results:
+        series = self._series
+        results = Results(
+            series.machine | {"python": PYTHON_VERSION},
+            {},
+            self._commit,
+            series.workspace.source.timestamp(self._commit) * 1000,
+            PYTHON_VERSION,
+            series.environment,
+            series.settings.to_environment(),
+        )
+        if damage.read_or_set_aside(self._path, asv_format.load_results):
+            results.load_data(str(series.workspace.results_dir))
+        return results
+
+    @functools.cached_property
+    def _notes(self) -> dict[str, Any]:
+        return read_notes(self._path.with_suffix(NOTES_SUFFIX), set_aside=True)

@@ -1,0 +1,91 @@
+"""Whether a step lasted, on each branch that holds it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ..history.steps import LEAST_STEP, Step, Timeline, are_comparable, are_paired
+from ..stats.verdicts import DEFAULT_THRESHOLD
+
+# The log ratio that stands for a failure, or for a change from or to zero bytes.
+_TOTAL = 50.0
+
+# For each branch, the place of each of its commits: a later commit has a higher one.
+Lines = Mapping[str, Mapping[str, int]]
+
+
+@dataclass(frozen=True)
+class Persistence:
+    branch: str
+    # reduced: less than half is left. undone: by a later step. faded: by no one step.
+    # gone: the case no longer runs.
+    state: Literal["present", "reduced", "undone", "faded", "gone"]
+    # The commit that undid the step, or else the latest that has the case, if it is a later one.
+    commit: str | None = None
+    # That latest value over the one before the step.
+    ratio: float | None = None
+
+
+def persistence_of(
+    step: Step, own_steps: Sequence[Step], points: Timeline, lines: Lines
+) -> list[Persistence]:
+    """`own_steps` and `points` are all those of the step's case."""
+    return [
+        _undoing(step, own_steps, branch, line) or _at_the_tip(step, points, branch, line)
+        for branch, line in lines.items()
+        if step.after in line and step.kind != "conflict"
+    ]
+
+
+def what_is_left(step: Step, kept: Persistence) -> float | None:
+    """The ratio of a step in time that a branch still has. Later steps do not add to it."""
+    if step.kind != "time" or not step.ratio or kept.state not in ("present", "reduced"):
+        return None
+    return (min if step.ratio > 1 else max)(step.ratio, kept.ratio or step.ratio)
+
+
+def _undoing(
+    step: Step, own_steps: Sequence[Step], branch: str, line: Mapping[str, int]
+) -> Persistence | None:
+    kinds = ("fails", "recovers") if step.kind in ("fails", "recovers") else (step.kind,)
+    later = [s for s in own_steps if s.kind in kinds and line.get(s.after, -1) > line[step.after]]
+    size = left = _size(step)
+    for other in sorted(later, key=lambda other: line[other.after]):
+        left += _size(other)
+        if left * math.copysign(1, size) < min(math.log1p(LEAST_STEP), abs(size) / 2):
+            return Persistence(branch, "undone", other.after)
+    return None
+
+
+def _at_the_tip(step: Step, points: Timeline, branch: str, line: Mapping[str, int]) -> Persistence:
+    later = [commit for commit in points if line.get(commit, -1) > line[step.after]]
+    if not later:
+        return Persistence(branch, "present")
+    latest = max(later, key=line.__getitem__)
+    old, new = points.get(step.before), points[latest]
+    if new.status == "skipped" or (new.status == "failed" and step.kind != "fails"):
+        return Persistence(branch, "gone", latest)
+    if step.kind == "leak":
+        return Persistence(branch, "present" if new.leaked_bytes else "undone", latest)
+    ratio = None
+    timed = old and are_comparable(old, new) and are_paired(points, step.before, latest)
+    if step.kind == "time" and old and timed:
+        ratio = new.seconds / old.seconds
+    elif step.kind == "memory" and old and old.peak_bytes and new.peak_bytes:
+        ratio = new.peak_bytes / old.peak_bytes
+    if not ratio:
+        return Persistence(branch, "present", latest)
+    left = math.log(ratio) * math.copysign(1, _size(step))
+    if left < DEFAULT_THRESHOLD:
+        return Persistence(branch, "faded", latest, ratio)
+    reduced = step.ratio and math.expm1(left) < math.expm1(abs(_size(step))) / 2
+    return Persistence(branch, "reduced" if reduced else "present", latest, ratio)
+
+
+def _size(step: Step) -> float:
+    if step.ratio:
+        return math.log(step.ratio)
+    return _TOTAL if step.is_regression else -_TOTAL

@@ -1,0 +1,145 @@
+"""Incidents as a table, or one of them in full."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from ..bisect.confirmation import in_words
+from ..explain.diagnosis import PLACES
+from ..util.formats import Format, as_json, duration, markdown_text, printable, render
+from .incident import Incident, IncidentCase, size
+
+_MOST_SHOWN = 25
+_COLUMNS = ("id", "title", "largest", "cases", "left", "cause", "suspect")
+
+
+def listing(found: Sequence[Incident], format: Format, show_all: bool) -> str:
+    if format is Format.json:
+        return as_json([one.as_row() for one in found])
+    if format is Format.csv:
+        return render([_flat(one) for one in found], format, ())
+    if not found:
+        return "No stored step is that large."
+    slower = [one for one in found if one.direction == "slower"]
+    shown = found if show_all else found[:_MOST_SHOWN]
+    rows = [
+        _flat(one) | {"largest": _times(one.ratio), "left": _left(one), "cases": _count(one)}
+        for one in shown
+    ]
+    summary = (
+        f"Slower: {len(slower)}, of which {sum(one.present for one in slower)} still present. "
+        f"Faster: {len(found) - len(slower)}."
+    )
+    if len(shown) < len(found):
+        summary += f" --all shows the other {len(found) - len(shown)}."
+    return (
+        f"{render(rows, format, _COLUMNS)}\n\n{summary} `mxbench incidents ID` shows one in full."
+    )
+
+
+def in_full(one: Incident, format: Format, show_all: bool) -> str:
+    if format is Format.json:
+        return as_json([one.as_row()])
+    if format is Format.csv:
+        return render(one.as_row()["cases"], format, ())
+    shown = one.cases if show_all else one.cases[:_MOST_SHOWN]
+    columns = ["operator", "pass", "case", "before", "after", "change", "left"]
+    columns += ["note"] * any(case.conflict or case.basis == "unpaired" for case in shown)
+    parts = [render(list(map(_case_row, shown)), format, columns)]
+    if len(shown) < len(one.cases):
+        parts.append(f"--all shows the other {len(one.cases) - len(shown)} cases.")
+    commands = "\n".join(f"    {printable(command)}" for command in one.commands.values())
+    if format is Format.md:
+        facts = "\n".join(f"- {markdown_text(line)}" for line in _facts(one))
+        head = [f"## {markdown_text(one.title)}", facts]
+    else:
+        head = [printable(one.title), "\n".join(map(printable, _facts(one)))]
+    return "\n\n".join([*head, *parts, *(["To go on:", commands] if commands else [])])
+
+
+def _facts(one: Incident) -> Iterator[str]:
+    yield f"From {one.last_unchanged} to {one.first_changed}, on {one.machine}."
+    for on in one.branches:
+        left = (
+            f"{on.present} of {len(one.cases)} cases, up to {_times(on.ratio)}" if on.ratio else ""
+        )
+        yield f"Left on {on.branch}{f' as of {on.build}' if on.build else ''}: {left or 'nothing'}."
+    for case in one.models:
+        yield f"Model: {case.operator} {case.case}, {case.pass_}, {in_words(case.ratio)}."
+    for other in one.elsewhere:
+        yield f"On {other.machine}: {other.same} of {other.of} cases changed the same way."
+    if one.differences:
+        yield f"The builds differ: {', '.join(one.differences)}."
+    if one.commit:
+        yield f"Commit, by measurement: {one.commit}"
+    for cause in one.causes:
+        kind = "Where the time goes" if cause["cause"] in PLACES else "Cause"
+        yield f"{kind}, by experiment: {cause['cause']}. {cause['evidence']}"
+    if not true_causes(one):
+        yield f"Cause: {_cause(one) or 'not looked for. --explain runs the experiments'}."
+    yield from (f"Lead, not proven: {lead}" for lead in one.leads)
+    if one.workaround:
+        variables = shlex.join(f"{name}={value}" for name, value in one.workaround.items())
+        yield f"Workaround: {variables}. {one.workaround_cost or ''}".rstrip()
+    for suspect in one.suspects:
+        pull = f", pull request {suspect['pull_request']}" if suspect["pull_request"] else ""
+        why = "; ".join(suspect["reasons"][:1])
+        yield f"Suspect, not proven: {suspect['commit'][:10]} ({suspect['score']:.0%}{pull}) {why}"
+
+
+def _flat(one: Incident) -> dict[str, object]:
+    best = one.commit or (one.suspects[0]["commit"] if one.suspects else "")
+    return {
+        "id": one.id,
+        "title": one.title,
+        "direction": one.direction,
+        "last_unchanged": one.last_unchanged,
+        "first_changed": one.first_changed,
+        "largest": one.ratio,
+        "cases": len(one.cases),
+        "left": one.left,
+        "harm": one.harm,
+        "cause": _cause(one),
+        "suspect": best[:10] + " (measured)" * bool(one.commit),
+    }
+
+
+def true_causes(one: Incident) -> list[str]:
+    """Without those that tell only where the time goes."""
+    return [cause["cause"] for cause in one.causes if cause["cause"] not in PLACES]
+
+
+def _cause(one: Incident) -> str:
+    if true_causes(one) or not one.explained:
+        return ", ".join(true_causes(one))
+    if not one.reproduced:
+        return "the step did not show again"
+    return "no cause found" + "".join(f" ({place['cause']})" for place in one.causes)
+
+
+def _case_row(case: IncidentCase) -> dict[str, str]:
+    before, after = case.seconds or (None, None)
+    return {
+        "operator": case.operator,
+        "pass": case.pass_,
+        "case": case.case,
+        "before": duration(before),
+        "after": duration(after),
+        "change": _times(case.ratio),
+        "left": ", ".join(f"{branch} {size(ratio):.3g}x" for branch, ratio in case.left.items()),
+        "note": case.conflict or "not measured in turns" * (case.basis == "unpaired"),
+    }
+
+
+def _count(one: Incident) -> str:
+    return f"{len(one.cases)}" + f" (+{one.smaller_cases} smaller)" * bool(one.smaller_cases)
+
+
+def _left(one: Incident) -> str:
+    left = [f"{size(on.ratio):.3g}x in {on.build or on.branch}" for on in one.branches if on.ratio]
+    return ", ".join(dict.fromkeys(left)) or "nothing"
+
+
+def _times(ratio: float) -> str:
+    return f"{size(ratio):.3g}x {'slower' if ratio > 1 else 'faster'}"

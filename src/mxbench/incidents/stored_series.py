@@ -1,0 +1,166 @@
+"""All that one machine's series says: its steps, what is left of them, and any pair's verdicts.
+
+The terminal, the API and the site read their figures here, so they agree.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from ..bisect.confirmation import with_one_figure
+from ..bisect.findings import StoredFinding, findings_by_series
+from ..builds import differences
+from ..builds.git import git
+from ..builds.source import Source
+from ..history.reader import Point
+from ..history.steps import Step, TimeRule, find_steps
+from ..history.timelines import CaseKey, Timelines, read_timelines, without_values
+from ..suite.core.declare.workload import Workload
+from ..util.console import notice
+from ..workspace import Workspace
+from .lineage import Lineage
+from .persistence import Persistence, persistence_of, what_is_left
+
+# Of a case on a second build, against a first.
+VERDICT_CODES = {
+    "s": "slower",
+    "f": "faster",
+    "=": "no clear change",
+    "c": "measurements conflict",
+    "x": "fails",
+    "r": "repaired",
+    "b": "fails on both",
+    "l": "leaks",
+    "p": "leak repaired",
+    "o": "only on one",
+    " ": "on neither",
+}
+# Of the fullest series' values. A new recording of the quick tier leads, a trial of one case not.
+_LEAST_SHARE_TO_LEAD = 0.15
+
+
+class StoredSeries:
+    def __init__(
+        self, timelines: Timelines, findings: Sequence[StoredFinding], source: Source
+    ) -> None:
+        self.timelines, self.findings = timelines, findings
+        self.owner = timelines.machine, timelines.series
+        self.name = "/".join(self.owner)
+        commits = {*timelines.builds, *(commit for row in findings for commit in row.commits)}
+        self.lineage = Lineage(source, commits)
+        self.values = sum(map(len, timelines.cases.values()))
+        runs = {point.run for points in timelines.cases.values() for point in points.values()}
+        self.runs = sorted(filter(None, runs))
+        self._codes: dict[tuple[str, str], dict[CaseKey, str]] = {}
+
+    @functools.cached_property
+    def rule(self) -> TimeRule:
+        return TimeRule(self.timelines.cases)
+
+    @functools.cached_property
+    def steps(self) -> dict[CaseKey, list[Step]]:
+        cases, parents = self.timelines.cases, self.lineage.parents
+        stored = find_steps(cases, parents, self.rule)
+        by_case = defaultdict(list)
+        for step in with_one_figure(stored, self.findings, cases, parents, self.rule):
+            by_case[step.key].append(step)
+        return dict(by_case)
+
+    def points(self, key: CaseKey) -> Mapping[str, Point]:
+        return self.timelines.cases.get(key, {})
+
+    def persistence(self, step: Step) -> list[Persistence]:
+        return persistence_of(step, self.steps[step.key], self.points(step.key), self.lineage.lines)
+
+    def left(self, step: Step) -> dict[str, float]:
+        """The ratio that is left of a step in time, on each branch that still has some of it."""
+        ratios = {kept.branch: what_is_left(step, kept) for kept in self.persistence(step)}
+        return {branch: ratio for branch, ratio in ratios.items() if ratio}
+
+    def latest(self, branch: str) -> str | None:
+        """The branch's newest build with values, which need not be its tip."""
+        line = self.lineage.lines[branch]
+        return max(line.keys() & self.timelines.builds, key=line.__getitem__, default=None)
+
+    def verdicts(self, base: str, new: str, keys: Iterable[CaseKey]) -> str:
+        """One of `VERDICT_CODES` for each case."""
+        if (base, new) not in self._codes:
+            changed = {key: self.points(key) for key in self.rule.changed(base, new)}
+            stored = {
+                key: "s" if points[new].seconds > points[base].seconds else "f"
+                for key, points in changed.items()
+            }
+            self._codes[base, new] = stored | self._settled.get((base, new), {})
+        codes = self._codes[base, new]
+        return "".join(
+            _without_times(self.points(key).get(base), self.points(key).get(new))
+            or codes.get(key, "=")
+            for key in keys
+        )
+
+    def differences(self, before: str, after: str) -> list[str]:
+        """How the two builds were made differently, in phrases."""
+        return differences.between(self._description(before), self._description(after)).phrases
+
+    def _description(self, commit: str) -> Mapping[str, Any]:
+        return self.timelines.builds.get(commit) or self.lineage.source.description(commit)
+
+    @functools.cached_property
+    def _settled(self) -> dict[tuple[str, str], dict[CaseKey, str]]:
+        """By pair of builds, the verdicts in which a second measurement had a say."""
+        found: dict[tuple[str, str], dict[CaseKey, str]] = defaultdict(dict)
+        for step in (step for own in self.steps.values() for step in own):
+            if step.kind == "conflict" or (step.kind, step.basis) == ("time", "bisected"):
+                codes = "cc" if step.kind == "conflict" else "sf" if step.is_regression else "fs"
+                found[step.before, step.after][step.key] = codes[0]
+                found[step.after, step.before][step.key] = codes[1]
+        return found
+
+
+def _without_times(base: Point | None, new: Point | None) -> str:
+    """The verdict of a case whose two times can't be held against each other, or else nothing."""
+    statuses = tuple(point.status if point else "skipped" for point in (base, new))
+    if statuses[1] == "failed":
+        return "b" if statuses[0] == "failed" else "x"
+    if statuses == ("failed", "ok"):
+        return "r"
+    if not (base and new) or statuses != ("ok", "ok"):
+        return " " if statuses == ("skipped", "skipped") else "o"
+    if bool(base.leaked_bytes) == bool(new.leaked_bytes):
+        return ""
+    return "l" if new.leaked_bytes else "p"
+
+
+def read_series(
+    workspace: Workspace, suite: Sequence[Workload], only: Collection[str] | None = None
+) -> list[StoredSeries]:
+    """Every series, the leading machine's first. `only` narrows them to these commits."""
+    known = set(git(workspace.source.repository, "rev-list", "--all").split())
+    shown = known if only is None else known.intersection(only)
+    findings = defaultdict(list)
+    for owner, rows in findings_by_series(workspace.results_dir).items():
+        findings[owner] = [row for row in rows if shown.issuperset(row.commits)]
+    versions = {workload.benchmark: workload.version for workload in suite}
+    stored = {(t.machine, t.series): t for t in read_timelines(workspace.results_dir, versions)}
+    found = []
+    for owner in sorted({*stored, *findings}):
+        timelines = stored.get(owner) or without_values(workspace.results_dir, *owner)
+        if strangers := timelines.builds.keys() - known:
+            notice(f"Leaving out {len(strangers)} builds of {owner[0]} that the history lacks.")
+        timelines.keep_only(shown)
+        if timelines.cases or findings[owner]:
+            found.append(StoredSeries(timelines, findings[owner], workspace.source))
+    return _leading_first(found)
+
+
+def _leading_first(found: Sequence[StoredSeries]) -> list[StoredSeries]:
+    """A machine's series stay together. Of the machines with many results, the newest leads."""
+    fullest = max((series.values for series in found), default=0)
+    by_size = sorted(found, key=lambda series: (-series.values, series.name))
+    full = [series for series in by_size if series.values >= _LEAST_SHARE_TO_LEAD * fullest]
+    full.sort(key=lambda series: series.runs[-1:], reverse=True)
+    machines = list(dict.fromkeys(series.owner[0] for series in (*full, *by_size)))
+    return sorted(by_size, key=lambda series: machines.index(series.owner[0]))

@@ -1,1 +1,0 @@
-"""Paired measurement and its statistics."""

@@ -1,0 +1,1 @@
+"""`mxbench merge`: joins the results of shards, machines and git branches."""

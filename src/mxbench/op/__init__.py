@@ -1,0 +1,1 @@
+"""`mxbench op` and `apis`: one operator, on any input."""

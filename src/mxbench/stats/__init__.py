@@ -1,0 +1,1 @@
+"""The judge. It is pure, and imports nothing of ours."""

@@ -1,1 +1,0 @@
-"""Stored results, in asv's format."""

@@ -1,0 +1,1 @@
+"""`mxbench doctor` and `cache`: the state of this machine."""

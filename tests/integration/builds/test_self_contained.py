@@ -1,0 +1,155 @@
+"""A cached build runs its own commit's code, and a build that never loads has failed."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from mxbench.builds.cache import cache_dir
+from mxbench.builds.checkout import Parts, check_out
+from mxbench.builds.commits import Commits
+from mxbench.builds.interpreter import mxnet_python
+from mxbench.builds.mirror import Mirror
+from mxbench.errors import BuildError, UsageError
+from mxbench.init import init
+from mxbench.util import process
+
+from ..support import planted
+
+needs_compiler = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+# As much of the package as loading it takes. What is tested here is how libraries are found.
+PACKAGE = """
+import ctypes, os, types
+__version__ = "9.0"
+base = types.SimpleNamespace(_LIB=ctypes.CDLL(os.path.dirname(__file__) + "/libmxnet.so"))
+"""
+# libmxnet.so needs libmiddle.so, which needs libanswer.so. Both stay where they were compiled.
+COMPILE = """set -e; out="$MXBENCH_OUTPUT/mxnet"; tree="{tree}"; mkdir -p "$out" "$tree"
+link() {{ cc -shared -fPIC -x c - -L"$tree" -Wl,-rpath,"$tree",{tags} "$@"; }}
+link -o "$tree/libanswer.so" < answer.c
+echo 'int answer(); int middle() {{ return answer(); }}' | link -o "$tree/libmiddle.so" -lanswer
+echo 'int middle(); int ask() {{ return middle(); }}' | link -o "$out/libmxnet.so" -lmiddle
+cp package.py "$out/__init__.py"
+"""
+IN_CHECKOUT = COMPILE.format(tree="$PWD/build", tags="--enable-new-dtags")
+
+
+@pytest.fixture
+def origin(tmp_path, monkeypatch):
+    monkeypatch.setenv("MXBENCH_CACHE", str(planted.private_cache(tmp_path / "cache")))
+    return planted.Repository(tmp_path / "origin")
+
+
+def commit(origin, answer=1, patch=""):
+    (origin.folder / "answer.c").write_text(f"int answer() {{ return {answer}; }}")
+    (origin.folder / "package.py").write_text(PACKAGE + patch)
+    return origin.commit()
+
+
+def source_of(origin, command=IN_CHECKOUT, seconds=300):
+    return Commits(Mirror(str(origin.folder), Path()), ("master",), command, seconds)
+
+
+def answer_of(build):
+    ask = [mxnet_python(), "-c", "import mxnet; print(mxnet.base._LIB.ask())"]
+    return int(process.run(ask, "ask", env={"PYTHONPATH": str(build.folder)}))
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    ("tree", "tags"),
+    [("$PWD/build", "--enable-new-dtags"), ("{}/elsewhere", "--disable-new-dtags")],
+)
+def test_each_build_keeps_its_own_libraries(origin, tmp_path, tree, tags):
+    commits = [commit(origin, answer) for answer in (1, 2)]
+    source = source_of(origin, COMPILE.format(tree=tree.format(tmp_path), tags=tags))
+    builds = [source.build(each) for each in commits]
+    assert [answer_of(build) for build in builds] == [1, 2]
+    assert set(builds[0].libraries) == {"libanswer.so", "libmiddle.so"}
+
+
+@needs_compiler
+def test_a_library_that_is_loaded_by_its_path_is_named(origin):
+    by_path = 'echo "ctypes.CDLL(\'$tree/libextra.so\')" >> "$out/__init__.py"'
+    command = f'{IN_CHECKOUT}link -o "$tree/libextra.so" < answer.c; {by_path}'
+    only = commit(origin)
+    with pytest.raises(BuildError, match=r"loads \S+/build/libextra\.so, which the next build"):
+        source_of(origin, command).build(only)
+
+
+@needs_compiler
+def test_an_earlier_cache_is_described_again_or_rebuilt(origin, tmp_path):
+    first, second = commit(origin, 1), commit(origin, 2)
+    source = source_of(
+        origin, f'{IN_CHECKOUT}cp "$out/libmxnet.so" {tmp_path}; echo >> {tmp_path}/n'
+    )
+    folders = [source.build(each).folder for each in (first, second)]
+    # As the release left them: the first still points into the checkout.
+    shutil.copy(tmp_path / "libmxnet.so", folders[0] / "mxnet")
+    for folder in folders:
+        early = {"version": "9.0", "features": None, "libraries": {}}
+        (folder / "mxbench-build.json").write_text(json.dumps(early))
+    assert [answer_of(source.build(each)) for each in (first, second)] == [1, 2]
+    assert source.description(second)["compiler"]
+    assert (tmp_path / "n").read_text().count("\n") == 3
+
+
+def test_a_build_that_hangs_at_import_has_failed(origin):
+    only = origin.commit()
+    hang = 'mkdir "$MXBENCH_OUTPUT/mxnet"; cd "$MXBENCH_OUTPUT/mxnet"; '
+    hang += "echo 'import os, signal; os.fork(); signal.pause()' > __init__.py"
+    with pytest.raises(BuildError, match="the import hung"):
+        source_of(origin, hang, seconds=2).build(only)
+    with pytest.raises(BuildError, match="an earlier try"):
+        source_of(origin, hang, seconds=2).build(only)
+    assert not list(cache_dir().glob("builds/*/mxnet"))
+
+
+def files_in(origin, revision, **parts):
+    folder = check_out(Mirror(str(origin.folder), Path()), revision, Parts(**parts))
+    return {str(path.relative_to(folder).parent) for path in folder.rglob("patch.py")}
+
+
+def test_only_the_chosen_submodules_are_fetched(origin, tmp_path):
+    inner, outer, gone = (planted.Repository(tmp_path / name) for name in ("in", "out", "gone"))
+    inner.commit(), gone.commit()
+    outer.git("submodule", "add", "../in", "inner")
+    outer.commit()
+    before = origin.commit()
+    origin.git("submodule", "add", "../out", "3rdparty/outer")
+    origin.git("submodule", "add", "../gone", "3rdparty/gone")
+    after = origin.commit()
+    shutil.rmtree(gone.folder)
+    chosen = ("3rdparty/outer", "3rdparty/outer/inner")
+    assert files_in(origin, after, submodules=chosen) == {".", *chosen}
+    assert files_in(origin, before, submodules=chosen) == {"."}
+    assert files_in(origin, after, submodules=chosen[:1]) == {".", chosen[0]}
+    assert files_in(origin, after, submodules=()) == {"."}
+
+
+def test_a_repository_that_lacks_a_file_is_checked_out_sparsely(origin):
+    for name in ("src", "data"):
+        (origin.folder / name).mkdir()
+        (origin.folder / name / "patch.py").write_text(name)
+    only = origin.commit()
+    blob = origin.git("rev-parse", "HEAD:data/patch.py")
+    (origin.folder / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert files_in(origin, only, folders=("src",)) == {".", "src"}
+    with pytest.raises(BuildError, match=r"data/patch\.py"):
+        files_in(origin, only)
+
+
+def test_init_stores_the_choice_and_refuses_a_misspelt_path(origin, tmp_path):
+    (origin.folder / "src").mkdir()
+    (origin.folder / "src/a").touch()
+    origin.commit()
+    options = {"repo": str(origin.folder), "build_command": "make"}
+    whole = init(tmp_path / "whole", **options)
+    part = init(tmp_path / "part", **options, submodules=[], sparse=["./src/", "src"])
+    assert (part.config["mxbench"]["submodules"], part.config["mxbench"]["sparse"]) == ([], ["src"])
+    # The release named the series of this command so, and its results must still be found.
+    assert whole.source.series == "commit-d05aa2a1" != part.source.series
+    for path, message in [("scr", "no commit of master has 'scr'"), ("../src", "not a path in")]:
+        with pytest.raises(UsageError, match=message):
+            init(tmp_path / "bad", **options, sparse=[path])
