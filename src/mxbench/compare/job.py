@@ -99,7 +99,7 @@ def why_a_gate_is_blind(results: Sequence[Comparison]) -> str | None:
     """What makes a comparison unfit to pass a gate, whatever its verdicts."""
     finished = [result for result in results if result.inconclusive_because != "stopped"]
     on_neither = [r for r in finished if r.base_seconds is None and r.new_seconds is None]
-    if own := [result for result in on_neither if not result.task.in_suite]:
+    if own := [result for result in on_neither if not result.workload.in_suite]:
         lines = [f"  {r.operator} {r.case}: {r.detail}" for r in own[:_MOST_NAMED_CASES]]
         return "\n".join(["These cases run on neither build:", *lines])
     if results and not finished:

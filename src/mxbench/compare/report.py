@@ -46,7 +46,7 @@ def render(results: Sequence[Comparison], conditions: Conditions, format: Format
 
 
 def row(result: Comparison) -> dict[str, Any]:
-    workload = result.task
+    workload = result.workload
     return {
         "benchmark": workload.benchmark,
         "case": workload.label,
@@ -115,7 +115,7 @@ def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
         return ("base", "new", "operator", "case"), rows
 
     # A user's own cases are all of interest.
-    whole = len(results) <= _SMALL_SELECTION or not any(r.task.in_suite for r in results)
+    whole = len(results) <= _SMALL_SELECTION or not any(r.workload.in_suite for r in results)
     unsupported = having("unsupported")
     begun = [result for result in having("not finished") if result.ratio]
     return {
@@ -149,7 +149,7 @@ def _ratio(value: float) -> str:
 
 
 def _names(result: Comparison) -> list[str]:
-    workload = result.task
+    workload = result.workload
     return [
         workload.title + ("" if workload.pass_ == "forward" else f" {workload.pass_}"),
         workload.label,
@@ -159,7 +159,7 @@ def _names(result: Comparison) -> list[str]:
 def _by_category(results: Sequence[Comparison]) -> Table:
     groups: dict[str, list[Comparison]] = defaultdict(list)
     for result in results:
-        groups[result.task.category.rpartition(".")[2]].append(result)
+        groups[result.workload.category.rpartition(".")[2]].append(result)
     found = {outcome(result) for result in results}
     shown = [name for name in summary.OUTCOMES if name in found]
     rows = []

@@ -30,8 +30,7 @@ _TOO_NOISY_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Comparison:
-    # The workload. Programs know it under this name.
-    task: Workload
+    workload: Workload
     verdict: Verdict
     base_seconds: float | None
     new_seconds: float | None
@@ -44,6 +43,8 @@ class Comparison:
     detail: str | None = None
     # The pairs of processes behind the verdict.
     processes: int = 0
+    # The fewest timed calls on either side that the verdict rests on.
+    calls: int = 0
     # The peak memory of one forward call.
     base_bytes: int | None = None
     new_bytes: int | None = None
@@ -57,15 +58,15 @@ class Comparison:
 
     @property
     def operator(self) -> str:
-        return self.task.title
+        return self.workload.title
 
     @property
     def case(self) -> str:
-        return self.task.label
+        return self.workload.label
 
     @property
     def pass_(self) -> str:
-        return self.task.pass_
+        return self.workload.pass_
 
     @property
     def is_lost(self) -> bool:

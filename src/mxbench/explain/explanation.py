@@ -67,7 +67,7 @@ class Explanation:
 
     @property
     def workload(self) -> Workload:
-        return self.comparison.task
+        return self.comparison.workload
 
     @property
     def benchmark(self) -> str:

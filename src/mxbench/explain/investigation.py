@@ -59,14 +59,14 @@ def explain(
     comparisons = compare(base, new, workloads, progress, threshold, lanes=lanes, suspected=grounds)
     names = Pair(*labels([base.build.name, new.build.name]))
     cases = {
-        compared.task: Readings(
+        compared.workload: Readings(
             names,
             Pair(compared.base_seconds, compared.new_seconds),
             compared.verdict in ("slower", "faster"),
-            looks[compared.task].inspections,
+            looks[compared.workload].inspections,
         )
         for compared in comparisons
-        if compared.base_seconds and compared.new_seconds and compared.task in looks
+        if compared.base_seconds and compared.new_seconds and compared.workload in looks
     }
     profiles = _experiment(targets, cases, progress, profile, lanes)
     diagnoses = {workload: diagnose(readings) for workload, readings in cases.items()}
@@ -75,7 +75,7 @@ def explain(
     )
     explanations = []
     for compared in comparisons:
-        workload = compared.task
+        workload = compared.workload
         found = Explanation(compared)
         if workload in cases:
             functions, lacks = profiles.get(workload, ([], []))
@@ -159,7 +159,7 @@ def _explanation(
     operators = operator_parts([r.operators for r in readings.generations], readings.seconds)
     between = differences.between(targets.base.build.description, targets.new.build.description)
     kernels = [name for inspection in readings.inspections for name in inspection.kernels]
-    float16 = targets.new.settings.dtype == "float16" or _uses_float16(compared.task)
+    float16 = targets.new.settings.dtype == "float16" or _uses_float16(compared.workload)
     is_open = readings.confirmed and not found.tells_why
     return Explanation(
         compared,

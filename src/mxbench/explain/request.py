@@ -80,7 +80,7 @@ class ExplainRequest:
             lanes=lanes,
         )
         compared = [one.comparison for one in found]
-        if not any(c.task.in_suite or c.base_seconds or c.new_seconds for c in compared):
+        if not any(c.workload.in_suite or c.base_seconds or c.new_seconds for c in compared):
             raise UsageError(f"{compared[0].operator} runs on neither build. {compared[0].detail}")
         return self._with_suspects(found)
 
