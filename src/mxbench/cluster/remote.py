@@ -123,7 +123,7 @@ def compare_share(
             lanes=1,
             share=share,
         )
-    return [{key: value for key, value in vars(r).items() if key != "task"} for r in results]
+    return [{key: value for key, value in vars(r).items() if key != "workload"} for r in results]
 
 
 class _Watch(Progress):

@@ -14,8 +14,7 @@ from mxbench.builds.mirror import Mirror
 from mxbench.errors import BuildError, UsageError
 from mxbench.init import init
 from mxbench.util import process
-
-from ..support import planted
+from tests.support import planted
 
 needs_compiler = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 # As much of the package as loading it takes. What is tested here is how libraries are found.
