@@ -186,10 +186,8 @@ class Bisection:
     def _measure(self, question: Question, workloads: Sequence[Workload]) -> list[Reading]:
         low, high = self._targets[question.low], self._targets[question.high]
         threshold = self._threshold if question.exact else _ESTIMATE_ONLY
-        at_ends = (question.low, question.high) == (0, self._route.last)
-        grounds = self._suspected if at_ends else None
         with Progress() as progress:
-            results = compare(low, high, workloads, progress, threshold, suspected=grounds)
+            results = compare(low, high, workloads, progress, threshold)
         self.used_cpu_clock |= any(result.clock == "cpu" for result in results)
         return [_reading(result, question) for result in results]
 
