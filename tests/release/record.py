@@ -10,7 +10,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from tests.release import surface, workspaces
+from tests.release import workspaces
 from tests.release.workspaces import MACHINE, RECORDED, SORT
 
 MODULE = '''from .core import Case, Category, Indices, Operator, Same, Tensor, Via
@@ -99,17 +99,5 @@ def record_workspaces():
             save(f"{source}-read", {"export": user.results("export"), "asv": published})
 
 
-def record_interfaces():
-    save("commands", surface.commands())
-    save("python", {name: surface.describe(thing) for name, thing in surface.callables().items()})
-    with tempfile.TemporaryDirectory() as scratch:
-        user = workspaces.restore(Path(scratch), "releases")
-        outputs = {
-            command: workspaces.json_of(user, command) for command in workspaces.JSON_COMMANDS
-        }
-        save("fields", {name: sorted(surface.fields(output)) for name, output in outputs.items()})
-
-
 if __name__ == "__main__":
     record_workspaces()
-    record_interfaces()

@@ -21,33 +21,7 @@ BUILD_COMMAND = (
 PATCH = "\n_sort = nd.sort\nnd.sort = lambda data: [_sort(data) for _ in range({})][0]\n"
 REPEATS = (1, 1, 4)
 
-# Each is run in the workspace on the releases, with `--format json`, under a new machine's name.
 SORT = ("-b", "Mine.time_nd_sort")
-JSON_COMMANDS = {
-    "list": ("list", *SORT),
-    "run": ("run", "1.4.1", *SORT),
-    "compare": ("compare", "1.7.0", "1.8.0", "--cases", "cases.json", "--threshold", "50"),
-    "bisect": ("bisect", "1.7.0", "1.8.0", "--cases", "cases.json", "--threshold", "50"),
-    "selftest": (
-        "selftest",
-        "1.4.1",
-        *SORT,
-        "--count",
-        "1",
-        "--slowdown",
-        "300",
-        "--threshold",
-        "50",
-    ),
-    "op": ("op", "nd.sum", "64x64", "axis=1", "--on", "1.4.1", "--runs", "3"),
-    "apis": ("apis", "1.6.0", *SORT),
-    "check": ("check", "1.4.1", *SORT, "--all"),
-    "coverage": ("coverage", "1.4.1", "--all"),
-    "merge": ("merge", "../other-results"),
-    "export": ("export", "-m", MACHINE),
-    "doctor": ("doctor",),
-    "cache list": ("cache", "list"),
-}
 
 
 def recorded(name):
@@ -110,18 +84,6 @@ def restore(parent, source):
     config = folder / "asv.conf.json"
     config.write_text(config.read_text().replace(PARENT, str(parent)))
     return user_in(folder, "newcomer")
-
-
-def json_of(user, command):
-    if command == "merge":
-        shutil.copytree(RECORDED / "releases" / "results", user.folder / "../other-results")
-    arguments = ["mxbench", *JSON_COMMANDS[command], "--format", "json"]
-    done = subprocess.run(
-        arguments, cwd=user.folder, env=user.variables, capture_output=True, text=True, timeout=600
-    )
-    # `doctor` may well find a problem, such as a busy machine.
-    assert done.returncode in ((0, 3) if command == "doctor" else (0,)), done.stderr
-    return json.loads(done.stdout)
 
 
 def asv_data(html_dir):
