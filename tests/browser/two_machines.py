@@ -3,9 +3,10 @@
 import pytest
 
 from mxbench.cases.selection import all_workloads
-from mxbench.history.annotations import save_explanations, save_suspects
+from mxbench.explain.stored import save_explanations
 from mxbench.history.asv_format import save_benchmark_list
 from mxbench.site.publish import write_site
+from mxbench.suspects.stored import save_suspects
 from mxbench.workspace import Workspace
 from tests.support.browsing import SCRIPT
 from tests.support.made_up import series_of, steady, store, store_finding, workload_of

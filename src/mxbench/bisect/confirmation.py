@@ -12,14 +12,14 @@ from typing import Any
 from ..builds.ancestry import Parents, between
 from ..history.steps import Step, Timeline, TimeRule, are_comparable, in_order
 from ..history.timelines import CaseKey
-from .findings import StoredFinding, as_typed
+from .findings import StoredFinding
 
 # Two measurements of one step conflict if their intervals do not meet, and they differ this much.
 _TOLERATED = 1.25
 
 
 def with_findings(
-    steps: Sequence[Step], findings: Iterable[StoredFinding | dict[str, Any]], parents: Parents
+    steps: Sequence[Step], findings: Iterable[StoredFinding], parents: Parents
 ) -> list[Step]:
     """`findings` are those of the steps' own machine and series.
 
@@ -31,7 +31,7 @@ def with_findings(
         return frozenset(between(before, after, parents))
 
     by_case: dict[CaseKey, list[StoredFinding]] = defaultdict(list)
-    for row in map(as_typed, findings):
+    for row in findings:
         by_case[row.benchmark, row.case].append(row)
 
     def settles(row: StoredFinding, step: Step) -> bool:

@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
 import pydantic
 
-from ..history import damage
 from ..history.results import Series
-from ..util.files import write_text
-
-FINDINGS_FORMAT = 1
-# Not `.json`: asv takes every such file for results.
-FINDINGS_SUFFIX = ".findings"
+from ..history.side_files import Key, SideFile, now
 
 FindingVerdict = Literal["found", "no_change", "ambiguous", "failed"]
 
@@ -60,13 +53,17 @@ class StoredFinding(Finding):
     date: str
     threshold: float
 
+    @property
+    def key(self) -> Key:
+        return self.benchmark, self.case, *self.commits
 
-_STORED = pydantic.TypeAdapter(list[StoredFinding])
+
+FINDINGS = SideFile(".findings", StoredFinding, field="findings", can_conflict=True)
 
 
 def check_readable(series: Series) -> None:
     """Better to learn of a file in a newer format before hours of builds than after."""
-    damage.read_or_set_aside(series.file(FINDINGS_SUFFIX), load_findings)
+    FINDINGS.rows_to_replace(series.file(FINDINGS.suffix))
 
 
 def save_findings(
@@ -77,41 +74,17 @@ def save_findings(
     They replace a case's earlier findings on the searched commits. Equal ends replace only a
     finding between those very ends: they say nothing of a step that was undone in between.
     """
-    date = datetime.now(UTC).isoformat(timespec="seconds")
+    date = now()
     new = [StoredFinding(**vars(f), date=date, threshold=threshold) for f in findings if f.commits]
     everywhere, ends = set(searched), {searched[0], searched[-1]}
     reach = {(f.benchmark, f.case): everywhere if f.commits else ends for f in findings}
-    path = series.file(FINDINGS_SUFFIX)
-    stored = damage.read_or_set_aside(path, load_findings) or []
+    path = series.file(FINDINGS.suffix)
+    stored = FINDINGS.rows_to_replace(path)
     kept = [f for f in stored if not reach.get((f.benchmark, f.case), set()).issuperset(f.commits)]
     series.claim()
-    write_findings(path, kept + new)
-
-
-def write_findings(path: Path, findings: Iterable[StoredFinding]) -> None:
-    rows = [finding.as_row() for finding in findings]
-    write_text(path, json.dumps({"format": FINDINGS_FORMAT, "findings": rows}, indent=1))
+    FINDINGS.write(path, kept + new)
 
 
 def findings_by_series(results_dir: Path) -> dict[tuple[str, str], list[StoredFinding]]:
     """By the names of the machine and the series."""
-    return {
-        (path.parent.name, path.stem): damage.read_or_leave_out(path, load_findings) or []
-        for path in sorted(results_dir.glob(f"*/*{FINDINGS_SUFFIX}"))
-    }
-
-
-def load_findings(path: Path) -> list[StoredFinding]:
-    stored = damage.load_versioned(path, "format", FINDINGS_FORMAT)
-    with damage.checking(path):
-        return _STORED.validate_python(stored["findings"])
-
-
-def read_findings(results_dir: Path) -> list[dict[str, Any]]:
-    """Plain rows, for callers that have not moved to `findings_by_series`."""
-    stored = findings_by_series(results_dir).items()
-    return [f.as_row() | {"machine": m, "series": s} for (m, s), own in stored for f in own]
-
-
-def as_typed(row: StoredFinding | dict[str, Any]) -> StoredFinding:
-    return _STORED.validate_python([row])[0]
+    return FINDINGS.by_series(results_dir)

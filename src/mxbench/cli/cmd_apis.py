@@ -33,9 +33,9 @@ def command(
     """Time the suite's cases in nd, np and NumPy side by side, and store that for the site."""
     from ..engine.target import TargetFactory
     from ..history.machine import current_machine
-    from ..history.records import save_apis
     from ..history.results import Series
     from ..op.apis import time_apis
+    from ..op.stored import save_apis
     from ..util.progress import Progress
 
     workspace = Workspace.open(Path.cwd())

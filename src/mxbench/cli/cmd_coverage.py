@@ -30,7 +30,7 @@ def command(
     target = TargetFactory(workspace).for_ref(ref)
     found = coverage(target)
     if save:
-        from ..history.records import save_coverage
+        from ..check.stored import save_coverage
 
         save_coverage(workspace, target.build.name, [asdict(row) for row in found])
     brief = format is Format.table and not show_all

@@ -37,9 +37,9 @@ def command(
 ) -> None:
     """Find how far this machine's verdicts can be trusted: false alarms, and detection."""
     from ..compare import selftest as engine
+    from ..compare.stored import save_selftest
     from ..engine.target import TargetFactory
     from ..history.machine import current_machine
-    from ..history.records import save_selftest
     from ..history.results import Series
     from ..util.progress import Progress
 

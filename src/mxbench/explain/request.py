@@ -10,7 +10,6 @@ from typing import Any
 from ..builds.labels import labels
 from ..engine.target import TargetFactory
 from ..errors import UsageError
-from ..history.annotations import save_explanations, save_suspects
 from ..history.machine import current_machine
 from ..history.results import Series
 from ..model.request import Input, ModelRequest
@@ -18,6 +17,7 @@ from ..suite.core.declare.workload import Workload
 from ..suspects.finding import DEFAULT_TOP, Inquiry, NoHistory
 from ..suspects.git_history import GitHistory
 from ..suspects.real_commits import RealRange, real_range
+from ..suspects.stored import save_suspects
 from ..util.console import notice
 from ..util.formats import Format
 from ..util.progress import Progress
@@ -27,6 +27,7 @@ from .explanation import Explanation
 from .investigation import explain
 from .readings import Pair
 from .reproduction import reproduce
+from .stored import save_explanations
 
 
 def model_workloads(

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from ..builds.ancestry import nearest_ancestor
 from ..explain.diagnosis import PLACES
-from ..history.annotations import EXPLANATIONS, SUSPECTS, StoredExplanation, StoredSuspects
+from ..explain.stored import EXPLANATIONS, StoredExplanation
 from ..history.steps import Step
 from ..history.timelines import CaseKey
+from ..suspects.stored import SUSPECTS, StoredSuspects
 from .case_info import CaseInfo, Catalogue
 from .command_lines import settings_options
 from .grouping import FLOAT16, CaseGroup, ChangedCase, group, slug

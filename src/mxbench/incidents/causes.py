@@ -13,12 +13,13 @@ from pathlib import Path
 from ..engine.target import TargetFactory
 from ..errors import BuildError, UsageError
 from ..explain.investigation import KnownCosts, explain
-from ..history.annotations import EXPLANATIONS, SUSPECTS, save_explanations, save_suspects
+from ..explain.stored import EXPLANATIONS, save_explanations
 from ..history.lock import locked
 from ..history.machine import current_machine
 from ..history.results import Series
 from ..suite.core.declare.workload import Workload
 from ..suspects.finding import NoHistory, find_suspects
+from ..suspects.stored import SUSPECTS, save_suspects
 from ..util.console import notice
 from ..util.progress import Progress
 from .incident import Incident, IncidentCase, size

@@ -15,6 +15,7 @@ from ..bisect.findings import StoredFinding, findings_by_series
 from ..builds import differences
 from ..builds.git import git
 from ..builds.source import Source
+from ..history.leading import machines_in_order
 from ..history.reader import Point
 from ..history.steps import Step, TimeRule, find_steps
 from ..history.timelines import CaseKey, Timelines, read_timelines, without_values
@@ -38,8 +39,6 @@ VERDICT_CODES = {
     "o": "only on one",
     " ": "on neither",
 }
-# Of the fullest series' values. A new recording of the quick tier leads, a trial of one case not.
-_LEAST_SHARE_TO_LEAD = 0.15
 
 
 class StoredSeries:
@@ -153,14 +152,5 @@ def read_series(
         timelines.keep_only(shown)
         if timelines.cases or findings[owner]:
             found.append(StoredSeries(timelines, findings[owner], workspace.source))
-    return _leading_first(found)
-
-
-def _leading_first(found: Sequence[StoredSeries]) -> list[StoredSeries]:
-    """A machine's series stay together. Of the machines with many results, the newest leads."""
-    fullest = max((series.values for series in found), default=0)
-    by_size = sorted(found, key=lambda series: (-series.values, series.name))
-    full = [series for series in by_size if series.values >= _LEAST_SHARE_TO_LEAD * fullest]
-    full.sort(key=lambda series: series.runs[-1:], reverse=True)
-    machines = list(dict.fromkeys(series.owner[0] for series in (*full, *by_size)))
-    return sorted(by_size, key=lambda series: machines.index(series.owner[0]))
+    ranks = {machine: n for n, machine in enumerate(machines_in_order(workspace.results_dir))}
+    return sorted(found, key=lambda one: (ranks.get(one.owner[0], len(ranks)), -one.values))

@@ -20,9 +20,9 @@ from ..suite.core.declare.workload import memory_name
 from ..util.console import notice
 from ..workspace import CONFIG_NAME, Workspace
 from .cases import CaseMerger, MergeOutcome
-from .records import merge_records
 from .result_file import ResultFile
 from .settling import settle_conflicts
+from .side_files import merge_side_files
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def merge_files(
             _describe(results_dir, found)
             outcomes.append(MergeOutcome(found.folder, found.name))
             CaseMerger(outcomes[-1], target, found.machine, versions, newer).merge()
-            merge_records(outcomes[-1], target, newer)
+            merge_side_files(outcomes[-1], target, newer)
         return MergeReport(outcomes, list(_missing_shards(incoming, results_dir)))
 
 

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from ..errors import UsageError
 from ..history import git_conflicts, hardware
-from ..history.records import COVERAGE_NAME, add_record
 from ..util.console import notice
 from ..util.files import replacing
 from ..workspace import Workspace
 from .cases import CaseMerger, MergeOutcome
-from .records import merge_records
+from .side_files import merge_side_files
 
 
 def settle_conflicts(workspace: Workspace, versions: Mapping[str, str]) -> list[MergeOutcome]:
@@ -50,8 +49,7 @@ def _settle(
         outcome = MergeOutcome(theirs, folder.name)
         if (ours / hardware.MACHINE_FILE).exists():
             _merge_sides(outcome, ours, versions)
-        elif (theirs / COVERAGE_NAME).exists():
-            add_record(theirs / COVERAGE_NAME, ours / COVERAGE_NAME)
+        merge_side_files(outcome, ours, newer=True)
         if outcome.problems or any(ours.glob("*.damaged")) > any(folder.glob("*.damaged")):
             problem = next(iter(outcome.problems), "our side of a file is damaged")
             told = problem.replace(str(theirs), f"their side of {folder}")
@@ -75,4 +73,3 @@ def _merge_sides(outcome: MergeOutcome, ours: Path, versions: Mapping[str, str])
         )
         return
     CaseMerger(outcome, ours, machine, versions, newer=True).merge()
-    merge_records(outcome, ours, newer=True)

@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from ..cases.selection import all_workloads
-from ..history import records
+from ..check.stored import read_coverage
+from ..compare.stored import read_selftests
 from ..history.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
 from ..incidents.assembly import find_incidents
 from ..incidents.case_info import CaseInfo, Catalogue
 from ..incidents.command_lines import settings_options
 from ..incidents.stored_series import VERDICT_CODES, StoredSeries, read_series
+from ..op.stored import read_apis
 from ..stats.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE
 from ..workspace import Workspace
 from .rows import StepRow
@@ -50,13 +52,13 @@ def write_site(workspace: Workspace, html_dir: Path, only: Collection[str] | Non
     for series in stored:
         prefix = hashlib.sha256(series.name.encode()).hexdigest()[:8]
         data = SeriesData(series, incidents[series.name], catalogue, reasons)
-        apis = records.read_apis(workspace.results_dir, *series.owner)
-        selftests = records.read_selftests(workspace.results_dir, *series.owner)
+        apis = read_apis(workspace.results_dir, *series.owner)
+        selftests = read_selftests(workspace.results_dir, *series.owner)
         for part, content in data.files(apis, selftests):
             write(f"{prefix}-{part}", content)
         own = {"name": series.name, "prefix": prefix, "hasModels": data.has_models}
         listing.append(own | _about(series))
-    write("coverage", records.read_coverage(workspace.results_dir))
+    write("coverage", read_coverage(workspace.results_dir))
     about = _index(workspace) | {"series": listing, "reasons": list(reasons)}
     write("index", about | {"stamp": stamp.hexdigest()[:8]})
 

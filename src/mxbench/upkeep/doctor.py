@@ -13,7 +13,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
-from ..bisect.findings import FINDINGS_SUFFIX, load_findings
 from ..builds import interpreter, inventory
 from ..builds.cache import cache_dir
 from ..builds.inspection import SYSTEM_PACKAGES
@@ -22,9 +21,8 @@ from ..engine.environment import changes_speed
 from ..engine.worker import workers_that_fit
 from ..errors import MxbenchError
 from ..history import asv_format, damage, lock
-from ..history.annotations import KINDS
 from ..history.reader import NOTES_SUFFIX, load_notes
-from ..history.records import RECORD_PATTERNS, load_record
+from ..merge.side_files import KINDS
 from ..util import disk, process
 from ..util.files import is_complete
 from ..util.formats import size
@@ -39,9 +37,7 @@ _BUSY, _STOLEN = 0.5, 0.05
 _LOADERS: dict[str, Callable[[Path], object]] = {
     "*/*-*.json": asv_format.load_results,
     f"*/*{NOTES_SUFFIX}": load_notes,
-    f"*/*{FINDINGS_SUFFIX}": load_findings,
-    **{f"*/*{kind.suffix}": kind.load for kind in KINDS},
-    **dict.fromkeys(RECORD_PATTERNS, load_record),
+    **{f"**/*{kind.suffix}": kind.load for kind in KINDS},
 }
 
 Status = Literal["ok", "warning", "problem"]

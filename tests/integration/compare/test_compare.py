@@ -13,12 +13,12 @@ import pytest
 from mxbench.cases.casefile import workloads_from_entries
 from mxbench.cases.selection import all_workloads
 from mxbench.compare import report as comparisons
+from mxbench.compare.stored import read_selftests
 from mxbench.compare.summary import Conditions
 from mxbench.engine import cores
 from mxbench.engine.comparison import Comparison
 from mxbench.engine.generation import Evidence, Generation
 from mxbench.engine.target import TargetFactory
-from mxbench.history.records import read_selftests
 from mxbench.util.formats import Format
 from mxbench.workspace import BUILT_IN_SUITE
 from tests.support.user import MACHINE, series_name

@@ -9,7 +9,7 @@ import pytest
 from mxbench.builds.interpreter import mxnet_python
 from mxbench.cases.selection import all_workloads, select
 from mxbench.explain import reproducer
-from mxbench.history.annotations import EXPLANATIONS
+from mxbench.explain.stored import EXPLANATIONS
 
 OUTER_ADD = r"time_nd_broadcast_add\(.256x1 1x512.\)"
 TWO_AXES = r"time_nd_broadcast_axis\(.1x128x1 "

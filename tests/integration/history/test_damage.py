@@ -10,9 +10,9 @@ from asv.results import Results
 from mxbench import api
 from mxbench.bisect import findings
 from mxbench.cases.selection import all_workloads
+from mxbench.check.stored import read_coverage, save_coverage
 from mxbench.engine.setting_checks import make_settings
 from mxbench.errors import UsageError
-from mxbench.history import records
 from mxbench.history.machine import current_machine
 from mxbench.history.results import Measurement, Series
 from mxbench.upkeep import doctor
@@ -87,9 +87,9 @@ def test_a_file_in_a_newer_format_stays_where_it_is(stored):
 def test_a_damaged_record_is_set_aside_too(stored):
     workspace = stored.series.workspace
     (workspace.results_dir / "operators.coverage").write_text("{")
-    assert records.read_coverage(workspace.results_dir) == {}
-    records.save_coverage(workspace, "1.9.1", [{"status": "covered"}])
-    assert list(records.read_coverage(workspace.results_dir)) == ["1.9.1"]
+    assert read_coverage(workspace.results_dir) == {}
+    save_coverage(workspace, "1.9.1", [{"status": "covered"}])
+    assert list(read_coverage(workspace.results_dir)) == ["1.9.1"]
     assert (workspace.results_dir / "operators.coverage.damaged").read_text() == "{"
 
 

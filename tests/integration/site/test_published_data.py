@@ -8,7 +8,7 @@ import pytest
 
 from mxbench import api
 from mxbench.cases.selection import all_workloads
-from mxbench.history.annotations import save_explanations
+from mxbench.explain.stored import save_explanations
 from mxbench.history.machine import current_machine
 from mxbench.history.results import Measurement, Series
 from mxbench.incidents.command_lines import selector

@@ -11,10 +11,10 @@ from playwright.sync_api import expect
 
 from mxbench.cases.selection import all_workloads, compile_patterns, matches
 from mxbench.compare.selftest import Score
+from mxbench.compare.stored import save_selftest
 from mxbench.engine.setting_checks import make_settings
 from mxbench.history.asv_format import save_benchmark_list
 from mxbench.history.machine import current_machine
-from mxbench.history.records import save_selftest
 from mxbench.history.results import Series
 from mxbench.incidents.command_lines import selector
 from mxbench.workspace import Workspace
