@@ -52,7 +52,6 @@ def init(
 
 
 def _on_wheels(folder: Path, directory: Path) -> dict[str, Any]:
-
     folder, root = Path(os.path.expanduser(folder)).resolve(), directory.resolve()
     if not folder.is_dir():
         raise UsageError(f"--wheels: there is no folder {folder}")
@@ -74,13 +73,13 @@ def commit_config(
     sparse: Sequence[str] | None = None,
 ) -> dict[str, Any]:
     """The keys of `asv.conf.json` for a repository's commits."""
-
     if not command or not command.strip():
         raise UsageError("--repo needs --build-command: how MXNet is compiled is yours to say")
     if seconds is not None and not 0 < seconds < 1e9:
         raise UsageError(f"--build-timeout is a number of seconds above 0; {seconds:g} is not")
     mirror = Mirror(url, Path.cwd())
-    if not url or (mirror.is_path and not any(map(os.path.exists, _git_files(mirror.url)))):
+    is_repository = any(Path(mirror.url, name).exists() for name in (".git", "objects"))
+    if not url or (mirror.is_path and not is_repository):
         raise UsageError(f"--repo: there is no git repository at {url!r}")
     if missing := [name for name in names if not mirror.branch(name)]:
         raise UsageError(f"--branch: {mirror.label} has no branch {missing[0]!r}")
@@ -121,8 +120,3 @@ def _paths_in(mirror: Mirror, branches: list[str], texts: Sequence[str], option:
         if not is_nested and not git(mirror.repository, *latest_change):
             raise UsageError(f"{option}: no commit of {', '.join(branches)} has {path!r}")
     return paths
-
-
-def _git_files(path: str) -> list[str]:
-    """One of these exists in a clone or a bare repository."""
-    return [os.path.join(path, ".git"), os.path.join(path, "objects")]

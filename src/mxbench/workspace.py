@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import functools
 import json
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .builds import refs
+from .builds.build import Build
 from .builds.cache import cache_dir
-from .config import PLUGIN, read_config
+from .builds.commits import Commits
+from .builds.releases import Releases
+from .builds.source import Source, split_range
+from .builds.wheel_folder import WheelFolder
+from .config import PLUGIN, checked, read_config
 from .errors import UsageError
 from .util.files import digest, ensure_folder, write_text
-
-if TYPE_CHECKING:
-    from .builds.build import Build
-    from .builds.source import Source
 
 CONFIG_NAME = "asv.conf.json"
 BUILT_IN_SUITE = (Path(__file__).parent / "suite").resolve()
@@ -81,35 +84,32 @@ class Workspace:
 
     @functools.cached_property
     def source(self) -> Source:
-        from .builds.choice import open_source
-
-        return open_source(self.config, self.root, self.state_dir)
+        # Under asv, the configuration also holds asv's defaults, which would not pass the checks.
+        branches = [branch for branch in self.config.get("branches", ()) if branch is not None]
+        options = checked({"mxbench": self.config.get("mxbench", {}), "branches": branches}).mxbench
+        if options.source == "commits":
+            return Commits(options, branches, self.root)
+        if options.source == "wheels":
+            folder = self.root / os.path.expanduser(options.folder)
+            return WheelFolder(folder, self.root, self.state_dir)
+        return Releases()
 
     def build(self, ref: str) -> Build:
         """The build for a ref of the source, the path of a wheel or a pip requirement."""
-        from .builds import refs
-
         return refs.build_of(ref, self.root, lambda: self.source)
 
     def commit(self, ref: str) -> str:
-        self._require_a_place(ref)
+        refs.require_a_place(ref, self.source)
         return self.source.commit(ref)
 
-    def commits(self, refs: Iterable[str]) -> list[str]:
+    def commits(self, refs_and_ranges: Iterable[str]) -> list[str]:
         """The commits that refs and ranges name, oldest first."""
-        from .builds.source import split_range
-
         named: set[str] = set()
-        for ref in refs:
+        for ref in refs_and_ranges:
             for end in split_range(ref) or [ref]:
-                self._require_a_place(end)
+                refs.require_a_place(end, self.source)
             named.update(self.source.commits(ref))
         return [commit for commit in self.source.line(*named) if commit in named]
-
-    def _require_a_place(self, ref: str) -> None:
-        from .builds import refs
-
-        refs.require_a_place(ref, self.source)
 
     @functools.cached_property
     def suite_dir(self) -> Path:

@@ -6,8 +6,10 @@ import subprocess
 import zipfile
 
 from mxbench.builds.cache import cache_dir
+from mxbench.builds.commits import Commits
 from mxbench.builds.interpreter import mxnet_python
 from mxbench.builds.releases import Releases
+from mxbench.config import SourceOptions
 
 # It imports fastest.
 RELEASE = "1.3.1"
@@ -111,6 +113,10 @@ class Repository:
     def builds(self):
         """The commit of each run of the build command."""
         return self._tally.read_text().split() if self._tally.exists() else []
+
+    def source(self, command, seconds=300):
+        options = SourceOptions(url=str(self.folder), build_command=command, build_timeout=seconds)
+        return Commits(options, ["master"], self.folder.parent)
 
     def commit(self, factor=1, subject="A change"):
         patch = self.folder / "patch.py"

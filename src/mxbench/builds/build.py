@@ -7,14 +7,15 @@ import json
 import os
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import BuildError
+from pydantic import TypeAdapter
+
 from ..util import process
 from ..util.files import ensure_folder, write_text
-from . import cache, inspection, labels
+from . import cache, inspection
 from .interpreter import mxnet_python
 
 _DESCRIPTION = "mxbench-build.json"
@@ -36,27 +37,16 @@ class Build:
     features: tuple[str, ...] | None
     # The bundled libraries that it loads, each with a checksum.
     libraries: dict[str, str]
-    compiler: str | None = None
+    compiler: str | None
     # The few features that show in the binary, whatever MXNet says of itself.
-    detected: dict[str, bool] = field(default_factory=dict)
+    detected: dict[str, bool]
     # The commit that it says it was built from.
-    commit: str | None = None
+    commit: str | None
 
     @classmethod
     def load(cls, name: str, folder: Path) -> Build:
         """The build in a folder that `inspect` has passed."""
-        return cls._of(name, folder, _read(folder))
-
-    @classmethod
-    def _of(cls, name: str, folder: Path, known: dict[str, Any]) -> Build:
-        features = known["features"] and tuple(known["features"])
-        later = {key: known[key] for key in ("compiler", "detected", "commit") if key in known}
-        return cls(name, folder, known["version"], features, known["libraries"], **later)
-
-    @property
-    def label(self) -> str:
-        """A short name for reports."""
-        return labels.label(self.name)
+        return _BUILD.validate_python(_read(folder) | {"name": name, "folder": folder})
 
     @property
     def description(self) -> dict[str, Any]:
@@ -69,44 +59,40 @@ class Build:
         return _environment(self.folder, self.version)
 
 
+_BUILD = TypeAdapter(Build)
+
+
 def cached(
     name: str,
     folder: Path,
     fill: Callable[[Path], None],
     on_release: Callable[[], None] = lambda: None,
-    is_compiled_here: bool = False,
 ) -> Build:
     """The build in a folder of the cache, which `fill` lays out and inspects if need be.
 
     No process removes it for as long as the object lives.
     """
-    with cache.hold(folder) as held:
-        ensure_folder(folder, fill, is_intact)
-        build = Build._of(name, folder, _upgraded(name, folder, fill, is_compiled_here))
-        release = contextlib.ExitStack()
-        release.callback(on_release)
-        release.enter_context(held.pop_all())
-    weakref.finalize(build, release.close)
+    with contextlib.ExitStack() as held:
+        held.callback(on_release)
+        held.enter_context(cache.hold(folder))
+        build = Build.load(name, ensure_folder(folder, fill, is_intact))
+        weakref.finalize(build, held.pop_all().close)
     return build
 
 
 def is_intact(folder: Path) -> bool:
     """Whether the code that `inspect` saw is still there, each file at its size."""
     try:
-        sizes = json.loads((folder / _DESCRIPTION).read_bytes()).get("files")
-        if sizes is None:
-            return (folder / "mxnet" / "libmxnet.so").is_file()
+        sizes = _read(folder)["files"]
         return all(os.path.getsize(f"{folder}/{name}") == size for name, size in sizes.items())
-    except (OSError, ValueError, AttributeError):
+    except (OSError, ValueError, KeyError):
         return False
 
 
 def described(name: str, folder: Path) -> dict[str, Any]:
     """The description of a cached build, or only its name. Nothing is downloaded or built."""
-    with contextlib.suppress(OSError, ValueError, KeyError):
-        if "detected" in (known := _read(folder)):
-            return Build._of(name, folder, known).description
-        return {"name": name} | {key: known[key] for key in ("version", "features", "libraries")}
+    with contextlib.suppress(OSError, ValueError):
+        return Build.load(name, folder).description
     return {"name": name}
 
 
@@ -132,25 +118,6 @@ def inspect(
 
 def _read(folder: Path) -> dict[str, Any]:
     return dict(json.loads((folder / _DESCRIPTION).read_bytes()))
-
-
-def _upgraded(
-    name: str, folder: Path, fill: Callable[[Path], None], is_compiled_here: bool
-) -> dict[str, Any]:
-    """The folder's description, made again if mxbench 0.1 wrote it."""
-    if "detected" in (known := _read(folder)):
-        return known
-    try:
-        known = inspection.describe(folder, name, _environment(folder, known["version"]))
-    except BuildError:
-        if not is_compiled_here:
-            raise
-        # It needs a library of the checkout, where another commit's copy lies by now.
-        ensure_folder(folder, fill, lambda _: is_intact(folder) and "detected" in _read(folder))
-        return _read(folder)
-    with contextlib.suppress(OSError):  # A cache that can't be written to still serves.
-        write_text(folder / _DESCRIPTION, json.dumps(known))
-    return known
 
 
 def worker_command(suite: Path) -> list[str]:

@@ -6,17 +6,15 @@ absolute search path. A cached build would then run with whichever copy was comp
 
 from __future__ import annotations
 
-import os
+import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from ..util.files import replacing
 from . import elf
 from .inspection import in_a_checkout
 
 _SYSTEM_FOLDERS = ("/usr/lib", "/usr/lib64", "/lib", "/lib64")
-_ORIGIN = b"$ORIGIN"
 
 
 class BuildProducts:
@@ -45,43 +43,22 @@ class BuildProducts:
 
 def bundle_libraries(folder: Path, is_overwritten: Callable[[Path], bool]) -> None:
     for library in sorted(folder.rglob("*.so*")):
-        _bundle_for(library, library.parent, (), is_overwritten)
+        _bundle_for(library, library.parent, is_overwritten)
 
 
-def _bundle_for(
-    library: Path, origin: Path, inherited: Sequence[Path], is_overwritten: Callable[[Path], bool]
-) -> None:
-    """`origin` is where the library was copied from. Its dependent's search path applies too."""
-    links = elf.links(library)
-    entries = [entry for text in links.search_paths.values() for entry in text.split(b":")]
-    places = {
-        entry: Path(
-            os.fsdecode(entry.replace(b"${ORIGIN}", _ORIGIN).replace(_ORIGIN, bytes(origin)))
-        )
-        for entry in entries
-    }
-    search = [place.resolve() for place in (*places.values(), *inherited) if place.is_absolute()]
-    emptied = set(filter(in_a_checkout, search))
-    for name in links.needed:
-        found = next((place / name for place in search if (place / name).is_file()), None)
-        if "/" in name or not found or not is_overwritten(found):
-            continue
-        emptied.add(found.parent)
-        if not (copy := library.with_name(name)).exists():
-            shutil.copy(found, copy)
-            _bundle_for(copy, found.parent, search, is_overwritten)
-    gone = {e for e, place in places.items() if e.startswith(b"/") and place.resolve() in emptied}
-    if gone:
-        _search_beside_itself(library, links, gone)
+def _bundle_for(library: Path, origin: Path, is_overwritten: Callable[[Path], bool]) -> None:
+    """Takes all that its search path offers, since it may open more than it is linked to.
 
-
-def _search_beside_itself(library: Path, links: elf.Links, gone: set[bytes]) -> None:
-    """Overwrites the text in place. If it does not fit, the import's check refuses the build."""
-    with replacing(library) as scratch:
-        shutil.copyfile(library, scratch)  # The library may be a hard link to the user's file.
-        with scratch.open("r+b") as file:
-            for offset, old in links.search_paths.items():
-                entries = (_ORIGIN if entry in gone else entry for entry in old.split(b":"))
-                if len(new := b":".join(dict.fromkeys(entries))) <= len(old):
-                    file.seek(offset)
-                    file.write(new + b"\0")
+    `origin` is where the library was copied from.
+    """
+    entries = elf.search_path(library)
+    places = [Path(re.sub(r"\$\{?ORIGIN\}?", lambda _: str(origin), entry)) for entry in entries]
+    offered = (file for place in places if place.is_absolute() for file in place.glob("*.so*"))
+    shared = [file for file in offered if file.is_file() and is_overwritten(file.resolve())]
+    for file in shared:
+        if not (copy := library.with_name(file.name)).exists():
+            shutil.copy(file, copy)
+            _bundle_for(copy, file.parent, is_overwritten)
+    if shared:
+        kept = [entry for entry in entries if not in_a_checkout(Path("/", entry).resolve())]
+        elf.set_search_path(library, ["$ORIGIN", *kept])

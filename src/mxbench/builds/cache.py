@@ -59,6 +59,16 @@ def alone_with(folder: Path) -> Iterator[bool]:
         yield alone
 
 
+def bytes_in(path: Path) -> int:
+    """What removing it would free, but for hard links. Files may vanish while it counts."""
+    inside = () if path.is_symlink() else os.walk(path)
+    total = 0
+    for file in (path, *(Path(folder, name) for folder, _, names in inside for name in names)):
+        with contextlib.suppress(OSError):
+            total += os.lstat(file).st_size
+    return total
+
+
 def _use_file(folder: Path) -> BinaryIO:
     # This file is never removed, or two processes could lock two files of one name.
     folder.parent.mkdir(parents=True, exist_ok=True)

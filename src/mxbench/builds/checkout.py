@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import shutil
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from ..config import SourceOptions
 from ..errors import BuildError
 from ..util.console import notice
 from ..util.files import digest
@@ -13,22 +13,15 @@ from .git import git
 from .mirror import Mirror
 
 
-@dataclass(frozen=True)
-class Parts:
-    """How much of a commit is checked out. None means all."""
-
-    submodules: tuple[str, ...] | None = None
-    folders: tuple[str, ...] | None = None
-
-    @property
-    def suffix(self) -> str:
-        """Sets other choices apart, and is empty for the whole commit."""
-        return "" if self == Parts() else f"-{digest((self.submodules, self.folders))[:8]}"
+def parts_suffix(parts: SourceOptions) -> str:
+    """Sets a choice of submodules and folders apart, and is empty for the whole commit."""
+    chosen = tuple(None if p is None else tuple(p) for p in (parts.submodules, parts.sparse))
+    return "" if chosen == (None, None) else f"-{digest(chosen)[:8]}"
 
 
-def check_out(mirror: Mirror, commit: str, parts: Parts) -> Path:
+def check_out(mirror: Mirror, commit: str, parts: SourceOptions) -> Path:
     """The chosen parts of the commit and nothing else, always at the same path."""
-    folder = mirror.home / f"checkout{parts.suffix}"
+    folder = mirror.home / f"checkout{parts_suffix(parts)}"
     if folder.exists():
         try:
             return _reset(mirror, folder, commit, parts)
@@ -42,7 +35,7 @@ def check_out(mirror: Mirror, commit: str, parts: Parts) -> Path:
     return _reset(mirror, folder, commit, parts)
 
 
-def _reset(mirror: Mirror, folder: Path, commit: str, parts: Parts) -> Path:
+def _reset(mirror: Mirror, folder: Path, commit: str, parts: SourceOptions) -> Path:
     # Unless it is named, git looks for a repository further up when .git is damaged.
     options = ["--git-dir=.git", "--work-tree=."]
     # git lets no remote repository name submodules on this disk, and nor do we.
@@ -52,8 +45,8 @@ def _reset(mirror: Mirror, folder: Path, commit: str, parts: Parts) -> Path:
     def run(*arguments: str, inside: str = ".") -> str:
         return git(folder / inside, *options, *arguments, purpose=f"check out {commit}")
 
-    if parts.folders:
-        run("sparse-checkout", "set", "--cone", "--", *parts.folders)
+    if parts.sparse:
+        run("sparse-checkout", "set", "--cone", "--", *parts.sparse)
     run("checkout", "--quiet", "--force", "--detach", commit)
     run("clean", "-ffdxq")
     # git may skip a file whose content the repository lacks, and still exit as if all were well.

@@ -6,14 +6,17 @@ import contextlib
 import functools
 import hashlib
 import json
+import math
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
+from ..config import SourceOptions
 from ..errors import BuildError, UsageError
 from ..util import disk, process
 from ..util.console import notice
@@ -23,7 +26,7 @@ from .build import Build, described, inspect
 from .build_cache import BuildCache
 from .bundling import BuildProducts, bundle_libraries
 from .cache import cache_dir
-from .checkout import Parts, check_out
+from .checkout import check_out, parts_suffix
 from .git import git, git_environment
 from .inspection import IMPORT_SECONDS, ImportHung
 from .interpreter import mxnet_python
@@ -34,23 +37,15 @@ RETRY_VARIABLE = "MXBENCH_RETRY_BUILDS"
 
 
 class Commits(Source):
-    def __init__(
-        self,
-        mirror: Mirror,
-        branches: tuple[str, ...],
-        command: str,
-        seconds: float,
-        parts: Parts | None = None,
-    ) -> None:
-        self._mirror = mirror
-        self._command = command
-        self._seconds = seconds
-        self._parts = parts or Parts()
+    def __init__(self, options: SourceOptions, branches: Sequence[str], root: Path) -> None:
+        self._options = options
+        self._mirror = Mirror(options.url, root)
         # A build system may well make another build from other parts of the same commit.
-        self._recipe = hashlib.sha256(os.fsencode(command + self._parts.suffix)).hexdigest()[:8]
+        recipe = options.build_command + parts_suffix(options)
+        self._recipe = hashlib.sha256(os.fsencode(recipe)).hexdigest()[:8]
         self._cache = BuildCache()
         self._tried: set[str] = set()
-        self.branches = branches
+        self.branches = tuple(branches)
         self.series = f"commit-{self._recipe}"
 
     @functools.cached_property
@@ -68,13 +63,7 @@ class Commits(Source):
         return self._cache.get(key, commit, lambda folder: self._make(commit, folder))
 
     def description(self, commit: str) -> dict[str, Any]:
-        return described(commit, self._cache.folder(f"{commit}-{self._recipe}"))
-
-    def name(self, commit: str) -> str:
-        return commit
-
-    def upstream(self, commit: str) -> str:
-        return commit
+        return described(commit, self._cache.folder / f"{commit}-{self._recipe}")
 
     def subject(self, commit: str) -> str:
         listing = git(self.repository, "rev-list", "-1", "--format=%s", commit)
@@ -92,38 +81,37 @@ class Commits(Source):
         failure = log.with_suffix(".failed")
         self._refuse_if_it_failed(commit, failure)
         self._tried.add(commit)
+        seconds = self._options.build_timeout
         log.parent.mkdir(exist_ok=True)
         # Trouble with the environment or the checkout is not the commit's, and is not remembered.
         mxnet_python()
         with FileLock(self.repository.with_name("checkout.lock")):
-            checkout = check_out(self._mirror, commit, self._parts)
+            checkout = check_out(self._mirror, commit, self._options)
             notice(f"Building {commit[:12]}; the log is {log}")
             output = self._mirror.home / "output"
             shutil.rmtree(output, ignore_errors=True)
             output.mkdir()
-            variables = {"MXBENCH_OUTPUT": str(output), "MXBENCH_COMMIT": commit}
+            variables = git_environment() | {
+                "MXBENCH_OUTPUT": str(output),
+                "MXBENCH_COMMIT": commit,
+            }
             products = BuildProducts(self._mirror.home / "written-folders")
-            status = process.run_logged(
-                ["/bin/sh", "-c", self._command],
-                checkout,
-                git_environment() | variables,
-                log,
-                self._seconds,
-            )
+            command = ["/bin/sh", "-c", self._options.build_command]
+            status = process.run_logged(command, checkout, variables, log, seconds)
             try:
                 if status is None:
-                    raise BuildError(f"the command ran past its limit of {self._seconds:g} s")
+                    raise BuildError(f"the command ran past its limit of {seconds:g} s")
                 if status:
                     raise BuildError(f"the command ended with status {status}")
                 version = _lay_out(output, folder)
                 bundle_libraries(folder, products)
-                inspect(folder, commit, version, min(self._seconds, IMPORT_SECONDS), products)
+                inspect(folder, commit, version, min(seconds, IMPORT_SECONDS), products)
             except BuildError as error:
                 message = (
                     f"Could not build {commit}: {error}\n"
                     f"The end of {log}:\n{process.tail_of_file(log) or '(empty)'}"
                 )
-                limit = self._seconds if status is None or isinstance(error, ImportHung) else None
+                limit = seconds if status is None or isinstance(error, ImportHung) else None
                 record = {"message": message, "timed_out_after": limit}
                 if not disk.is_blamed_in(message):
                     write_text(failure, json.dumps(record))
@@ -137,7 +125,7 @@ class Commits(Source):
             return
         with contextlib.suppress(OSError, ValueError, KeyError):
             earlier = json.loads(failure.read_text(encoding="utf-8"))
-            if self._seconds <= (earlier["timed_out_after"] or self._seconds):
+            if self._options.build_timeout <= (earlier["timed_out_after"] or math.inf):
                 raise BuildError(
                     f"{earlier['message']}\n"
                     f"That was an earlier try. Set {RETRY_VARIABLE}=1 to build it again."

@@ -1,7 +1,7 @@
 """What differs in how two builds were made, as far as that can be told for certain.
 
-A description is `Build.description`, or what a result's notes hold of one. Notes of mxbench 0.1
-have only MXNet's own list of features and every bundled library, and both of those mislead.
+A description is `Build.description`, or what a result's notes hold of one. Notes of the first
+format have only MXNet's own list of features and every bundled library, and both of those mislead.
 """
 
 from __future__ import annotations

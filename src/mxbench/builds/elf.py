@@ -6,11 +6,14 @@ import contextlib
 import mmap
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from packaging.version import Version
+
+from ..util import process
+from ..util.files import replacing
 
 _FEATURE_LIBRARIES = {
     "OPENMP": r"lib(gomp|iomp5|omp)\b",
@@ -25,37 +28,29 @@ _COMPILER_MARKS = {
 }
 
 
-@dataclass
-class Links:
-    needed: list[str] = field(default_factory=list)
-    # Each RPATH or RUNPATH, by its offset in the file.
-    search_paths: dict[int, bytes] = field(default_factory=dict)
+def search_path(library: Path) -> list[str]:
+    texts = _tags(library, "rpath") + _tags(library, "runpath")
+    return [entry for text in texts for entry in text.split(":")]
 
 
-def links(library: Path) -> Links:
-    found = Links()
-    with _opened(library) as file:
-        for segment in file.iter_segments("PT_DYNAMIC") if file else ():
-            strings = segment.get_table_offset("DT_STRTAB")[1]
-            for tag in segment.iter_tags():
-                if tag["d_tag"] == "DT_NEEDED":
-                    found.needed.append(tag.needed)
-                elif tag["d_tag"] in ("DT_RPATH", "DT_RUNPATH"):
-                    file.stream.seek(offset := strings + tag["d_val"])
-                    found.search_paths[offset] = file.stream.read(1 << 16).partition(b"\0")[0]
-    return found
+def set_search_path(library: Path, entries: list[str]) -> None:
+    # pip puts the program beside its own scripts, which need not be on PATH.
+    patchelf = next(file for file in metadata.files("patchelf") or () if file.name == "patchelf")
+    with replacing(library) as scratch:  # The library may be a hard link to the user's file.
+        options = ("--force-rpath", "--set-rpath", ":".join(entries), "--output", scratch)
+        process.run([str(patchelf.locate()), *options, library], f"patch {library.name}")
 
 
 def features(library: Path) -> dict[str, bool]:
     """Whether each of the few features that show in a binary is on, under MXNet's name for it."""
-    needed = [Path(name).name for name in links(library).needed]
+    needed = [Path(name).name for name in _tags(library, "needed")]
     if not needed:
         return {}
     found = {
         feature: any(re.match(pattern, name) for name in needed)
         for feature, pattern in _FEATURE_LIBRARIES.items()
     }
-    with _mapped(library) as content:
+    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
         # An OpenBLAS that is linked statically brings along the name of its variable.
         found["BLAS_OPEN"] |= content.find(b"OPENBLAS_NUM_THREADS") >= 0
     return found
@@ -76,6 +71,13 @@ def compiler(library: Path) -> str | None:
     return None
 
 
+def _tags(library: Path, kind: str) -> list[str]:
+    with _opened(library) as file:
+        for segment in file.iter_segments("PT_DYNAMIC") if file else ():
+            return [getattr(tag, kind) for tag in segment.iter_tags(f"DT_{kind.upper()}")]
+    return []
+
+
 @contextlib.contextmanager
 def _opened(library: Path) -> Iterator[Any]:
     """None for what is no ELF file. Damage that is met later ends the block early."""
@@ -90,9 +92,3 @@ def _opened(library: Path) -> Iterator[Any]:
         except unreadable:
             file = None
         yield file
-
-
-@contextlib.contextmanager
-def _mapped(path: Path) -> Iterator[mmap.mmap]:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
-        yield content

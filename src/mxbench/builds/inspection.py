@@ -37,8 +37,8 @@ def describe(
     folder: Path,
     name: str,
     environment: Mapping[str, str],
-    seconds: float = IMPORT_SECONDS,
-    is_overwritten: Callable[[Path], bool] = in_a_checkout,
+    seconds: float,
+    is_overwritten: Callable[[Path], bool],
 ) -> dict[str, Any]:
     """What the cache keeps beside a build. `is_overwritten` tells what later builds replace."""
     report = _import(folder, name, environment, seconds)
@@ -64,10 +64,8 @@ def describe(
 
 
 def _import(folder: Path, name: str, environment: Mapping[str, str], seconds: float) -> Any:
-    script, suite = (
-        Path(__file__).with_name("import_report.py"),
-        Path(__file__).parents[1] / "suite",
-    )
+    script = Path(__file__).with_name("import_report.py")
+    suite = Path(__file__).parents[1] / "suite"
     with tempfile.TemporaryDirectory() as scratch:
         report, log = Path(scratch, "report"), Path(scratch, "log")
         command: list[str | Path] = [mxnet_python(), "-P", script, suite, report]

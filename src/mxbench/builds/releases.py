@@ -12,11 +12,8 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from ..util.files import ensure_folder
 from . import generated_history, wheels
 from .build import Build
-from .cache import cache_dir
-from .git import git
 from .interpreter import require_release_platform
 from .source import Source
 
@@ -83,9 +80,7 @@ class Releases(Source):
 
     @functools.cached_property
     def repository(self) -> Path:
-        entries = [release.entry for release in manifest()]
-        folder = cache_dir() / "histories" / generated_history.fingerprint(entries)
-        return ensure_folder(folder, lambda folder: generated_history.generate(folder, entries))
+        return generated_history.repository([release.entry for release in manifest()])
 
     def build(self, commit: str) -> Build:
         return self._releases[commit].build()
@@ -111,8 +106,7 @@ class Releases(Source):
 
     @functools.cached_property
     def _releases(self) -> dict[str, Release]:
-        tags = [release.release for release in manifest()]
-        commits = git(self.repository, "rev-parse", *tags).split()
+        commits = generated_history.names(self.repository, [r.release for r in manifest()])
         return dict(zip(commits, manifest(), strict=True))
 
 

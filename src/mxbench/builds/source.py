@@ -28,25 +28,25 @@ class Source(abc.ABC):
     def build(self, commit: str) -> Build:
         """The commit's build, from the cache if it is there."""
 
+    @abc.abstractmethod
     def description(self, commit: str) -> dict[str, Any]:
         """As much of `Build.description` as is known with no download and no build."""
-        return {"name": self.name(commit)}
 
-    @abc.abstractmethod
     def name(self, commit: str) -> str:
         """The build as its user knows it: a release, a wheel's file name or a commit hash."""
+        return commit
 
-    @abc.abstractmethod
     def upstream(self, commit: str) -> str | None:
         """The real commit that the build was made from, if that is known."""
+        return commit
 
     @abc.abstractmethod
     def known_refs(self) -> list[str]:
         """What to suggest for a ref that does not exist."""
 
+    @abc.abstractmethod
     def revision(self, ref: str) -> str:
         """A ref as git spells it."""
-        return ref
 
     def commit(self, ref: str) -> str:
         repository, revision = self.repository, f"{self.revision(ref)}^{{commit}}"

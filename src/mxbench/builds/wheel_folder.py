@@ -10,11 +10,8 @@ from typing import Any
 from packaging.version import InvalidVersion, Version
 
 from ..errors import BuildError, UsageError
-from ..util.files import ensure_folder
 from . import generated_history, wheels
 from .build import Build
-from .cache import cache_dir
-from .git import git
 from .releases import manifest
 from .source import Source
 from .wheel_list import Wheel, known_wheels, note_upstream
@@ -46,10 +43,7 @@ class WheelFolder(Source):
             branches = self.branches if shared else (_own_branch(wheel),)
             message = f"{wheel.name}\n\nSHA-256: {wheel.sha256}\n"
             entries.append(generated_history.GeneratedCommit(name, branches, timestamp, message))
-        folder = cache_dir() / "histories" / f"wheels-{generated_history.fingerprint(entries)}"
-        return ensure_folder(
-            folder, lambda folder: generated_history.generate_grafted(folder, entries)
-        )
+        return generated_history.repository(entries, grafted=True)
 
     def build(self, commit: str) -> Build:
         name = self.name(commit)
@@ -107,9 +101,7 @@ class WheelFolder(Source):
 
     @functools.cached_property
     def _names(self) -> dict[str, str]:
-        tags = [f"refs/tags/{name}" for name in self._wheels]
-        commits = git(self.repository, "rev-parse", *tags).split()
-        return dict(zip(commits, self._wheels, strict=True))
+        return generated_history.names(self.repository, self._wheels)
 
 
 def _own_branch(wheel: Wheel) -> str:

@@ -7,12 +7,13 @@ import json
 import re
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Annotated
 
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
 from ..errors import UsageError
 from ..util.console import notice
@@ -20,24 +21,34 @@ from ..util.files import write_text
 from . import wheels
 
 LIST_NAME = "wheels.json"
+# It has to serve as a git tag, too.
+_NAME = r"(?i)^mxnet[a-z\d_+!-]*(\.[a-z\d_+!-]+)*$"
 
 
-@dataclass(frozen=True)
-class Wheel:
-    name: str
-    sha256: str
-    timestamp: int
-    upstream: str | None
+def _parsable(name: str) -> str:
+    parse_wheel_filename(name)
+    return name
+
+
+class Wheel(BaseModel, strict=True, frozen=True, extra="forbid"):
+    """Its fields go into git, and into the site's links."""
+
+    name: Annotated[str, Field(pattern=_NAME), AfterValidator(_parsable)]
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    timestamp: int = Field(ge=0, lt=1 << 33)
+    upstream: str | None = Field(pattern="^[0-9a-f]{40}$")
 
     @property
     def version(self) -> Version:
         return parse_wheel_filename(self.name)[1]
 
 
+_LIST = TypeAdapter(list[Wheel])
+
+
 def wheels_in(folder: Path) -> list[Path]:
-    return sorted(
-        path for path in folder.glob("*.whl") if path.is_file() and _has_wheel_name(path.name)
-    )
+    named = (path for path in folder.glob("*.whl") if re.fullmatch(_NAME, path.name, re.ASCII))
+    return sorted(path for path in named if path.is_file() and wheels.version_of(path))
 
 
 def known_wheels(folder: Path, root: Path, state_dir: Path) -> list[Wheel]:
@@ -59,19 +70,13 @@ def known_wheels(folder: Path, root: Path, state_dir: Path) -> list[Wheel]:
 
 def note_upstream(wheel: Wheel, commit: str, root: Path) -> Wheel:
     """For a wheel that tells its commit only once it is imported, as from 2.0.0b1."""
-    noted, path = replace(wheel, upstream=commit), root / LIST_NAME
+    noted, path = wheel.model_copy(update={"upstream": commit}), root / LIST_NAME
     _write(path, [noted if listed == wheel else listed for listed in _read(path)])
     return noted
 
 
 def _write(path: Path, listed: list[Wheel]) -> None:
-    write_text(path, json.dumps(list(map(asdict, listed)), indent=2) + "\n")
-
-
-def _has_wheel_name(name: str) -> bool:
-    # The name has to serve as a git tag, too.
-    plain = re.fullmatch(r"mxnet[\w+!-]*(\.[\w+!-]+)*", name, re.ASCII | re.IGNORECASE)
-    return bool(plain and wheels.version_of(Path(name)))
+    write_text(path, _LIST.dump_json(listed, indent=2).decode() + "\n")
 
 
 def _order(wheel: Wheel) -> tuple[object, ...]:
@@ -80,27 +85,13 @@ def _order(wheel: Wheel) -> tuple[object, ...]:
 
 
 def _read(path: Path) -> list[Wheel]:
-    if not path.exists():
-        return []
     try:
-        listed = [Wheel(**row) for row in json.loads(path.read_bytes())]
-        for wheel in listed:
-            if not _is_sound(wheel):
-                raise ValueError(f"the entry {wheel.name!r} is not valid")
-    except (ValueError, TypeError, RecursionError) as error:
-        raise UsageError(f"{path} is damaged ({error}). Move it away, or restore it.") from None
-    return list(dict.fromkeys(listed))
-
-
-def _is_sound(wheel: Wheel) -> bool:
-    """Its fields go into git, and into the site's links."""
-    return bool(
-        _has_wheel_name(wheel.name)
-        and re.fullmatch("[0-9a-f]{64}", wheel.sha256)
-        and (wheel.upstream is None or re.fullmatch("[0-9a-f]{40}", wheel.upstream))
-        and type(wheel.timestamp) is int
-        and 0 <= wheel.timestamp < 1 << 33
-    )
+        return list(dict.fromkeys(_LIST.validate_json(path.read_text("utf-8-sig"))))
+    except FileNotFoundError:
+        return []
+    except ValueError as error:
+        cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
+        raise UsageError(f"{path} is damaged ({cause}). Move it away, or restore it.") from None
 
 
 def _checksums(paths: list[Path], memo: Path) -> dict[Path, str]:
@@ -126,4 +117,4 @@ def _examine(path: Path, sha256: str) -> Wheel:
         timestamp = int(datetime(*packed, tzinfo=UTC).timestamp())
         commit = re.match(rb"[0-9a-f]{40}", archive.read("mxnet/COMMIT_HASH"))
         upstream = commit[0].decode() if commit else None
-    return Wheel(path.name, sha256, timestamp, upstream)
+    return Wheel(name=path.name, sha256=sha256, timestamp=timestamp, upstream=upstream)

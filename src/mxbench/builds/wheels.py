@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import tempfile
 import zipfile
 import zlib
@@ -20,17 +21,9 @@ from .build import Build, cached, described, inspect
 from .cache import cache_dir
 from .interpreter import mxnet_python
 
-# RuntimeError means an unknown compression or a password. The last three mean that two members
-# have the same name.
-_SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    RuntimeError,
-    FileExistsError,
-    IsADirectoryError,
-    NotADirectoryError,
-)
+# RuntimeError means an unknown compression or a password.
+_SIGNS_OF_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_SIGNS_OF_A_REPEATED_NAME = (FileExistsError, IsADirectoryError, NotADirectoryError)
 
 
 def is_path(ref: str) -> bool:
@@ -92,10 +85,10 @@ def extract(wheel: Path, folder: Path) -> str | None:
             disk.require_room(folder, sum(member.file_size for member in archive.infolist()))
             # A link comes out as a plain file, so no later member can pass through one.
             archive.extractall(folder)
-    except _SIGNS_OF_DAMAGE as error:
+    except _SIGNS_OF_DAMAGE + _SIGNS_OF_A_REPEATED_NAME as error:
         raise BuildError(f"{wheel} is damaged, or not a wheel: {error}") from None
-    for data in folder.glob("*.data/*/mxnet"):
-        _merge(data, folder / "mxnet")
+    for entry in list(folder.glob("*.data/*/mxnet/*")):
+        os.renames(entry, folder / "mxnet" / entry.name)
     if not (folder / "mxnet" / "__init__.py").is_file():
         raise BuildError(f"{wheel} holds no mxnet package")
     version = version_of(wheel)
@@ -147,9 +140,3 @@ def _verified(wheel: Path, sha256: str | None) -> Path:
             f"Refusing {wheel.name}: its SHA-256 is {found}, and the release's is {sha256}"
         )
     return wheel
-
-
-def _merge(source: Path, target: Path) -> None:
-    target.mkdir(exist_ok=True)
-    for entry in source.iterdir():
-        entry.replace(target / entry.name)

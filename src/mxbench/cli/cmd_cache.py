@@ -20,13 +20,12 @@ command = typer.Typer(
 @command.command("list")
 def list_cache(format: opt.FormatOption = Format.table) -> None:
     """List the unpacked wheels, the builds of commits and the copies of repositories."""
-    from ..builds import inventory
-    from ..builds.cache import cache_dir
+    from ..builds.cache import bytes_in, cache_dir
     from ..upkeep import cache as cache_upkeep
 
     rows = [asdict(entry) | {"size": size(entry.bytes)} for entry in cache_upkeep.list_cache()]
     print(render(rows, format, ("kind", "name", "state", "size")))
-    total = size(inventory.bytes_in(cache_dir()))
+    total = size(bytes_in(cache_dir()))
     notice(f"With MXNet's environment, {cache_dir()} holds {total}.")
 
 

@@ -13,8 +13,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
-from ..builds import interpreter, inventory
-from ..builds.cache import cache_dir
+from ..builds import interpreter
+from ..builds.cache import bytes_in, cache_dir
 from ..builds.inspection import SYSTEM_PACKAGES
 from ..engine.cores import ticks
 from ..engine.environment import changes_speed
@@ -27,6 +27,7 @@ from ..util import disk, process
 from ..util.files import is_complete
 from ..util.formats import size
 from ..workspace import CONFIG_NAME, Workspace
+from .cache import list_cache
 
 _LEAST_FREE_BYTES = 100e6
 # What the twelve releases take.
@@ -87,14 +88,11 @@ def judge_load(before: dict[int, list[int]], after: dict[int, list[int]]) -> Ite
     busy = sum(sum(t) - t[3] - t[4] - t[7] > _BUSY * sum(t) for t in spent)
     stolen = sum(t[7] for t in spent) / max(1, sum(map(sum, spent)))
     found = f"{busy} of {len(spent)} cores are busy"
-    if busy:
-        advice = "Stop other work: it makes verdicts slower, and the times of `asv run` unreliable."
-        yield "warning", found, advice
-    else:
-        yield "ok", found, ""
+    advice = "Stop other work: it makes verdicts slower."
+    yield ("warning", found, advice) if busy else ("ok", found, "")
     if stolen > _STOLEN:
         found = f"other virtual machines take {stolen:.0%} of the time"
-        yield "warning", found, "Prefer `mxbench run` to `asv run`, and try `mxbench selftest`."
+        yield "warning", found, "See what that does to verdicts with `mxbench selftest`."
 
 
 def _variables() -> Iterator[Outcome]:
@@ -168,8 +166,8 @@ def _cache() -> Iterator[Outcome]:
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
         yield "problem", f"{folder} can't be written", "Name another folder in MXBENCH_CACHE."
         return
-    yield "ok", f"{folder} holds {size(inventory.bytes_in(folder))}", ""
-    for item in inventory.items():
+    yield "ok", f"{folder} holds {size(bytes_in(folder))}", ""
+    for item in list_cache():
         if item.state == "incomplete":
             advice = f"Its next use mends it, or `mxbench cache clean {item.name}` removes it."
             yield "warning", f"{item.name} is incomplete", advice

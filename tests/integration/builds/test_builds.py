@@ -76,7 +76,7 @@ def test_the_stored_description_of_a_release_is_its_wheels(repository, name):
 
 def test_a_requirement_is_a_ref_wherever_no_history_is_needed(repository):
     target = TargetFactory(repository).for_ref("mxnet-mkl == 1.6.0")
-    assert target.build.label == "mxnet-mkl 1.6.0"
+    assert target.build.name == "mxnet-mkl==1.6.0"
     plain = repository.source.description(repository.commit("1.6.0"))
     assert "MKLDNN on" in differences.between(plain, target.build.description).phrases
     assert repository.commit("mxnet==1.6.0") == repository.commit("1.6.0")

@@ -13,8 +13,6 @@ import zipfile
 import pytest
 
 from mxbench.builds import wheels
-from mxbench.builds.commits import Commits
-from mxbench.builds.mirror import Mirror
 from mxbench.errors import BuildError
 from mxbench.upkeep import doctor
 from tests.support import planted
@@ -156,7 +154,7 @@ def test_a_link_in_a_wheel_leads_nowhere(cache, wheel, tmp_path):
 
 def test_a_build_that_fills_the_disk_is_tried_again(cache, tmp_path):
     origin = planted.Repository(tmp_path / "clone")
-    source = Commits(Mirror(str(origin.folder), tmp_path), ("master",), "ls / > /dev/full", 60)
+    source = origin.source("ls / > /dev/full")
     with pytest.raises(BuildError, match="No space left"):
         source.build(origin.commit())
     assert not list(cache.glob("build-logs/*.failed"))

@@ -1,16 +1,15 @@
 """A cached build runs its own commit's code, and a build that never loads has failed."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from mxbench.builds.cache import cache_dir
-from mxbench.builds.checkout import Parts, check_out
-from mxbench.builds.commits import Commits
+from mxbench.builds.checkout import check_out
 from mxbench.builds.interpreter import mxnet_python
 from mxbench.builds.mirror import Mirror
+from mxbench.config import SourceOptions
 from mxbench.errors import BuildError, UsageError
 from mxbench.init import init
 from mxbench.util import process
@@ -47,7 +46,7 @@ def commit(origin, answer=1, patch=""):
 
 
 def source_of(origin, command=IN_CHECKOUT, seconds=300):
-    return Commits(Mirror(str(origin.folder), Path()), ("master",), command, seconds)
+    return origin.source(command, seconds)
 
 
 def answer_of(build):
@@ -77,23 +76,6 @@ def test_a_library_that_is_loaded_by_its_path_is_named(origin):
         source_of(origin, command).build(only)
 
 
-@needs_compiler
-def test_an_earlier_cache_is_described_again_or_rebuilt(origin, tmp_path):
-    first, second = commit(origin, 1), commit(origin, 2)
-    source = source_of(
-        origin, f'{IN_CHECKOUT}cp "$out/libmxnet.so" {tmp_path}; echo >> {tmp_path}/n'
-    )
-    folders = [source.build(each).folder for each in (first, second)]
-    # As the release left them: the first still points into the checkout.
-    shutil.copy(tmp_path / "libmxnet.so", folders[0] / "mxnet")
-    for folder in folders:
-        early = {"version": "9.0", "features": None, "libraries": {}}
-        (folder / "mxbench-build.json").write_text(json.dumps(early))
-    assert [answer_of(source.build(each)) for each in (first, second)] == [1, 2]
-    assert source.description(second)["compiler"]
-    assert (tmp_path / "n").read_text().count("\n") == 3
-
-
 def test_a_build_that_hangs_at_import_has_failed(origin):
     only = origin.commit()
     hang = 'mkdir "$MXBENCH_OUTPUT/mxnet"; cd "$MXBENCH_OUTPUT/mxnet"; '
@@ -106,7 +88,7 @@ def test_a_build_that_hangs_at_import_has_failed(origin):
 
 
 def files_in(origin, revision, **parts):
-    folder = check_out(Mirror(str(origin.folder), Path()), revision, Parts(**parts))
+    folder = check_out(Mirror(str(origin.folder), Path()), revision, SourceOptions(**parts))
     return {str(path.relative_to(folder).parent) for path in folder.rglob("patch.py")}
 
 
@@ -120,11 +102,11 @@ def test_only_the_chosen_submodules_are_fetched(origin, tmp_path):
     origin.git("submodule", "add", "../gone", "3rdparty/gone")
     after = origin.commit()
     shutil.rmtree(gone.folder)
-    chosen = ("3rdparty/outer", "3rdparty/outer/inner")
+    chosen = ["3rdparty/outer", "3rdparty/outer/inner"]
     assert files_in(origin, after, submodules=chosen) == {".", *chosen}
     assert files_in(origin, before, submodules=chosen) == {"."}
     assert files_in(origin, after, submodules=chosen[:1]) == {".", chosen[0]}
-    assert files_in(origin, after, submodules=()) == {"."}
+    assert files_in(origin, after, submodules=[]) == {"."}
 
 
 def test_a_repository_that_lacks_a_file_is_checked_out_sparsely(origin):
@@ -134,7 +116,7 @@ def test_a_repository_that_lacks_a_file_is_checked_out_sparsely(origin):
     only = origin.commit()
     blob = origin.git("rev-parse", "HEAD:data/patch.py")
     (origin.folder / ".git/objects" / blob[:2] / blob[2:]).unlink()
-    assert files_in(origin, only, folders=("src",)) == {".", "src"}
+    assert files_in(origin, only, sparse=["src"]) == {".", "src"}
     with pytest.raises(BuildError, match=r"data/patch\.py"):
         files_in(origin, only)
 

@@ -3,13 +3,10 @@
 import json
 import shutil
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from mxbench.bisect.route import Route
-from mxbench.builds.commits import Commits
-from mxbench.builds.mirror import Mirror
 from mxbench.builds.releases import Releases
 from mxbench.errors import BuildError, UsageError
 from mxbench.workspace import DEFAULT_CONFIG, Workspace
@@ -29,10 +26,6 @@ def command(origin, tmp_path, monkeypatch):
     command = origin.build_command
     monkeypatch.setenv("MXBENCH_CACHE", str(planted.private_cache(tmp_path / "cache")))
     return command
-
-
-def on_commits(origin, command, seconds=300):
-    return Commits(Mirror(str(origin.folder), Path()), ("master",), command, seconds)
 
 
 def add_wheel(root, version, content=""):
@@ -122,13 +115,13 @@ def test_the_checkout_is_clean_has_submodules_and_stays_put(origin, command, tmp
     (origin.folder / "patch.py").write_text("work in progress")
     status = origin.git("status", "--porcelain=v2", "--branch")
     checks = "set -e; test -f 3rdparty/patch.py; test ! -e junk; test ! -e 3rdparty/junk"
-    source = on_commits(origin, f"{checks}; touch junk 3rdparty/junk; pwd; {command}")
+    source = origin.source(f"{checks}; touch junk 3rdparty/junk; pwd; {command}")
     for commit in commits * 2:
         assert source.build(commit).name == commit
     assert origin.builds == commits
     assert len({log.read_text() for log in (tmp_path / "cache/build-logs").glob("*.log")}) == 1
     assert origin.git("status", "--porcelain=v2", "--branch") == status
-    other = on_commits(origin, command)
+    other = origin.source(command)
     other.build(commits[0])
     assert (len(origin.builds), other.series == source.series) == (3, False)
 
@@ -137,10 +130,10 @@ def test_a_failure_is_remembered_until_it_is_retried(origin, command, monkeypatc
     commit = origin.commit(planted.BROKEN)
     for _ in range(2):
         with pytest.raises(BuildError, match=r"(?s)status 2.*error: no patch\.py"):
-            on_commits(origin, command).build(commit)
+            origin.source(command).build(commit)
     assert len(origin.builds) == 1
     monkeypatch.setenv("MXBENCH_RETRY_BUILDS", "1")
-    source = on_commits(origin, command)
+    source = origin.source(command)
     for _ in range(2):
         with pytest.raises(BuildError):
             source.build(commit)
@@ -152,21 +145,21 @@ def test_the_time_limit_ends_the_whole_build(origin, command, tmp_path):
     slow = f"export SLOW_BUILD={tmp_path}; sleep 60 & sleep 60"
     for seconds in (0.1, 0.2):  # a higher limit earns a new try
         with pytest.raises(BuildError, match=f"limit of {seconds} s"):
-            on_commits(origin, slow, seconds).build(commit)
+            origin.source(slow, seconds).build(commit)
     assert wait_for(lambda: not processes_with("SLOW_BUILD", tmp_path), 20)
 
 
 def test_a_command_may_leave_a_wheel_but_not_nothing(origin, tmp_path, request):
     wheel, commit = planted.make_wheel(tmp_path / "dist", "1.9.7", 1), origin.commit()
     request.getfixturevalue("command")
-    assert on_commits(origin, f'cp {wheel} "$MXBENCH_OUTPUT"').build(commit).version == "1.9.7"
+    assert origin.source(f'cp {wheel} "$MXBENCH_OUTPUT"').build(commit).version == "1.9.7"
     with pytest.raises(BuildError, match="neither a wheel nor"):
-        on_commits(origin, "true").build(commit)
+        origin.source("true").build(commit)
 
 
 def test_the_cache_drops_only_builds_that_are_not_in_use(origin, command, monkeypatch):
     monkeypatch.setenv("MXBENCH_BUILD_CACHE_GB", "0.001")
-    source = on_commits(origin, command)
+    source = origin.source(command)
     first, second = (source.build(commit) for commit in origin.commits([1, 2]))
     folders = first.folder, second.folder
     assert all(folder.exists() for folder in folders)

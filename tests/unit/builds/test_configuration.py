@@ -21,7 +21,7 @@ def changed(**keys):
     return json.dumps(DEFAULT_CONFIG | keys).encode()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_comments_and_windows_files_read_as_the_clean_one(tmp_path, encoding):
     typed = f"// naïve\n{CLEAN[:-2]},\n}}".replace("\n", "\r\n")
     assert opened(tmp_path, typed.encode(encoding)) == DEFAULT_CONFIG

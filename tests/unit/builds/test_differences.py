@@ -27,7 +27,7 @@ STEPS = {
 
 
 def early(release, name=None):
-    """As mxbench 0.1 noted it."""
+    """As the first format noted it."""
     known = known_descriptions()[release]
     unlinked = {"libmkldnn.so.0": "b8e27cdb", "libmklml_intel.so": "64ccfe89"}
     return {
