@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from ..util import process
 from ..util.files import ensure_folder, write_text
 from . import cache, inspection
-from .interpreter import mxnet_python
+from .interpreter import in_suite, mxnet_python
 
 _DESCRIPTION = "mxbench-build.json"
 # These would load another library, or time another engine than the one that users run.
@@ -121,12 +121,7 @@ def _read(folder: Path) -> dict[str, Any]:
 
 
 def worker_command(suite: Path) -> list[str]:
-    start = (
-        "import runpy, sys; parent, name = sys.argv[1:]; sys.path.insert(0, parent); "
-        "__import__(name); sys.path.remove(parent); "
-        "runpy.run_module(name + '.core.server', run_name='__main__')"
-    )
-    return process.dying_with_parent(["-c", start, suite.parent, suite.name], mxnet_python())
+    return process.dying_with_parent(in_suite(suite, "server"), mxnet_python())
 
 
 def _environment(folder: Path, version: str | None) -> dict[str, str]:

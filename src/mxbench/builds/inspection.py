@@ -14,7 +14,7 @@ from ..errors import BuildError
 from ..util import process
 from . import elf
 from .cache import cache_dir
-from .interpreter import mxnet_python
+from .interpreter import in_suite, mxnet_python
 
 IMPORT_SECONDS = 120.0
 SYSTEM_PACKAGES = {
@@ -64,11 +64,10 @@ def describe(
 
 
 def _import(folder: Path, name: str, environment: Mapping[str, str], seconds: float) -> Any:
-    script = Path(__file__).with_name("import_report.py")
-    suite = Path(__file__).parents[1] / "suite"
+    script = in_suite(Path(__file__).parents[1] / "suite", "worker.import_report")
     with tempfile.TemporaryDirectory() as scratch:
         report, log = Path(scratch, "report"), Path(scratch, "log")
-        command: list[str | Path] = [mxnet_python(), "-P", script, suite, report]
+        command: list[str | Path] = [mxnet_python(), "-P", *script, report]
         status = process.run_logged(command, Path(scratch), environment, log, seconds)
         if status == 0 and report.exists():
             return json.loads(report.read_bytes())

@@ -20,6 +20,20 @@ from .cache import cache_dir
 # The newest pair that all releases run on: NumPy 2 breaks 1.9.1 and 2.0.0b1, 1.24 the older ones.
 PYTHON_VERSION = "3.11"
 REQUIREMENTS = ("numpy==1.23.5", "asv_runner==0.3.2", "requests", "graphviz")
+# The suite's parent stays off the path: it may hold a `bisect`, which would hide Python's own.
+_RUN_IN_SUITE = """
+import importlib.util, os, runpy, sys
+suite, module = sys.argv.pop(1), sys.argv.pop(1)
+spec = importlib.util.spec_from_file_location(os.path.basename(suite), suite + "/__init__.py")
+sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules[spec.name])
+runpy.run_module(f"{spec.name}.core.{module}", run_name="__main__")
+"""
+
+
+def in_suite(suite: Path, module: str) -> list[str]:
+    """The arguments that have a Python run a module of the suite's `core`."""
+    return ["-c", _RUN_IN_SUITE, str(suite), module]
 
 
 @functools.cache

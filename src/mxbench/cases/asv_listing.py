@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..builds import releases
-from ..builds.interpreter import mxnet_python
+from ..builds.interpreter import in_suite, mxnet_python
 from ..errors import UsageError
 from ..suite.core.asv.workload import workloads_of
 from ..suite.core.declare.workload import Workload
@@ -18,10 +18,6 @@ from ..util import process
 
 # The newest release of the 1.x line has both the old and the NumPy interface.
 _RELEASE_FOR_LISTING = "1.9.1"
-_START = (
-    "import runpy, sys; parent, name = sys.argv[1:]; sys.path.insert(0, parent); "
-    "runpy.run_module(name + '.core.asv.discovery', run_name='__main__')"
-)
 
 
 def benchmark_entries(suite_dir: Path) -> list[dict[str, Any]]:
@@ -61,7 +57,7 @@ def _listings(suite_dir: Path, modules: Sequence[str]) -> dict[str, list[dict[st
 
 
 def _discover(suite_dir: Path, modules: Sequence[str], variables: dict[str, str]) -> dict[str, Any]:
-    command = [str(mxnet_python()), "-P", "-c", _START, str(suite_dir.parent), suite_dir.name]
+    command = [str(mxnet_python()), "-P", *in_suite(suite_dir, "asv.discovery")]
     reply = process.run(
         process.dying_with_parent(command),
         "list the benchmarks",
