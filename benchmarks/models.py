@@ -141,7 +141,7 @@ IMAGE = [Tensor(1, 3, 96, 96)]
 
 
 class Models(Category):
-    """Six kinds of model: imperative, hybridized and static, in inference and in training."""
+    """Six kinds of model: imperative, hybridized, static and fused, in inference and training."""
 
     resnet = Model(
         resnet,

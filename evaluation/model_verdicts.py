@@ -41,7 +41,9 @@ def main() -> None:
         for result in results:
             if result.verdict not in (["slower"] if slowdown else ["same", "inconclusive"]):
                 misses += 1
-                print(f"  MISSED {result.verdict} {result.ratio} {result.workload.name}", flush=True)
+                print(
+                    f"  MISSED {result.verdict} {result.ratio} {result.workload.name}", flush=True
+                )
     print(f"{misses} missed")
     sys.exit(bool(misses))
 

@@ -1,4 +1,20 @@
-"""A small exported graph, in the form of any age."""
+"""Small exported graphs."""
+
+
+def graph_of(*nodes):
+    """Each node is a variable or an operator, the places of its inputs, and its arguments."""
+    entries = [
+        {
+            "op": name if sources else "null",
+            "name": f"node{place}" if sources else name,
+            "attrs": arguments,
+            "inputs": [[source, 0, 0] for source in sources],
+        }
+        for place, (name, sources, arguments) in enumerate(nodes)
+    ]
+    variables = [place for place, entry in enumerate(entries) if entry["op"] == "null"]
+    document = {"nodes": entries, "arg_nodes": variables, "heads": [[len(nodes) - 1, 0, 0]]}
+    return document | {"attrs": {"mxnet_version": ["int", 10901]}}
 
 
 def word_classifier(key="attrs", last="SoftmaxOutput"):

@@ -9,6 +9,8 @@ from ..declare.workload import TimedCall
 from ..operators.call import flatten, to_numpy
 from ..tensor import Tensor
 from ..worker import heartbeat, runtime
+from ..worker.clock import Clock
+from . import fusion, weights
 from .network import array_api
 
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ class ModelCall(TimedCall):
         self._mx = runtime.mxnet()
         if runtime.settings().dtype != "float32":
             raise runtime.Unsupported("a model keeps its own types, whatever --dtype asks for")
+        if workload.mode == "fused":
+            fusion.backend()
         runtime.enter_device()
         self._mx.autograd.set_training(False)
         self.reseed()
@@ -30,8 +34,12 @@ class ModelCall(TimedCall):
         self._trained = [p for p in self.network.parameters if p.grad_req != "null"]
         self._gradients: list[Any] = []
         if workload.pass_ == "train":
+            if workload.mode == "fused" or not self.network.trainable:
+                raise runtime.Unsupported("a fused graph runs only inference")
             if not self._trained:
                 raise runtime.Unsupported("the model has no weights to train")
+            for parameter in self._trained:
+                weights.store_every_row(parameter)
             # At a rate of 0 the update does all its work, and every step meets the same weights.
             self._trainer = self._mx.gluon.Trainer(
                 self._trained, "sgd", {"learning_rate": 0}, kvstore=None
@@ -39,6 +47,10 @@ class ModelCall(TimedCall):
         else:
             for parameter in self._trained:
                 parameter.grad_req = "null"
+        self._mx.nd.waitall()
+        settings, seeding = runtime.settings(), weights.seconds_seeding
+        clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
+        clock.start()
         self.rebuild()
         heartbeat.beat()
         step, wait = self._train if workload.pass_ == "train" else self._infer, self._mx.nd.waitall
@@ -58,6 +70,8 @@ class ModelCall(TimedCall):
         except NotImplementedError as error:
             # asv would take it for a skip.
             raise RuntimeError(f"{type(error).__name__}: {error}") from error
+        # It includes making the graph and its buffers, but not the weights.
+        self.first_call_seconds = clock.stop().seconds - (weights.seconds_seeding - seeding)
 
     def rebuild(self, mode: str | None = None) -> None:
         """Make the next call build its graph and buffers anew."""

@@ -3,32 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..tensor import Shape
+
 MOST_GRAPH_BYTES = 64 << 20
 MOST_NODES = 100_000
-# Operators that hand on their first input's values, in another shape or type.
-_REARRANGING = frozenset(
-    {"reshape", "flatten", "transpose", "swapaxis", "swapaxes", "slicechannel", "split", "slice"}
-    | {"slice_axis", "expand_dims", "squeeze", "cast", "amp_cast", "copy", "identity", "blockgrad"}
-)
-# For each operator that reads whole numbers: which input, and the argument that bounds them.
-_INDEXED = {
-    "embedding": (0, "input_dim"),
-    "sparseembedding": (0, "input_dim"),
-    "one_hot": (0, "depth"),
-    "take": (1, ""),
-    "pick": (1, ""),
-    "gather_nd": (1, ""),
-    "softmaxoutput": (1, ""),
-    "softmax_cross_entropy": (1, ""),
-    "svmoutput": (1, ""),
-}
-_SEQUENCES = ("sequencemask", "sequencelast", "sequencereverse")
+# How a variable's `__storage_type__` names the sparse kinds.
+_STORAGES = {"1": "row_sparse", "2": "csr"}
+
+# A node, and one of its outputs.
+Entry = tuple[int, int]
 
 
 class BadGraph(ValueError):
@@ -41,8 +28,9 @@ class Node:
     op: str
     name: str
     attrs: dict[str, str]
-    # The node and the output of it that each input is.
-    inputs: list[tuple[int, int]]
+    inputs: list[Entry]
+    # Whether it holds a graph of its own, as a fused operator or a loop does.
+    has_subgraph: bool
 
     @property
     def arguments(self) -> dict[str, str]:
@@ -88,43 +76,36 @@ class Graph:
         marked = isinstance(attrs, dict) and attrs.get("is_np_shape") == ["int", 1]
         return marked or any(op.startswith("_np") for op in self.operators)
 
-    def whole_range(self, variable: str) -> tuple[int, int] | None:
-        """The values that it may hold, if it is read as indices, labels or lengths."""
-        pending = [place for place in self._places[variable] if self.nodes[place].op == "null"]
-        ranges = []
-        while pending:
-            for place, slot in self._readers[pending.pop()]:
-                if found := whole_range_at(self.nodes[place], slot):
-                    ranges.append(found)
-                elif slot == 0 and self.nodes[place].kind in _REARRANGING:
-                    pending.append(place)
-        return min(ranges, key=lambda ends: ends[1], default=None)
+    @property
+    def is_fused(self) -> bool:
+        return any(op.startswith("_sg_") for op in self.operators)
 
-    @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places = defaultdict(list)
-        for place, node in enumerate(self.nodes):
-            places[node.name].append(place)
-        return places
+    @property
+    def storages(self) -> dict[str, str]:
+        """Of the variables that are declared sparse."""
+        declared = {n.name: n.attrs.get("__storage_type__") for n in self.nodes if n.op == "null"}
+        return {name: _STORAGES[code] for name, code in declared.items() if code in _STORAGES}
 
-    @cached_property
-    def _readers(self) -> dict[int, list[tuple[int, int]]]:
-        readers = defaultdict(list)
-        for place, node in enumerate(self.nodes):
-            for slot, (source, _) in enumerate(node.inputs):
-                readers[source].append((place, slot))
-        return readers
+    @property
+    def sparse_gradients(self) -> set[str]:
+        """The tables whose look-ups ask for a gradient of the rows that were read."""
+        asking = (n for n in self.nodes if n.attrs.get("sparse_grad") in ("True", "true", "1"))
+        return {self.nodes[node.inputs[-1][0]].name for node in asking}
 
 
-def whole_range_at(node: Node, slot: int) -> tuple[int, int] | None:
-    """Whole numbers that are safe as that input, if the operator needs such."""
-    if node.kind in _SEQUENCES and slot == 1:
-        return 1, 2
-    indexed, bound = _INDEXED.get(node.kind, (None, ""))
-    if slot != indexed:
-        return None
-    limit = node.attrs.get(bound, "")
-    return 0, int(limit) if limit.isdecimal() else 2
+@dataclass(frozen=True)
+class ShapedGraph:
+    nodes: list[Node]
+    heads: list[Entry]
+    # An entry is missing if only running the graph tells.
+    shapes: dict[Entry, Shape]
+    types: dict[Entry, str]
+
+    def arguments(self, place: int) -> dict[str, str]:
+        """In a graph, `zeros` may leave a size for its readers to settle. A call can't."""
+        node = self.nodes[place]
+        settled = not node.inputs and "shape" in node.attrs and (place, 0) in self.shapes
+        return node.arguments | ({"shape": str(self.shapes[place, 0])} if settled else {})
 
 
 def read_graph(path: Path) -> Graph:
@@ -158,10 +139,10 @@ def _node(entry: Any, place: int) -> Node:
             raise BadGraph(f'the "{key}" of {where} must hold text only')
         attrs |= found
     inputs = _entries(entry.get("inputs"), place, f"the inputs of {where}")
-    return Node(entry["op"], entry["name"], attrs, inputs)
+    return Node(entry["op"], entry["name"], attrs, inputs, bool(entry.get("subgraphs")))
 
 
-def _entries(entries: Any, nodes: int, what: str) -> list[tuple[int, int]]:
+def _entries(entries: Any, nodes: int, what: str) -> list[Entry]:
     def is_entry(entry: Any) -> bool:
         numbers = isinstance(entry, list) and all(type(n) is int and n >= 0 for n in entry)
         return numbers and len(entry) in (2, 3) and entry[0] < nodes

@@ -8,7 +8,6 @@ import json
 import math
 import re
 import warnings
-import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,16 +17,13 @@ from ..declare import inputs
 from ..tensor import Shape, Tensor
 from ..worker import runtime
 from ..worker.free_memory import require_free
-from . import graph_steps, weights
+from . import graph_steps, indices, weights
 from .graph_file import Graph, read_graph
 from .network import Network
+from .saved_weights import BadInput, read_params
 
 # A weight, its gradient, and its copy in oneDNN's layout.
 _COPIES, _BYTES_PER_ELEMENT = 3, 4
-
-
-class BadInput(ValueError):
-    pass
 
 
 @dataclass
@@ -40,32 +36,43 @@ class GraphNetwork(Network):
 def load(path: Path, params: str | None, given: Mapping[str, Tensor]) -> GraphNetwork:
     mx, graph = runtime.mxnet(), read_graph(path)
     symbol = _symbol(graph, given)
-    saved = _read_params(Path(params), symbol) if params else {}
+    from_file = read_params(Path(params), symbol.list_inputs()) if params else {}
+    saved = {name: weight.values for name, weight in from_file.items()}
+    storages = graph.storages | {
+        n: w.storage for n, w in from_file.items() if w.storage != "default"
+    }
     shapes = _shapes(symbol, {name: tensor.shape for name, tensor in given.items()}, saved)
     require_free(_COPIES * _BYTES_PER_ELEMENT * sum(map(math.prod, shapes.values())))
     types = _types(symbol, given, saved)
+    spans = indices.spans(graph_steps.shaped(symbol, shapes, types), saved)
     # A graph does not mark its inputs. The first variable that no file fills is one.
     unsaved = [name for name in symbol.list_arguments() if name not in saved]
-    names = [name for name in unsaved if _is_label(name) or graph.whole_range(name)]
+    names = [name for name in unsaved if _is_label(name) or name in spans]
     names = list(dict.fromkeys([*(given or unsaved[:1]), *names]))
     api = "np" if graph.uses_numpy else "nd"
     variables = [mx.sym.var(name, dtype=types[name]) for name in names]
     if graph.uses_numpy:
         symbol, variables = symbol.as_np_ndarray(), [v.as_np_ndarray() for v in variables]
     block = mx.gluon.SymbolBlock(symbol, variables)
+    sparse = storages.keys() | graph.sparse_gradients
     for name, parameter in block.collect_params().items():
         parameter.shape, parameter.dtype = shapes[name], types[name]
         if name in saved:
             weights.fill(parameter, lambda shape, name=name: saved.pop(name))  # type: ignore[misc]
         else:
             weights.fill(parameter, functools.partial(weights.values_for, name))
-    arrays = []
-    for seed, name in enumerate(names):
-        tensor = given.get(name, Tensor(*shapes[name])).but(dtype=types[name])
-        if not tensor.range and (whole := graph.whole_range(name)):
-            tensor = tensor.but(range=whole, integer=True)
-        arrays.append(inputs.to_array(api, tensor, inputs.values_of(tensor, seed)))
-    return GraphNetwork(block, arrays)
+        if name in sparse:
+            weights.make_sparse(parameter, storages.get(name, "default"))
+    tensors = {}
+    for name in names:
+        tensor = given.get(name, Tensor(*shapes[name]))
+        tensor = tensor.but(dtype=types[name], storage=tensor.storage or storages.get(name))
+        tensors[name] = spans[name].fit(tensor) if name in spans else tensor
+    arrays = [
+        inputs.to_array(api, tensor, inputs.values_of(tensor, seed))
+        for seed, tensor in enumerate(tensors.values())
+    ]
+    return GraphNetwork(block, arrays, tensors, trainable=not graph.is_fused)
 
 
 def _symbol(graph: Graph, given: Mapping[str, Tensor]) -> Any:
@@ -76,9 +83,11 @@ def _symbol(graph: Graph, given: Mapping[str, Tensor]) -> Any:
         raise runtime.Unsupported("the graph was saved in NumPy mode, which needs MXNet 1.6")
     runtime.use_api("np" if graph.uses_numpy else "nd")
     for entry in graph.document["nodes"]:
-        if entry["op"] == "null" and entry["name"] in given:
-            # The user's shape replaces the one that the graph was exported with.
-            for key in entry.keys() & {"attr", "attrs"}:
+        for key in entry.keys() & {"attr", "attrs"}:
+            # Gluon refuses a variable that is declared sparse, and takes an array that is.
+            entry[key].pop("__storage_type__", None)
+            if entry["op"] == "null" and entry["name"] in given:
+                # The user's shape replaces the one that the graph was exported with.
                 entry[key].pop("__shape__", None)
     from_text = getattr(mx.sym, "fromjson", None) or mx.sym.load_json
     while True:
@@ -97,35 +106,6 @@ def _drop_unset(graph: Graph, argument: str) -> bool:
     """2.x writes out every argument, so also unset ones that an older build does not know."""
     tables = [node.get("attrs", {}) for node in graph.document["nodes"]]
     return bool([table.pop(argument) for table in tables if table.get(argument) == "None"])
-
-
-def _read_params(path: Path, symbol: Any) -> dict[str, Any]:
-    """NumPy arrays by the graph's names. 2.x saves NumPy's own format, which 1.x can't read."""
-    import numpy
-
-    try:
-        with path.open("rb") as file:
-            is_archive = file.read(2) == b"PK"
-        if is_archive:
-            with numpy.load(path) as archive:
-                arrays = dict(archive)
-        else:
-            arrays = runtime.mxnet().nd.load(str(path))
-            for name in arrays:
-                arrays[name] = arrays[name].asnumpy()
-    except (
-        OSError,
-        ValueError,
-        TypeError,
-        zipfile.BadZipFile,
-        runtime.mxnet().MXNetError,
-    ) as error:
-        raise BadInput(f"{path.name} is damaged, or holds no named weights: {error}") from None
-    wanted = set(symbol.list_inputs())
-    named = {name.removeprefix("arg:").removeprefix("aux:"): arrays[name] for name in arrays}
-    if not wanted & named.keys():
-        raise BadInput(f"{path.name} holds none of this graph's weights")
-    return {name: values for name, values in named.items() if name in wanted}
 
 
 def _shapes(symbol: Any, given: dict[str, Shape], saved: Mapping[str, Any]) -> dict[str, Shape]:

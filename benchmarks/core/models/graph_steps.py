@@ -6,63 +6,49 @@ import ctypes
 import importlib
 import inspect
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..operators.call import flatten
 from ..tensor import Shape
 from ..worker import runtime
-from .graph_file import Graph, Node
+from .graph_file import Graph, ShapedGraph
 from .network import Network, array_api
-
-# A node, and one of its outputs.
-Entry = tuple[int, int]
-
-
-@dataclass(frozen=True)
-class ShapedGraph:
-    nodes: list[Node]
-    heads: list[Entry]
-    # An entry is missing if only running the graph tells.
-    shapes: dict[Entry, Shape]
-    types: dict[Entry, str]
-
-    def arguments(self, place: int) -> dict[str, str]:
-        """In a graph, `zeros` may leave a size for its readers to settle. A call can't."""
-        node = self.nodes[place]
-        settled = not node.inputs and "shape" in node.attrs and (place, 0) in self.shapes
-        return node.arguments | ({"shape": str(self.shapes[place, 0])} if settled else {})
 
 
 def shaped_graph(network: Network) -> ShapedGraph:
     """Of a `SymbolBlock`, or of a hybridized block that has been called."""
-    import numpy
-
-    mx = runtime.mxnet()
     if not getattr(network.block, "_cached_graph", None):
         raise runtime.Unsupported("the model is no HybridBlock, so it has no graph")
-    symbol = network.block._cached_graph[1]
+    arrays = _variables(network)
+    shapes = {name: array.shape for name, array in arrays.items()}
+    return shaped(network.block._cached_graph[1], shapes, {n: a.dtype for n, a in arrays.items()})
+
+
+def shaped(symbol: Any, shapes: Mapping[str, Shape], types: Mapping[str, Any]) -> ShapedGraph:
+    """`shapes` and `types` are those of the symbol's variables."""
+    import numpy
+
     symbol = symbol.as_nd_ndarray() if hasattr(symbol, "as_nd_ndarray") else symbol
-    everything = mx.sym.Group([symbol, symbol.get_internals()])
-    graph = Graph(json.loads(everything.tojson()))
-    names = set(symbol.list_inputs())
-    arrays = {name: array for name, array in _variables(network).items() if name in names}
-    shapes = everything.infer_shape_partial(**{name: a.shape for name, a in arrays.items()})[1]
-    types = everything.infer_type(**{name: a.dtype for name, a in arrays.items()})[1]
+    everything = runtime.mxnet().sym.Group([symbol, symbol.get_internals()])
+    graph, names = Graph(json.loads(everything.tojson())), symbol.list_inputs()
+    sizes = everything.infer_shape_partial(**{name: shapes[name] for name in names})[1]
+    kinds = everything.infer_type(**{name: types[name] for name in names})[1]
     return ShapedGraph(
         graph.nodes,
         graph.heads[: len(symbol.list_outputs())],
-        {e: shape for e, shape in zip(graph.heads, shapes or (), strict=False) if is_known(shape)},
-        {e: numpy.dtype(kind).name for e, kind in zip(graph.heads, types or (), strict=False)},
+        {e: shape for e, shape in zip(graph.heads, sizes or (), strict=False) if is_known(shape)},
+        {e: numpy.dtype(kind).name for e, kind in zip(graph.heads, kinds or (), strict=False)},
     )
 
 
 def node_by_node(network: Network) -> Callable[..., Any]:
     """A function that calls each operator from Python, as imperative code would."""
     graph = shaped_graph(network)
-    if any(node.op in ("_foreach", "_while_loop", "_cond") for node in graph.nodes):
-        raise runtime.Unsupported("a graph with control flow runs only as a whole")
+    if any(node.has_subgraph for node in graph.nodes):
+        raise runtime.Unsupported(
+            "a graph that is fused, or has control flow, runs only as a whole"
+        )
     invoke = importlib.import_module("mxnet._ctypes.ndarray")._imperative_invoke
     # Later builds also ask whether to give NumPy-like arrays, and whether to give a list.
     flags = (array_api() == "np", False)[: len(inspect.signature(invoke).parameters) - 5]

@@ -10,13 +10,20 @@ from typing import Any
 
 from ..declare.workload import METHOD_VERSION, Address, Declaration, Limits, Workload
 from ..tensor import Tensor
+from . import content
 from .call import ModelCall
 from .sources import FunctionFile, GraphFile, ModelSource, SuiteFunction, Zoo, source_named
 
-MODES = ("imperative", "hybrid", "static")
+MODES = ("imperative", "hybrid", "static", "fused")
 PASSES = ("forward", "train")
 # One call of a model may take this many times as long as an operator's.
 TIMEOUT_FACTOR = 15
+# The suite's own models were stored before a version held a checksum. While they have these
+# checksums, their versions stay as they were.
+_FIRST_CONTENTS = frozenset(
+    {"baeb1d68", "966fbe18", "0a18a9f7", "3fce5feb", "725d0036", "774f466f"}
+    | {"6450c4f6", "9848d54d", "e6fe59cc", "d8a2b65b", "773e1483", "0acb081d"}
+)
 _SOURCES = {kind.__name__: kind for kind in (Zoo, GraphFile, FunctionFile)}
 
 
@@ -41,7 +48,7 @@ class ModelWorkload(Workload):
         *,
         title: str,
         category: str = "custom",
-        version: int = 1,
+        version: str = "1",
         **fields: Any,
     ) -> ModelWorkload:
         inputs = inputs or source.default_inputs()
@@ -89,6 +96,11 @@ class ModelWorkload(Workload):
         return True
 
 
+def runs(modes: Sequence[str], passes: Sequence[str]) -> list[tuple[str, str]]:
+    """Each mode with each pass that it has. Fusion is for inference alone."""
+    return [(m, p) for p in passes for m in modes if (m, p) != ("fused", "train")]
+
+
 def from_address(address: Address, suite: str) -> ModelWorkload:
     source = _SOURCES[address["kind"]](**address["source"])
     inputs = {
@@ -113,19 +125,19 @@ class Model(Declaration):
     quick: bool = field(default=False, kw_only=True)
     # The registered operators that take most of its time, by which commits are ranked.
     operators: Sequence[str] = field(default=(), kw_only=True)
-    # Raise it when the model is edited: its history then starts anew.
+    # An edit starts a new history by itself. Raise this for any other change, as of a package.
     version: int = field(default=1, kw_only=True)
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-        self._folder = Path(sys.modules[owner.__module__].__file__ or "").resolve().parent
+        self._name, self._owner = name, owner.__name__
+        self._module = Path(sys.modules[owner.__module__].__file__ or "").resolve()
 
     def workloads(self, category: str, large: bool) -> Iterator[ModelWorkload]:
         if unknown := {*self.modes} - {*MODES} or {*self.passes} - {*PASSES}:
             known = f"the modes are {', '.join(MODES)}, and the passes {', '.join(PASSES)}"
             raise ValueError(f"{self._name} names {min(unknown)!r}, but {known}")
         source = (
-            source_named(self.source, self._folder)
+            source_named(self.source, self._module.parent)
             if isinstance(self.source, str)
             else SuiteFunction(self.source)
         )
@@ -133,18 +145,22 @@ class Model(Declaration):
         if not isinstance(inputs, Mapping):
             inputs = {f"data{place}": tensor for place, tensor in enumerate(inputs)}
             inputs = {"data": inputs["data0"]} if len(inputs) == 1 else inputs
-        for pass_ in self.passes:
-            for mode in self.modes:
-                quick = self.quick and (mode, pass_) == ("hybrid", "forward")
-                yield ModelWorkload.of(
-                    source,
-                    inputs,
-                    mode,
-                    pass_,
-                    title=self._name,
-                    category=category,
-                    version=self.version,
-                    tier="large" if large else "quick" if quick else "default",
-                    operators=self.operators,
-                    declared=True,
-                )
+        version = self._version(source)
+        for mode, pass_ in runs(self.modes, self.passes):
+            quick = self.quick and (mode, pass_) == ("hybrid", "forward")
+            yield ModelWorkload.of(
+                source,
+                inputs,
+                mode,
+                pass_,
+                title=self._name,
+                category=category,
+                version=version,
+                tier="large" if large else "quick" if quick else "default",
+                operators=self.operators,
+                declared=True,
+            )
+
+    def _version(self, source: ModelSource) -> str:
+        checksum = content.of_declaration(self._module, self._owner, self._name, source.files)
+        return str(self.version) if checksum in _FIRST_CONTENTS else f"{self.version}.{checksum}"

@@ -10,7 +10,7 @@ from typing import Any
 from ..declare import inputs
 from ..tensor import Tensor
 from ..worker import runtime, versions
-from . import weights
+from . import fusion, weights
 
 _FLAGS = {
     "static": {"static_alloc": True, "static_shape": True},
@@ -22,9 +22,14 @@ _FLAGS = {
 class Network:
     block: Any
     inputs: list[Any]
+    # By name, the inputs that were made from a description, with the ranges that they got.
+    tensors: Mapping[str, Tensor]
+    trainable: bool = True
 
     def in_mode(self, mode: str) -> Callable[..., Any]:
         """What to call with the inputs. Any cached graph is dropped, with its buffers."""
+        if mode == "fused":
+            return fusion.fused(self.block, self.inputs)
         self.block.hybridize(mode != "imperative", **_FLAGS.get(mode, {}))
         forward: Callable[..., Any] = self.block
         return forward
@@ -55,7 +60,10 @@ def from_function(function: Callable[[], Any], tensors: Mapping[str, Tensor]) ->
     if not given:
         raise TypeError("the function returned no inputs: return (block, inputs), or give --input")
     weights.seed_block(block, keep=loaded)
-    return Network(block, [_input(value, seed) for seed, value in enumerate(given)])
+    given = [Tensor(*value) if _is_shape(value) else value for value in given]
+    names = list(tensors) or [f"data{place}" for place in range(len(given))]
+    described = {n: v for n, v in zip(names, given, strict=True) if isinstance(v, Tensor)}
+    return Network(block, [make_input(value, seed) for seed, value in enumerate(given)], described)
 
 
 def array_api() -> str:
@@ -84,7 +92,7 @@ def _is_shape(value: Any) -> bool:
     return isinstance(value, list | tuple) and all(isinstance(size, int) for size in value)
 
 
-def _input(value: Any, seed: int) -> Any:
+def make_input(value: Any, seed: int) -> Any:
     import numpy
 
     api = array_api()
@@ -93,7 +101,7 @@ def _input(value: Any, seed: int) -> Any:
     if isinstance(value, Tensor):
         return inputs.to_array(api, value, inputs.values_of(value, seed))
     if isinstance(value, list | tuple):
-        return [_input(item, seed) for item in value]
+        return [make_input(item, seed) for item in value]
     if isinstance(value, numpy.ndarray):
         # As in `mx.nd.array`, NumPy's default type becomes MXNet's.
         values = value.astype("float32") if value.dtype == "float64" else value

@@ -6,7 +6,9 @@ import re
 
 _BACKWARD = re.compile(r"_?backward_|_backward$|_grad$")
 # 2.x registers its NumPy-like operators under prefixes, and one `add` serves three of 1.x's.
-_PREFIX = re.compile(r"_*(np[ix]?_)?(contrib_)?(broadcast_(?!to|axis|axes|like)|elemwise_)?")
+_PREFIX = re.compile(
+    r"_*(np[ix]?_)?(contrib_|sg_(?:mkldnn|onednn)_)?(broadcast_(?!to|axis|axes|like)|elemwise_)?"
+)
 _SAME = {
     "plus": "add",
     "grad_add": "add",
@@ -31,6 +33,9 @@ _SAME = {
     "copyto": "copy",
     "copycpu2cpu": "copy",
     "multi_sgd_update": "sgd_update",
+    # Fused for oneDNN, a layer stands for all that was folded into it.
+    "conv": "Convolution",
+    "fully_connected": "FullyConnected",
 }
 # Layers keep the names that graphs know them by.
 _LAYERS = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import difflib
 import glob
 import random
@@ -17,7 +18,7 @@ from typing import Any
 
 from ..tensor import Tensor
 from ..worker import runtime
-from . import graph_network, network
+from . import graph_network, graph_steps, indices, network
 from .network import Network
 
 
@@ -25,6 +26,11 @@ from .network import Network
 class ModelSource(abc.ABC):
     def default_inputs(self) -> Mapping[str, Tensor]:
         return {}
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that it is read from."""
+        return []
 
     @abc.abstractmethod
     def build(self, inputs: Mapping[str, Tensor]) -> Network:
@@ -58,6 +64,10 @@ class GraphFile(ModelSource):
     path: str
     params: str | None = None
 
+    @property
+    def files(self) -> list[Path]:
+        return [Path(path) for path in (self.path, self.params) if path]
+
     def build(self, inputs: Mapping[str, Tensor]) -> Network:
         return graph_network.load(Path(self.path), self.params, inputs)
 
@@ -75,8 +85,16 @@ class FunctionFile(ModelSource):
     path: str
     name: str
 
+    @property
+    def files(self) -> list[Path]:
+        return [Path(self.path)]
+
     def build(self, inputs: Mapping[str, Tensor]) -> Network:
-        return network.from_function(self._call, inputs)
+        made = network.from_function(self._call, inputs)
+        is_open = [not (tensor.range or tensor.fill) for tensor in made.tensors.values()]
+        if len(is_open) < len(made.inputs) or not any(is_open) or not _has_table(made.block):
+            return made
+        return network.from_function(self._call, _fitted_to_tables(made))
 
     def _call(self) -> Any:
         import numpy
@@ -100,6 +118,27 @@ class FunctionFile(ModelSource):
             # The worker's own draws must differ from process to process.
             random.seed()
         raise LookupError(f"{path.name} has no function {self.name}")
+
+
+def _has_table(block: Any) -> bool:
+    blocks: list[Any] = []
+    block.apply(blocks.append)
+    return any(isinstance(one, runtime.mxnet().gluon.nn.Embedding) for one in blocks)
+
+
+def _fitted_to_tables(made: Network) -> Mapping[str, Tensor]:
+    """A block's inputs with the ranges that its graph asks for. The block is used up by this."""
+    # Not every block that runs imperatively has a graph.
+    with contextlib.suppress(Exception):
+        made.in_mode("hybrid")(*(array * 0 for array in made.inputs))
+        runtime.mxnet().nd.waitall()
+        spans = indices.spans(graph_steps.shaped_graph(made), {})
+        names = [variable.name for variable in made.block._cached_graph[0]]
+        return {
+            key: spans[name].fit(tensor) if name in spans else tensor
+            for name, (key, tensor) in zip(names, made.tensors.items(), strict=True)
+        }
+    return made.tensors
 
 
 def source_named(text: str, folder: Path) -> ModelSource:

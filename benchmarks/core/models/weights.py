@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -17,6 +18,8 @@ _POOL_SIZE = 262_139
 # With this variance for each input, activations neither overflow nor vanish in a deep network.
 _GAIN = 1.5
 _SMALL = 0.1
+# How long this process has filled weights. A block of open shapes does so in its first call.
+seconds_seeding = 0.0
 
 
 def values_for(name: str, shape: Shape) -> Any:
@@ -37,6 +40,22 @@ def fill(parameter: Any, values: Callable[[Shape], Any]) -> None:
     # 2.0.0b1 would put a recurrent layer's own initializer before the one that is asked for.
     parameter.init = _initializer()(values)
     parameter.initialize(init=parameter.init, force_reinit=True)
+
+
+def make_sparse(parameter: Any, storage: str) -> None:
+    """Gluon would hand out a sparse weight only row by row, from a trainer's key-value store."""
+    parameter._data = [array.tostype(storage) for array in parameter._data]
+    parameter._grad_stype = "row_sparse" if storage == "default" else storage
+    parameter._init_grad()
+
+
+def store_every_row(parameter: Any) -> None:
+    """MXNet updates a row-sparse weight only if no row is left out."""
+    if parameter._data and getattr(parameter._data[0], "stype", "") == "row_sparse":
+        values, sparse = parameter._data[0].tostype("default"), runtime.mxnet().nd.sparse
+        rows = list(range(len(values)))
+        parameter._data = [sparse.row_sparse_array((values, rows), shape=values.shape)]
+        parameter._init_grad()
 
 
 def seed_block(block: Any, keep: Sequence[Any]) -> None:
@@ -99,7 +118,10 @@ def _initializer() -> Any:
             self._values = values
 
         def _init_weight(self, name: str, array: Any) -> None:
+            global seconds_seeding
+            start = time.thread_time()
             array._sync_copyfrom(self._values(array.shape))
+            seconds_seeding += time.thread_time() - start
             heartbeat.beat()
 
     return FromValues

@@ -8,8 +8,9 @@ import re
 from typing import Any
 
 from ..models.call import ModelCall
-from ..models.graph_file import Node, whole_range_at
-from ..models.graph_steps import ShapedGraph, shaped_graph
+from ..models.graph_file import ShapedGraph
+from ..models.graph_steps import shaped_graph
+from ..models.indices import span_at
 from ..operators import spelling
 from ..worker import runtime
 
@@ -37,7 +38,7 @@ def operator_calls(call: ModelCall) -> dict[str, list[Any]]:
 
 def _case(graph: ShapedGraph, place: int) -> dict[str, Any]:
     node = graph.nodes[place]
-    inputs: list[Any] = [_input(graph, node, slot) for slot in range(len(node.inputs))]
+    inputs: list[Any] = [_input(graph, place, slot) for slot in range(len(node.inputs))]
     kwargs = {
         name: _value(text)
         for name, text in graph.arguments(place).items()
@@ -62,13 +63,14 @@ def _case(graph: ShapedGraph, place: int) -> dict[str, Any]:
     return {"operator": path, "inputs": named, "kwargs": kwargs}
 
 
-def _input(graph: ShapedGraph, node: Node, slot: int) -> list[int] | dict[str, Any]:
+def _input(graph: ShapedGraph, place: int, slot: int) -> list[int] | dict[str, Any]:
+    node = graph.nodes[place]
     entry = node.inputs[slot]
     fields: dict[str, Any] = {}
     if (dtype := graph.types.get(entry, "float32")) != "float32":
         fields["dtype"] = dtype
-    if whole := whole_range_at(node, slot):
-        fields |= {"range": whole, "integer": True}
+    if span := span_at(graph, place, slot):
+        fields |= {"range": (span.low, span.high), "integer": True}
     elif (node.kind, slot) in _POSITIVE:
         fields["range"] = 0.5, 1.5
     shape = list(graph.shapes[entry])

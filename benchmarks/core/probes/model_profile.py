@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import math
 import os
+import resource
+import statistics
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -12,7 +15,8 @@ from ..declare.workload import TimedCall
 from ..models.call import ModelCall
 from ..models.operator_names import common_name, kernel_name
 from ..operators.call import flatten
-from ..worker import runtime, versions
+from ..tensor import Tensor
+from ..worker import allocator, runtime, versions
 from ..worker.clock import Clock
 from . import profiling
 
@@ -22,6 +26,8 @@ _MOST_CALLS, _SECONDS, _STORED_SECONDS = 15, 0.15, 0.03
 # The profiler adds to the time of a call, though not to that of its operators.
 _PROFILER_IS_NEGLIGIBLE_FROM_SECONDS = 0.05
 _LEAST_UNDISTURBED_SCALE = 0.9
+# The 99th percentile rests on so many calls, or on those that fit the time.
+_WARM_UP_CALLS, _TAIL_CALLS, _TAIL_SECONDS = 3, 500, 2.0
 
 
 def operator_times(call: ModelCall, calls: int = 3, seconds: float = _SECONDS) -> dict[str, Any]:
@@ -62,10 +68,32 @@ def operator_times(call: ModelCall, calls: int = 3, seconds: float = _SECONDS) -
     operators.sort(key=lambda entry: -entry["seconds"])
     return {
         "seconds": whole,
-        "peak_bytes": _held(call) + _peak(first),
+        "peak_bytes": held_bytes(call) + _peak(first),
         "operators": operators,
         "disturbed": scale < _LEAST_UNDISTURBED_SCALE,
     }
+
+
+def in_service(call: ModelCall) -> dict[str, Any]:
+    """What someone who deploys the model meets. Ask first, in a process that ran nothing else."""
+    # The heap still holds what the weights were made in.
+    allocator.release_free_memory()
+    call.run_untimed(_WARM_UP_CALLS)
+    clocked = _Clocked(call)
+    while len(times := clocked.seconds) < _TAIL_CALLS and sum(times) < _TAIL_SECONDS:
+        clocked.run_untimed()
+    resident_pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return {
+        "first_call_seconds": call.first_call_seconds,
+        "p99_over_mean": sorted(times)[math.ceil(0.99 * len(times)) - 1] / statistics.fmean(times),
+        "p99_calls": len(times),
+        "resident_bytes": resident_pages * resource.getpagesize(),
+        "inputs": {name: _label(tensor) for name, tensor in call.network.tensors.items()},
+    }
+
+
+def _label(tensor: Tensor) -> str:
+    return (tensor.but(dtype=None) if tensor.dtype == "float32" else tensor).label
 
 
 def operator_shares(call: ModelCall) -> list[tuple[str, int, float]]:
@@ -127,11 +155,18 @@ def _peak(events: list[profiling.Event]) -> int:
     return int(max(levels, default=0))
 
 
-def _held(call: ModelCall) -> int:
+def held_bytes(call: ModelCall) -> int:
     """The bytes of the inputs, the weights and their gradients."""
+    parameters = [parameter for parameter in call.network.parameters if parameter._data]
+    arrays = [array for array in flatten(call.network.inputs) if hasattr(array, "shape")]
+    arrays += [array for p in parameters for array in (*p._data, *(p._grad or ()))]
+    return sum(map(_bytes, arrays))
+
+
+def _bytes(array: Any) -> int:
     import numpy
 
-    parameters = call.network.parameters
-    arrays = [array for array in flatten(call.network.inputs) if hasattr(array, "shape")]
-    arrays += parameters + [parameter for parameter in parameters if parameter.grad_req != "null"]
-    return sum(math.prod(a.shape or ()) * numpy.dtype(a.dtype).itemsize for a in arrays)
+    if getattr(array, "stype", "default") == "default":
+        return int(math.prod(array.shape) * numpy.dtype(array.dtype).itemsize)
+    parts = [name for name in ("data", "indices", "indptr") if hasattr(array, name)]
+    return sum(_bytes(getattr(array, name)) for name in parts)

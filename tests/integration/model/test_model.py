@@ -10,14 +10,14 @@ import pytest
 from mxbench import api
 from mxbench.cases.selection import all_workloads, select
 from mxbench.engine import outputs
-from mxbench.engine.worker import CaseFailed
+from mxbench.engine.worker import CaseFailed, Unsupported
 from mxbench.model import ModelRequest
-from mxbench.suite.core.models.model import MODES
 from mxbench.workspace import BUILT_IN_SUITE
-from tests.support.graphs import word_classifier
+from tests.support.graphs import graph_of, word_classifier
 from tests.support.user import MACHINE, ROOT
 
 SUITE = all_workloads(BUILT_IN_SUITE)
+UNFUSED = "imperative", "hybrid", "static"
 EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "models.md").read_text(), re.S)
 # On 2.x it does twenty times the work, and gives another result.
 HEAVIER_ON_2 = """
@@ -41,6 +41,23 @@ def build():
     net(arrays.ones((2, 4)))
     net.export(str(pathlib.Path(__file__).with_name("net")))
     return net, arrays.ones((2, 4))
+"""
+LOOKS_UP = """
+import mxnet as mx
+
+def build():
+    return mx.gluon.nn.Embedding(500, 1)
+"""
+SAVES_A_SPARSE_WEIGHT = """
+import pathlib
+import mxnet as mx
+
+def build():
+    mx.npx.reset_np()
+    weight = mx.nd.sparse.row_sparse_array(([[1, 2], [1, 2]], [3, 7]), shape=(4000, 2))
+    mx.npx.savez(str(pathlib.Path(__file__).with_name("sparse.params")), **{"arg:w": weight})
+    mx.npx.set_np()
+    return mx.gluon.nn.Dense(1), (1, 1)
 """
 
 
@@ -117,7 +134,60 @@ def test_the_suites_models_compute_the_same_on_both_lines(workers):
             assert change is None, (workload.name, release)
 
 
-@pytest.mark.parametrize("mode", MODES)
+def test_fusion_folds_layers_away_and_keeps_the_result(workers):
+    hybrid, fused = select(SUITE, [r"time_resnet\(.* (hybrid|fused)"])
+    with pytest.raises(Unsupported, match="does not fuse"):
+        workers["1.4.1"].load(fused)
+    workers["1.4.1"].load(hybrid)
+    for worker in (workers["1.9.1"], workers["2.0.0b1"]):
+        worker.load(fused)
+        assert outputs.difference(fused, workers["1.4.1"], worker) is None
+        found = worker.request("probe", name="model_profile.operator_times", seconds=0)
+        calls = {entry["operator"]: entry["calls"] for entry in found["operators"]}
+        assert calls["Convolution"] == 8 and "BatchNorm" not in calls
+
+
+def test_a_fused_graph_runs_only_as_a_whole(workers, tmp_path):
+    variables = [(name, (), {}) for name in ("data", "weight", "bias")]
+    inner = graph_of(*variables, ("Convolution", (0, 1, 2), {"kernel": "(3,3)", "num_filter": "8"}))
+    outer = graph_of(*variables, ("_sg_mkldnn_conv", (0, 1, 2), {}))
+    outer["nodes"][-1]["subgraphs"] = [inner]
+    graph = tmp_path / "fused-symbol.json"
+    graph.write_text(json.dumps(outer))
+    load(workers["1.9.1"], graph, data="1x8x5x5")
+    assert output_of(workers["1.9.1"], tmp_path).shape == (1, 8, 3, 3)
+    for run in (("imperative", "forward"), ("hybrid", "train")):
+        with pytest.raises(Unsupported, match="fused"):
+            load(workers["1.9.1"], graph, *run, data="1x8x5x5")
+
+
+def test_indices_span_their_table(workers, tmp_path):
+    table, ids = ("table", (), {"__shape__": "(500, 1)"}), ("ids", (), {})
+    graph = tmp_path / "take-symbol.json"
+    graph.write_text(json.dumps(graph_of(table, ids, ("take", (0, 1), {}))))
+    (tmp_path / "net.py").write_text(LOOKS_UP)
+    for worker in workers.values():
+        for model in (graph, f"{tmp_path}/net.py:build"):
+            load(worker, model, ids="5000")
+            assert len(numpy.unique(output_of(worker, tmp_path))) > 490
+
+
+@pytest.mark.parametrize("mode", ["imperative", "static"])
+def test_sparse_inputs_and_weights_stay_sparse(workers, tmp_path, mode):
+    data, weight = ("data", (), {"__storage_type__": "2"}), ("w", (), {"__storage_type__": "1"})
+    graph = tmp_path / "sparse-symbol.json"
+    graph.write_text(json.dumps(graph_of(data, weight, ("dot", (0, 1), {}))))
+    (tmp_path / "save.py").write_text(SAVES_A_SPARSE_WEIGHT)
+    load(workers["2.0.0b1"], f"{tmp_path}/save.py:build")
+    for worker in workers.values():
+        load(worker, graph, mode, data="2x4000:csr[1,1)")
+        assert output_of(worker, tmp_path).tolist() == [[2, 4]] * 2
+        load(worker, graph, mode, "train", data="64x4000:csr:1%")
+        assert worker.request("verify") is None
+        assert worker.request("probe", name="model_profile.held_bytes") < 64 * 4000 * 4 / 4
+
+
+@pytest.mark.parametrize("mode", UNFUSED)
 def test_the_profile_counts_the_same_operators_on_every_build(workers, mode):
     (workload,) = select(SUITE, [rf"time_resnet\(.* {mode}"])
     for worker in workers.values():
@@ -132,7 +202,7 @@ def test_a_graph_of_2016_gives_one_result_on_every_build_and_in_every_mode(worke
     graph.write_text(json.dumps(word_classifier("param")))
     found = []
     for worker in workers.values():
-        for mode in MODES:
+        for mode in UNFUSED:
             load(worker, graph, mode, data="4x6")
             found.append(output_of(worker, tmp_path))
     assert found[0].shape == (4, 16) and found[0].std() > 0

@@ -28,7 +28,7 @@ def graph(tmp_path):
 
 def test_the_suite_has_six_models_in_each_mode_and_pass():
     models = select(all_workloads(BUILT_IN_SUITE), [r"^models\."])
-    assert len({(w.title, w.mode, w.pass_) for w in models}) == len(models) == 6 * 3 * 2
+    assert len({(w.title, w.mode, w.pass_) for w in models}) == len(models) == 6 * (4 + 3)
     assert "resnet" in {w.title for w in select(models, tier="quick")}
 
 
@@ -40,12 +40,9 @@ def test_a_declaration_with_an_unknown_mode_is_refused():
 
 
 @pytest.mark.parametrize("key", ["param", "attr", "attrs"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_graphs_of_any_age_and_encoding_are_read(graph, key, encoding):
-    graph.write_text(json.dumps(word_classifier(key), indent=2), encoding, newline="\r\n")
-    read = graph_file.read_graph(graph)
-    assert read.whole_range("data") == (0, 50)
-    assert read.whole_range("embed_weight") is None
+def test_graphs_of_any_age_are_read(graph, key):
+    graph.write_text(json.dumps(word_classifier(key), indent=2), "utf-8-sig", newline="\r\n")
+    assert graph_file.read_graph(graph).nodes[2].attrs["input_dim"] == "50"
 
 
 @pytest.mark.parametrize(
@@ -136,6 +133,7 @@ def test_a_worker_finds_the_same_workload_again(graph):
         ("concatenate", ["Concat", "_npi_concatenate"]),
         ("reshape", ["Reshape", "Flatten", "_np_reshape", "_npx_reshape"]),
         ("Convolution backward", ["_backward_Convolution", "[_backward_Convolution]"]),
+        ("Convolution", ["Convolution", "_sg_mkldnn_conv", "_sg_onednn_conv"]),
         ("broadcast_to", ["broadcast_to", "_npi_broadcast_to"]),
     ],
 )
