@@ -23,8 +23,8 @@ WARM_UP_CALLS = 4
 def leaked_bytes(worker: Worker, workload: Workload) -> int:
     worker.load(workload)
     worker.request("warm_up", calls=WARM_UP_CALLS)
-    worker.request("single_calls", calls=2)
-    leaked: int = worker.request("leaked_bytes")
+    worker.request("take_turn", calls=2)
+    leaked: int = worker.request("memory")[1]
     worker.unload()
     return leaked
 

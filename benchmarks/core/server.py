@@ -18,9 +18,8 @@ from .declare.workload import Address, TimedCall
 from .operators import spelling
 from .operators.call import to_numpy
 from .probes import profiling
-from .probes.timer import Timer, held_back
+from .probes.timer import Timer, Turn, held_back
 from .worker import allocator, heartbeat, registry, runtime
-from .worker.reference_loop import Part
 
 _MOST_PADDING_BYTES = 1 << 16
 
@@ -105,16 +104,12 @@ class Commands:
             runtime.empty_pool()
             allocator.release_free_memory()
         self._timer = Timer(self._call)
-        rough = self._timer.warm_up() if calls is None else self._timer.warm_up_exactly(calls)
+        rough = self._timer.warm_up(calls)
         self._once_warm = self._timer.calls_made, allocator.bytes_in_use()
         return rough
 
-    def single_calls(self, calls: int, lead_in: int = 0) -> list[float]:
-        self._timer.lead_in(lead_in)
-        return [self._timer.time(1) for _ in range(calls)]
-
-    def clock(self) -> str:
-        return self._timer.clock
+    def take_turn(self, calls: int, lead_in: int = 0, each: bool = False) -> Turn:
+        return self._timer.take_turn(calls, lead_in, each)
 
     def memory(self, peak: bool = True) -> tuple[int | None, int]:
         """The peak and the leak of one call. Ask after the timing, which shows a growing heap.
@@ -131,26 +126,11 @@ class Commands:
             leaked = profiling.leaked_outside_arrays(self._call)
         return peak_bytes if peak else None, leaked
 
-    def peak_bytes(self) -> int:
-        return profiling.peak_bytes(self._call, self._timer.calls_made)
-
-    def leaked_bytes(self) -> int:
-        return self.memory()[1]
-
     def probe(self, name: str, **arguments: Any) -> Any:
         """Give the loaded call to a function of `probes`, as "profiling.kernel_time"."""
         module, _, function = name.rpartition(".")
         examine = getattr(importlib.import_module(f".probes.{module}", __package__), function)
         return examine(self._call, **arguments)
-
-    def sample(self, calls: int, lead_in: int, just_warmed: bool = False) -> float:
-        """The calls of a warm-up that has only just ended count as leading in."""
-        warm_up_calls = self._timer.calls_made - 1 if just_warmed else 0
-        self._timer.lead_in(max(0, lead_in - warm_up_calls))
-        return self._timer.sample(calls)
-
-    def sample_in_parts(self, parts: int, calls: int, with_warm_up: bool = False) -> list[Part]:
-        return self._timer.sample_in_parts(parts, calls, with_warm_up)
 
     def unload(self) -> int:
         """Free the workload, and give the most memory that this process has held, in bytes."""

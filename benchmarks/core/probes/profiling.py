@@ -21,8 +21,6 @@ from ..worker import allocator, runtime, versions
 # MXNet hands out four scratch buffers in turn. Each grows on first use, and is then kept.
 _SCRATCH_BUFFERS = 4
 _MEMORY_CALLS = 2
-# The calls of one trace tend to share their luck, so a range of peaks takes several traces.
-_RANGE_TRACES = 4
 # A leak shows in each of this many calls, or outside arrays in each of several such windows.
 _LEAK_CALLS, _LEAK_WINDOWS = 8, 3
 # Python's own lists and tables grow by less.
@@ -39,10 +37,6 @@ class Memory(NamedTuple):
     leaked_bytes: int
 
 
-def peak_bytes(call: TimedCall, calls_made: int = 0) -> int:
-    return memory(call, calls_made).peak_bytes
-
-
 def memory(call: TimedCall, calls_made: int = 0) -> Memory:
     if call.on_host:
         return Memory(_host_peak_bytes(call), 0)
@@ -54,18 +48,6 @@ def memory(call: TimedCall, calls_made: int = 0) -> Memory:
         # Arrays that only Python's collector frees, or a cache that fills, are no leak.
         growths = _array_bytes(call, _LEAK_CALLS, collect=True)[1]
     return Memory(min(peaks), max(0, min(growths)))
-
-
-def peak_range(call: TimedCall) -> tuple[int, int]:
-    """The least and the greatest peak of a warm call.
-
-    Where a call runs several operators, luck decides how early the engine frees their outputs.
-    """
-    if call.on_host:
-        peaks = [_host_peak_bytes(call)]
-    else:
-        peaks = [p for _ in range(_RANGE_TRACES) for p in _array_bytes(call, _MEMORY_CALLS)[0]]
-    return min(peaks), max(peaks)
 
 
 def leaked_outside_arrays(call: TimedCall) -> int:

@@ -1,25 +1,32 @@
-"""Times a call. `asv run` and the paired engine both measure through this."""
+"""Times the calls of one turn. Every time that mxbench shows or stores comes from here."""
 
 from __future__ import annotations
 
 import gc
+import itertools
 import resource
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import NamedTuple
 
 from ..declare.workload import TimedCall
 from ..worker import allocator, heartbeat, runtime
-from ..worker.clock import Clock, Elapsed
-from ..worker.reference_loop import Part, between_loops
+from ..worker.clock import Clock
 
-_SAMPLE_SECONDS = 0.001
 _MOST_WARM_UP_CALLS, _MOST_WARM_UP_SECONDS = 16, 1.0
-# Beside a call of this length, what the heap still has to grow by costs next to nothing.
-_LONG_CALL_SECONDS = 0.05
-_STRAY_FAULTS = 4
+# Beside a call of this length, a few page faults in each millisecond cost next to nothing.
+_LONG_CALL_SECONDS, _STRAY_FAULTS = 0.05, 4
 _MAPPED_BLOCK_FAULTS = allocator.MAPPED_BYTES // resource.getpagesize()
-_MOST_TRIES = 3
-_LEAST_PARTS_ON_ONE_READING = 3
+
+
+class Turn(NamedTuple):
+    # Of all its timed calls together.
+    seconds: float
+    calls: int
+    # Whether other work took the core, and that time was left out.
+    corrected: bool
+    # The seconds of each call, if they were asked for.
+    each: list[float]
 
 
 class Timer:
@@ -28,133 +35,76 @@ class Timer:
         settings = runtime.settings()
         self._clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
         self.calls_made = 1
-        self._heap_settled = False
-        # The warm-up's last calls, if they caused no page faults.
-        self._warm_calls: list[Part] = []
-        # For each sample, whether other work took the core.
-        self._disturbed: list[bool] = []
-        self._keeps_its_core = True
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
         allocator.keep_large_blocks_mapped()
 
-    @property
-    def clock(self) -> str:
-        """Is "cpu" if other work took the core during a quarter of the samples, else "wall"."""
-        return "cpu" if sum(self._disturbed) > len(self._disturbed) / 4 else "wall"
-
-    def warm_up(self) -> float:
-        """Call until the heap has stopped growing, and give a rough time per call.
+    def warm_up(self, calls: int | None = None) -> float | None:
+        """Make so many calls, or call until the heap has stopped growing. Gives the least time.
 
         On 1.x the first calls pay page faults, which can make a 20-fold gain read as 5-fold.
         """
-        calls = between_loops(self._calls_until_warm())
-        self._warm_calls = calls[-2:] if self._heap_settled else []
-        return min(calls).seconds
-
-    def warm_up_exactly(self, calls: int) -> float | None:
-        return min((self._read(1).seconds for _ in range(calls)), default=None)
-
-    def lead_in(self, calls: int) -> None:
-        if not self._call.single_calls:
-            self.calls_made += calls
-            self._call.run_untimed(calls)
-
-    def sample(self, calls: int) -> float:
-        """Seconds per call. A sample is taken again if a heap that had settled grew in it."""
-        tries = []
-        for _ in range(_MOST_TRIES):
-            faults = _page_faults()
-            tries.append(self.time(calls))
-            if not self._heap_grew(_page_faults() - faults, tries[-1] * calls):
-                return tries[-1]
-        return min(tries)
-
-    def sample_in_parts(self, parts: int, calls: int, with_warm_up: bool) -> list[Part]:
-        """Each part is so many calls. The last calls of the warm-up may stand for the first."""
-        parts = 1 if self._call.single_calls else parts
-        taken, start = self._warm_calls[-parts:] if with_warm_up else [], len(self._disturbed)
-        if not taken and parts >= _LEAST_PARTS_ON_ONE_READING and self._keeps_its_core:
-            taken = self._parts_on_one_reading(parts, calls)
-        if len(taken) < parts:
-            taken += between_loops(
-                self.sample(calls) if index == parts - 1 else self.time(calls)
-                for index in range(len(taken), parts)
-            )
-        if own := self._disturbed[start:]:
-            # In the first part, the other work may be the host's, which has just sent its request.
-            self._disturbed[start:] = [any(own[1:] or own)]
-        return taken
-
-    def time(self, number: int) -> float:
-        seconds, corrected = self._read(number)
-        self._disturbed.append(corrected)
-        return seconds
-
-    def _calls_until_warm(self) -> Iterator[float]:
         times: list[float] = []
         faults: list[int] = []
-        while len(times) < _MOST_WARM_UP_CALLS and sum(times) <= _MOST_WARM_UP_SECONDS:
+        while len(times) < calls if calls is not None else not _is_warm(times, faults):
             before = _page_faults()
-            times.append(self._read(1).seconds)
+            times.append(self.take_turn(1).seconds)
             faults.append(_page_faults() - before)
-            yield times[-1]
-            self._heap_settled = len(faults) > 1 and max(faults[-2:]) <= _STRAY_FAULTS
-            if self._heap_settled or _is_steady(faults, times[-1]):
-                return
+        return min(times, default=None)
 
-    def _parts_on_one_reading(self, parts: int, calls: int) -> list[Part]:
-        """Reading the full clock costs as much as a short call. Empty, if it had to correct."""
-        # The host may still be busy with its request, so the first part is off that clock.
-        taken = between_loops(_wall_times(self._call.run, 1, calls))
-        later = _wall_times(self._call.run, parts - 1, calls)
-        corrected = self._read(1, lambda: taken.extend(between_loops(later))).corrected
-        self.calls_made += parts * calls - 1
-        self._disturbed.append(corrected)
-        self._keeps_its_core = not corrected
-        return [] if corrected else taken
+    def take_turn(self, calls: int, lead_in: int = 0, each: bool = False) -> Turn:
+        """Time consecutive calls, after some untimed ones that warm the caches."""
+        self.calls_made += lead_in + calls
+        self._call.run_untimed(lead_in)
+        sizes = [1] * calls if self._call.single_calls else [calls]
+        parts = [self._time(size, each) for size in sizes]
+        return Turn(
+            sum(part.seconds for part in parts),
+            calls,
+            any(part.corrected for part in parts),
+            [seconds for part in parts for seconds in part.each],
+        )
 
-    def _heap_grew(self, faults: int, seconds: float) -> bool:
-        """The engine frees outputs late, so a heap that had settled can need one more buffer."""
-        return self._heap_settled and faults > _STRAY_FAULTS * max(1, seconds / _SAMPLE_SECONDS)
-
-    def _read(self, number: int, run: Callable[[], None] | None = None) -> Elapsed:
-        run, number = run or self._call.run, 1 if self._call.single_calls else number
+    def _time(self, calls: int, each: bool) -> Turn:
+        run, now, moments = self._call.run, time.perf_counter, []
         self._call.before_timing()
-        self.calls_made += number
         collecting = gc.isenabled()
         gc.disable()
         try:
             self._clock.start()
-            for _ in range(number):
+            for _ in range(calls):
+                moments.append(now())
                 run()
+            moments.append(now())
             seconds, corrected = self._clock.stop()
-            return Elapsed(seconds / number, corrected)
         finally:
             if collecting:
                 gc.enable()
             self._call.after_timing()
             heartbeat.beat()
+        laps = [end - start for start, end in itertools.pairwise(moments)] if each else []
+        return Turn(seconds, calls, corrected, capped(laps, seconds))
 
 
-def _wall_times(run: Callable[[], None], parts: int, calls: int) -> Iterator[float]:
-    for _ in range(parts):
-        start = time.perf_counter()
-        for _ in range(calls):
-            run()
-        yield (time.perf_counter() - start) / calls
+def capped(laps: list[float], total: float) -> list[float]:
+    """The longest are cut until all add up to `total`: other work takes a core in long slices."""
+    for done, lap in enumerate(sorted(laps)):
+        if lap > (cap := total / (len(laps) - done)):
+            return [min(own, cap) for own in laps]
+        total -= lap
+    return laps
 
 
-def _is_steady(faults: list[int], seconds: float) -> bool:
+def _is_warm(times: list[float], faults: list[int]) -> bool:
     """Whether more calls would cause the same page faults, or too few to matter."""
-    if seconds > _LONG_CALL_SECONDS and faults[-1] <= _STRAY_FAULTS * seconds / _SAMPLE_SECONDS:
+    if len(times) >= _MOST_WARM_UP_CALLS or sum(times) > _MOST_WARM_UP_SECONDS:
         return True
-    least, most = min(faults[-3:]), max(faults[-3:])
-    return len(faults) >= 3 and least >= _MAPPED_BLOCK_FAULTS and most - least <= least / 50
-
-
-def calls_per_sample(seconds: float) -> int:
-    return max(1, round(_SAMPLE_SECONDS / seconds))
+    if times and times[-1] > _LONG_CALL_SECONDS and faults[-1] <= _STRAY_FAULTS * times[-1] * 1000:
+        return True
+    if len(faults) >= 2 and max(faults[-2:]) <= _STRAY_FAULTS:
+        return True
+    last = faults[-3:]
+    return len(last) == 3 and _MAPPED_BLOCK_FAULTS <= max(last) <= min(last) * 1.02
 
 
 def held_back(run: Callable[[], None], share: float) -> Callable[[], None]:

@@ -11,9 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from . import allocator
-from .code_cache import remembering_compiled_code
 from .settings import Settings
-from .slim_import import catch_up_if_needed, put_off_needless_work
 
 
 class Unsupported(NotImplementedError):
@@ -33,11 +31,8 @@ def mxnet() -> Any:
     build = os.environ.get("MXBENCH_BUILD")
     if not build:
         return importlib.import_module("mxnet")
-    put_off_needless_work()
     gc.disable()
-    with remembering_compiled_code(Path(build, "mxbench-operators.marshal")):
-        module = importlib.import_module("mxnet")
-    catch_up_if_needed(module)
+    module = importlib.import_module("mxnet")
     gc.freeze()  # or every collection would walk all of MXNet, and a fork copy those pages
     gc.enable()
     _check_origin(module, build)

@@ -9,16 +9,15 @@ from collections.abc import Mapping, Sequence
 from ..engine.generation import Evidence, Generation
 from ..engine.sweep import sweep
 from ..engine.worker import Worker
-from ..stats.verdicts import judge_memory
+from ..engine.comparison import Comparison, compare
 from ..suite.core.declare.workload import Workload
 from ..util.files import digest
 from ..util.progress import Progress
 from .question_journal import QuestionJournal
 from .search import Obstacle, Question, Reading
 from .session import Bisection
+from .session import _reading as reading_of
 
-# A change counts if it shows in this many pairs of processes.
-_GENERATIONS = 3
 
 
 class MemoryBisection(Bisection):
@@ -32,38 +31,14 @@ class MemoryBisection(Bisection):
         )
 
     def _measure(self, question: Question, workloads: Sequence[Workload]) -> list[Reading]:
-        targets = {str(place): self._targets[place] for place in (question.low, question.high)}
-        evidence = {workload: Evidence() for workload in workloads}
-        needs = dict.fromkeys(workloads, _GENERATIONS if question.exact else 1)
-        readings: dict[Workload, Reading] = {}
-
-        def read(generation: Generation, workload: Workload) -> bool:
-            found = evidence[workload]
-            read_peaks = functools.partial(_read_peaks, found)
-            generation.attempt(dict.fromkeys(targets, workload), found, read_peaks)
-            readings[workload] = _reading(found, question, self._threshold)
-            needs[workload] = needs[workload] - 1 if readings[workload].verdict == "changed" else 0
-            return needs[workload] > 0
-
-        sweep(targets, lambda: needs, read, Progress(quiet=True), lanes=1)
-        return [readings[workload] for workload in workloads]
+        low, high = self._targets[question.low], self._targets[question.high]
+        results = compare(low, high, workloads, Progress(quiet=True), self._threshold, memory=True)
+        return [_of_memory(result, question) for result in results]
 
 
-def _read_peaks(evidence: Evidence, loaded: Mapping[str, Worker]) -> None:
-    for key, worker in loaded.items():
-        worker.request("warm_up")
-        evidence.peak_bytes.setdefault(key, []).append(worker.request("peak_bytes"))
-
-
-def _reading(evidence: Evidence, question: Question, threshold: float) -> Reading:
-    obstacles: dict[int, tuple[Obstacle, str]] = {}
-    for key, why in evidence.skipped.items():
-        obstacles[int(key)] = "unsupported", why
-    for key, why in evidence.failed.items():
-        obstacles[int(key)] = "failed", why
-    if obstacles:
-        return Reading(obstacles=obstacles)
-    low, high = (evidence.peak_bytes[str(place)] for place in (question.low, question.high))
-    if judge_memory(low, high, threshold) == "same":
-        return Reading(verdict="same")
-    return Reading(math.log(max(min(high), 1) / max(min(low), 1)), verdict="changed")
+def _of_memory(result: Comparison, question: Question) -> Reading:
+    if result.base_bytes is None or result.new_bytes is None:
+        return reading_of(result, question)
+    if result.memory_verdict in ("same", None):
+        return Reading(verdict=result.memory_verdict or "inconclusive")
+    return Reading(math.log(max(result.new_bytes, 1) / max(result.base_bytes, 1)), verdict="changed")

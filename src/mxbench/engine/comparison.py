@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 import math
-import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median_low
 
-from ..stats.verdicts import (
-    DEFAULT_THRESHOLD,
-    FALSE_DISCOVERY_RATE,
-    LEAST_SCREENINGS,
-    Doubt,
-    Judge,
-    MemoryVerdict,
-    Trial,
-    Verdict,
-    judge_memory,
-)
+from ..defaults import DEFAULT_THRESHOLD
+from ..stats.judge import LEAST_GENERATIONS, Doubt, MemoryVerdict, Verdict
 from ..suite.core.declare.workload import Workload
 from ..util.progress import Progress
-from .generation import Evidence, Generation
+from .evidence import Evidence
 from .sweep import Schedule, sweep
 from .target import Target
+from .trial import Trial
 
 BASE, NEW = "base", "new"
 _TOO_NOISY_SHARE = 0.2
+# What an unchanged case tends to take. It only tells the time left.
+_USUAL_GENERATIONS = 4.5
 
 
 @dataclass(frozen=True)
@@ -105,44 +99,32 @@ def compare(
 ) -> list[Comparison]:
     """If the workloads are a `share` of a selection, they get that share of its false discoveries.
 
-    A workload that is `suspected`, by log ratios measured earlier, needs only to be confirmed.
     One that is not decided by the `deadline`, on the monotonic clock, is inconclusive.
     """
     evidence = {workload: Evidence() for workload in workloads}
-    trials = {
-        workload: Trial.suspected((suspected or {}).get(workload, ())) for workload in workloads
-    }
-    judge = Judge(list(trials.values()), threshold, FALSE_DISCOVERY_RATE * share)
+    trial = Trial(
+        dict.fromkeys(workloads, (BASE, NEW)),
+        evidence,
+        lambda keys: {NEW: BASE} if len(keys) == 2 else {},
+        threshold,
+        share,
+        with_memory=memory,
+    )
 
-    def needs() -> dict[Workload, int]:
-        # One generation at a time, so that the number of lanes has no say in a verdict.
-        while sum(_enter_next(evidence[workload], trial) for workload, trial in trials.items()):
-            judge.review()
-        return {w: judge.generations_to_come(t) for w, t in trials.items() if not t.verdict}
-
-    def read(generation: Generation, workload: Workload) -> bool:
-        found = evidence[workload]
-        with_memory = memory and _memory_is_open(workload, found, threshold)
-        generation.measure(
-            workload, found, (BASE, NEW), {NEW: BASE}, with_memory, threshold=threshold
-        )
-        return not (found.failed or found.skipped)
+    def change(workload: Workload) -> float:
+        return median_low(evidence[workload].log_ratios(BASE, NEW) or [0.0])
 
     def likely(workload: Workload) -> float:
-        log_ratios = _log_ratios(evidence[workload])
-        return judge.generations_likely(log_ratios) - len(log_ratios)
-
-    def seems_slower(workload: Workload) -> bool:
-        return statistics.median(_log_ratios(evidence[workload]) or [0]) > threshold
+        usual = _USUAL_GENERATIONS + LEAST_GENERATIONS * (abs(change(workload)) > threshold / 2)
+        return max(1, usual - len(evidence[workload].generations))
 
     def conclude() -> list[Comparison]:
-        needs()
-        names = {BASE: base.label, NEW: new.label}
-        return [_conclude(w, evidence[w], trials[w], judge, names) for w in workloads]
+        trial.needs()
+        return [_conclude(w, trial, {BASE: base.label, NEW: new.label}) for w in workloads]
 
     try:
-        schedule = Schedule(likely, deadline, seems_slower)
-        sweep({BASE: base, NEW: new}, needs, read, progress, lanes, schedule)
+        schedule = Schedule[Workload](likely, deadline, lambda w: change(w) > threshold)
+        sweep({BASE: base, NEW: new}, trial.needs, trial.read, progress, lanes, schedule)
     except KeyboardInterrupt:
         raise Interrupted(conclude()) from None
     return conclude()
@@ -155,82 +137,34 @@ def is_too_noisy(results: Sequence[Comparison]) -> bool:
     return noisy > _TOO_NOISY_SHARE * len(finished)
 
 
-def _log_ratios(evidence: Evidence) -> list[float]:
-    both = (levels for levels in evidence.generations if BASE in levels and NEW in levels)
-    return [levels[NEW] - levels[BASE] for levels in both]
-
-
-def _memory_is_open(workload: Workload, evidence: Evidence, threshold: float) -> bool:
-    """Memory is read once, and in two more generations if it seems changed."""
-    if not workload.has_memory_series or len(evidence.generations) >= LEAST_SCREENINGS:
-        return False
-    return _memory_verdict(evidence, threshold) != "same"
-
-
-def _memory_verdict(evidence: Evidence, threshold: float) -> MemoryVerdict | None:
-    if not evidence.peak_bytes:
-        return None
-    base, new = (
-        evidence.peak_bytes[key] + evidence.peak_extremes.get(key, []) for key in (BASE, NEW)
-    )
-    return judge_memory(base, new, threshold)
-
-
-def _enter_next(evidence: Evidence, trial: Trial) -> bool:
-    """Give the trial its next reading, if it has a use for one and there is one."""
-    if trial.verdict or len(trial.log_ratios) == len(evidence.generations):
-        return False
-    if evidence.failed:
-        trial.verdict = "failed"
-    elif evidence.skipped:
-        trial.verdict = "unsupported"
-    else:
-        levels = evidence.generations[len(trial.log_ratios)]
-        trial.log_ratios.append(levels[NEW] - levels[BASE])
-    return True
-
-
-def _conclude(
-    workload: Workload, evidence: Evidence, trial: Trial, judge: Judge, names: dict[str, str]
-) -> Comparison:
+def _conclude(workload: Workload, trial: Trial, names: Mapping[str, str]) -> Comparison:
+    evidence = trial.evidence[workload]
     if not evidence.generations:
         return Comparison(workload, "inconclusive", None, None, inconclusive_because="stopped")
-    base, new = (_seconds(evidence, key) for key in (BASE, NEW))
+    base, new = (evidence.seconds().get(key) for key in (BASE, NEW))
     if base is None or new is None:
-        # A spare reading can fail after the verdict was reached.
         verdict: Verdict = "failed" if evidence.failed else "unsupported"
         problems = evidence.skipped | evidence.failed
         told = (f"{names[key]}: {problems[key]}" for key in names if key in problems)
-        detail = "; ".join(dict.fromkeys(told))
-        return Comparison(workload, verdict, base, new, detail=detail)
-    found = judge.estimate(trial)
-    low, high = found.interval()
-    ratio = math.exp(found.mean)
-    verdict = trial.verdict or "inconclusive"
-    # One process is too little to tell that memory changed.
+        return Comparison(workload, verdict, base, new, detail="; ".join(dict.fromkeys(told)))
+    found, memory = trial.time[BASE, NEW][workload], trial.memory[BASE, NEW].get(workload)
+    # One process is too little for an interval, or to tell that a call leaks.
     is_repeated = len(evidence.generations) > 1
-    peaks = evidence.peak_bytes
     return Comparison(
         workload,
-        verdict,
+        "inconclusive" if found.wanted else found.verdict,
         base_seconds=base,
-        # Its own median could come from a moment when the whole machine was slower.
-        new_seconds=base * ratio,
-        ratio=ratio,
-        interval=(math.exp(low), math.exp(high)) if is_repeated else None,
+        new_seconds=base * math.exp(found.log_ratio),
+        ratio=math.exp(found.log_ratio),
+        interval=(math.exp(found.low), math.exp(found.high)) if is_repeated else None,
         output_change=evidence.output_changes.get(NEW),
-        processes=len(trial.log_ratios),
-        base_bytes=min(peaks[BASE]) if peaks else None,
-        new_bytes=min(peaks[NEW]) if peaks else None,
-        memory_verdict=_memory_verdict(evidence, judge.threshold) if is_repeated else None,
+        processes=len(evidence.generations),
+        calls=min(evidence.calls.values()),
+        base_bytes=median_low(evidence.peak_bytes[BASE]) if memory else None,
+        new_bytes=median_low(evidence.peak_bytes[NEW]) if memory else None,
+        memory_verdict=memory.of_memory if memory and not memory.wanted else None,
         base_leaked_bytes=evidence.leak(BASE) if is_repeated else 0,
         new_leaked_bytes=evidence.leak(NEW) if is_repeated else 0,
-        inconclusive_because=judge.doubt(trial) if verdict == "inconclusive" else None,
+        inconclusive_because="stopped" if found.wanted else found.doubt,
         clock=evidence.clock,
     )
-
-
-def _seconds(evidence: Evidence, key: str) -> float | None:
-    if not evidence.runs_on(key) or key not in evidence.generations[-1]:
-        return None
-    return math.exp(statistics.median(levels[key] for levels in evidence.generations))

@@ -11,7 +11,7 @@ import os
 import random
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -53,17 +53,20 @@ def sweep(
     progress: Progress,
     lanes: int | None = None,
     schedule: Schedule[Item] | None = None,
+    keys: Callable[[], Collection[str]] | None = None,
 ) -> None:
     """Start fresh processes for as long as `needs` names a workload.
 
     `needs` tells how many more readings each needs at least. `read` takes one, and says whether
     another could be of use. Lanes call it at the same time, but never for the same workload.
+    `keys` names the targets that those readings take, if not all do.
     """
     schedule, forecast = schedule or Schedule(), Forecast()
     while pending := {workload: count for workload, count in needs().items() if count > 0}:
         if time.monotonic() >= schedule.deadline:
             return
-        chosen = _cores_of_lanes(targets, pending, lanes)
+        wanted = {key: targets[key] for key in (keys() if keys else targets)}
+        chosen = _cores_of_lanes(wanted, pending, lanes)
         forecast.plan(
             {w: max(count, schedule.likely(w)) for w, count in pending.items()}, len(chosen)
         )
@@ -72,7 +75,7 @@ def sweep(
             f"{counted(len(pending), 'case')} to measure",
             lambda: min(forecast.seconds_left(), schedule.deadline - time.monotonic()),
         )
-        _Pass(pending, len(chosen), read, progress, schedule, forecast).run(targets, chosen)
+        _Pass(pending, len(chosen), read, progress, schedule, forecast).run(wanted, chosen)
 
 
 def _cores_of_lanes(

@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine import outputs, turns
+from ..engine import outputs
+from ..engine.sampler import Sampling, read_workers
 from ..engine.generation import Evidence, Generation
 from ..engine.sweep import sweep
 from ..engine.target import Target
@@ -21,7 +22,7 @@ from .readings import Pair, Readings, Switch, SwitchTimes
 # Kernels that seem to outlast their call by more were counted twice, or ran side by side.
 _MOST_KERNEL_SHARE = 1.1
 # A share of a step needs more precision than a verdict does.
-_EFFORT = 2
+_PRECISE = Sampling(threshold=0.025)
 
 
 @dataclass(frozen=True)
@@ -94,11 +95,10 @@ def _read(generation: Generation, workload: Workload, plan: Plan, switches: list
             if change := outputs.difference(workload, loaded[SIDES.new], loaded[key]):
                 readings.output_changes[switch] = change
         leaks = any(inspection.leaked_bytes for inspection in readings.inspections)
-        pace = turns.paces({key: w.request("warm_up", leaks=leaks) for key, w in loaded.items()})
-        levels = turns.take_turns(loaded, pace, _EFFORT)
+        reading = read_workers(loaded, _PRECISE, loaded if leaks else ())
 
         def seconds(keys: Pair[str]) -> Pair[float]:
-            return Pair(math.exp(levels[keys.base]), math.exp(levels[keys.new]))
+            return Pair(*map(reading.seconds, keys))
 
         workers = Pair(loaded[SIDES.base], loaded[SIDES.new])
         if is_first and plan.visit:

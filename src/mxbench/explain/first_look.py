@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..engine import turns
+from ..engine.sampler import read_workers
 from ..engine.generation import Evidence, Generation
 from ..engine.sweep import sweep
 from ..engine.target import Target
@@ -54,15 +54,14 @@ def inspect(
         def look(loaded: Mapping[str, Worker]) -> None:
             if len(loaded) < len(SIDES):
                 return
-            pace = turns.paces({key: worker.request("warm_up") for key, worker in loaded.items()})
-            levels = turns.take_turns(loaded, pace, 1)
+            reading = read_workers(loaded)
             found = []
             for key in SIDES:
                 log = _probe(loaded[key], "printed", calls=0)["text"]
                 fallbacks = library_log.dense_fallbacks(log)
                 warned.update([loaded[key]] if fallbacks else [])
-                found.append(_inspection(loaded[key], workload, math.exp(levels[key]), fallbacks))
-            distance = levels[SIDES.new] - levels[SIDES.base]
+                found.append(_inspection(loaded[key], workload, reading.seconds(key), fallbacks))
+            distance = math.log(reading.seconds(SIDES.new) / reading.seconds(SIDES.base))
             prints = any(inspection.primitives for inspection in found)
             is_clear = abs(distance) > math.log(_CLEAR_WHILE_PRINTING if prints else _CLEAR)
             looks[workload] = FirstLook(Pair(*found), math.exp(distance) if is_clear else None)
@@ -108,7 +107,7 @@ def _inspection(
     worker: Worker, workload: Workload, seconds: float, fallbacks: set[str]
 ) -> Inspection:
     log = _probe(worker, "printed", calls=min(5, calls_within(_VERBOSE_SECONDS, seconds)))
-    leaked = worker.request("leaked_bytes")
+    leaked = worker.request("memory")[1]
     if leaked:
         worker.request("warm_up", leaks=True)
     usage = _probe(worker, "page_faults", calls=min(9, 2 + calls_within(_KERNEL_SECONDS, seconds)))

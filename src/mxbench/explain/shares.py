@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Literal
 
-from ..stats.statistics import estimate
+from ..stats.judge import Estimate
 from .readings import Pair, Readings, Switch, SwitchTimes
 from .switches import OF_ONEDNN, ONEDNN
 
@@ -138,11 +138,12 @@ def _judged(readings: Readings, shares: Sequence[float]) -> Share:
     if not shares:
         return Share(0.0, "unclear", is_open=True)
     spread = _PROCESS_SPREAD / readings.step_of(_logs(readings.seconds))
-    found = estimate(shares, max(spread, _LEAST_SHARE_SPREAD))
+    found = Estimate.of(shares)
     # The floor under the spread lets one generation rule a switch out. To prove one, the case's
     # own spread must allow it too.
-    low, high = replace(found, own=None).interval(_CONFIDENCE)
-    own_low = (found.own or found).interval(_CONFIDENCE)[0]
+    blended = found.reach(max(spread, _LEAST_SHARE_SPREAD), _CONFIDENCE)
+    low, high = found.mean - blended, found.mean + blended
+    own_low = found.mean - found.own_reach(_CONFIDENCE)
     if min(low, own_low) > MOST and len(shares) >= _LEAST_GENERATIONS:
         return Share(found.mean, "yes")
     if high < MOST:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from ..builds.build import Build
 from ..cases.selection import all_workloads
-from ..engine import turns
+from ..engine.sampler import read_workers
 from ..engine.generation import Evidence, Generation
 from ..engine.sweep import sweep
 from ..engine.target import Target
@@ -54,10 +54,9 @@ def costs(
         def measure(loaded: Mapping[str, Worker]) -> None:
             if len(loaded) < len(_KEYS):
                 return
-            pace = turns.paces({key: worker.request("warm_up") for key, worker in loaded.items()})
-            levels = turns.take_turns(loaded, pace, 1)
-            seconds = Pair(*(math.exp(levels[key]) for key in _KEYS))
-            splits = (kernel_split(loaded[key], model, math.exp(levels[key])) for key in _KEYS)
+            reading = read_workers(loaded)
+            seconds = Pair(*map(reading.seconds, _KEYS))
+            splits = (kernel_split(loaded[key], model, reading.seconds(key)) for key in _KEYS)
             parts = operator_parts([Pair(*(split["operators"] for split in splits))], seconds)
             known[build, switch, model] = evidence.cost_in_model(model, seconds, parts)
 

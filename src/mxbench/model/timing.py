@@ -19,7 +19,7 @@ from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.worker import Worker
 from ..errors import UsageError
-from ..stats.verdicts import Verdict
+from ..stats.judge import Verdict
 from ..suite.core.models.model import ModelWorkload
 from ..util.progress import Progress
 from .cases import save_cases
@@ -155,7 +155,7 @@ def _time_alone(
     for findings in found:
         own = evidence[findings.workload]
         if own.runs_on(key):
-            findings.reference_seconds += [math.exp(levels[key]) for levels in own.generations]
+            findings.reference_seconds += [own.seconds()[key]]
             findings.clock = own.clock
         _note_problem(findings, place, own)
 

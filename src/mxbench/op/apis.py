@@ -11,16 +11,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..cases.op_requests import in_every_api
-from ..engine import turns
+from ..engine.sampler import read_workers
 from ..engine.generation import Evidence, Generation
-from ..engine.recording import log_times
 from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.worker import Worker
 from ..suite.core.operators.workload import OperatorWorkload
+from ..stats.judge import LEAST_GENERATIONS
 from ..util.progress import Progress
 
-_GENERATIONS = 3
 
 
 def time_apis(
@@ -43,8 +42,8 @@ def time_apis(
     def measure(generation: Generation, workload: OperatorWorkload) -> bool:
         def read(loaded: Mapping[str, Worker]) -> None:
             views.update((workload, api) for api in loaded if loaded[api].request("returns_a_view"))
-            pace = turns.paces({api: worker.request("warm_up") for api, worker in loaded.items()})
-            levels.update(turns.take_turns(loaded, pace, 1))
+            reading = read_workers(loaded)
+            levels.update({api: math.log(reading.seconds(api)) for api in loaded})
 
         levels: dict[str, float] = {}
         generation.attempt(groups[workload], evidence[workload], read)
@@ -52,7 +51,7 @@ def time_apis(
         return needed(workload) > 0
 
     def needed(workload: OperatorWorkload) -> int:
-        return _GENERATIONS - len(evidence[workload].generations)
+        return LEAST_GENERATIONS - len(evidence[workload].generations)
 
     targets = dict.fromkeys(apis, target)
     sweep(targets, lambda: {workload: needed(workload) for workload in groups}, measure, progress)
@@ -67,8 +66,7 @@ def _row(
     views: set[tuple[OperatorWorkload, str]],
 ) -> dict[str, Any]:
     """An API that skips or fails the case gets None."""
-    logs = log_times(evidence)
-    seconds = {api: float(f"{math.exp(statistics.median(logs[api])):.4g}") for api in logs}
+    seconds = {api: float(f"{own:.4g}") for api, own in evidence.seconds().items()}
     return {
         "category": workload.category,
         "case": workload.label,

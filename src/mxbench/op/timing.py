@@ -13,6 +13,7 @@ import numpy
 
 from ..engine.generation import Generation
 from ..engine.sweep import sweep
+from ..stats.judge import LEAST_GENERATIONS, Estimate
 from ..errors import UsageError
 from ..suite.core.declare.workload import Workload
 from ..suite.core.operators.workload import OperatorWorkload
@@ -21,12 +22,8 @@ from .trials import CallReadings, Method, OpTrial, Round
 
 __all__ = ["Method", "Misspelt", "Timing", "time_groups"]
 
-_GENERATIONS = 3
-# A median is too noisy if it is less certain than this share, or a ratio if processes give it this
-# far apart.
-_MOST_MEDIAN_ERROR, _MOST_RATIO_SPREAD = 0.1, 1.5
-# Times the interquartile range over the root of the count: the 95% margin of a median.
-_MEDIAN_MARGIN = 1.57
+# A time is too noisy if processes give it, or its ratio, this far apart.
+_MOST_SPREAD = 1.5
 # Fewer calls tell nothing of the machine.
 LEAST_CALLS_TO_JUDGE = 9
 NUMPY = "NumPy"
@@ -51,7 +48,7 @@ class Timing:
     pass_: str
     # "ok", "unsupported" or "failed".
     status: str
-    # The median of all calls, and their 90th and 99th percentiles.
+    # The mean cost of a call, and the 90th and 99th percentiles of all calls.
     seconds: float | None = None
     p90_seconds: float | None = None
     p99_seconds: float | None = None
@@ -102,8 +99,8 @@ def time_groups(
 def _shares(runs: int | None) -> Sequence[int | None]:
     """The calls that each generation makes."""
     if runs is None:
-        return [None] * _GENERATIONS
-    return [len(range(start, runs, _GENERATIONS)) for start in range(min(runs, _GENERATIONS))]
+        return [None] * LEAST_GENERATIONS
+    return [len(range(start, runs, LEAST_GENERATIONS)) for start in range(min(runs, LEAST_GENERATIONS))]
 
 
 def _refuse_misspellings(trials: Sequence[OpTrial]) -> None:
@@ -139,7 +136,8 @@ def _timing(trial: OpTrial, method: Method) -> Timing:
 
 def _figures(trial: OpTrial, method: Method) -> dict[str, Any]:
     readings, last = trial.readings, trial.readings[-1]
-    median, p90, p99 = map(float, numpy.percentile(_calls(trial), (50, 90, 99)))
+    seconds = _mean([reading.seconds for reading in readings])
+    p90, p99 = map(float, numpy.percentile(_calls(trial), (90, 99)))
     kernel = [r.kernel_seconds for r in readings if r.kernel_seconds is not None]
     peak = min(reading.peak_bytes for reading in readings)
     has_peak = isinstance(trial.workload, OperatorWorkload) or trial.workload.has_memory_series
@@ -150,7 +148,7 @@ def _figures(trial: OpTrial, method: Method) -> dict[str, Any]:
     if method.kernel_time and not kernel and not trial.is_numpy:
         detail = "this build's profiler shows no kernel for the call"
     return {
-        "seconds": median,
+        "seconds": seconds,
         "p90_seconds": p90,
         "p99_seconds": p99,
         "runs": len(_calls(trial)),
@@ -159,9 +157,9 @@ def _figures(trial: OpTrial, method: Method) -> dict[str, Any]:
         "kernels": last.kernels,
         "detail": detail,
         "leaked_bytes": min(reading.leaked_bytes for reading in readings),
-        "ratio": median / statistics.median(_calls(baseline)) if baseline else None,
+        "ratio": seconds / _mean([r.seconds for r in baseline.readings]) if baseline else None,
         "ratio_to": _build_name(baseline) if baseline else None,
-        "bytes_per_second": (last.array_bytes or 0) / median if moves_data else None,
+        "bytes_per_second": (last.array_bytes or 0) / seconds if moves_data else None,
         "clock": "cpu" if _mostly([r.clock == "cpu" for r in readings]) else "wall",
         "too_noisy": is_too_noisy(readings, baseline.readings if baseline else readings),
     }
@@ -169,22 +167,21 @@ def _figures(trial: OpTrial, method: Method) -> dict[str, Any]:
 
 def is_too_noisy(readings: Sequence[CallReadings], baseline: Sequence[CallReadings]) -> bool:
     """`baseline` holds the readings that these took turns with, generation by generation."""
-    if _mostly([reading.shared_its_cores for reading in readings]):
-        return True
-    count = sum(len(reading.calls) for reading in readings)
-    if count < LEAST_CALLS_TO_JUDGE:
+    if sum(len(reading.calls) for reading in readings) < LEAST_CALLS_TO_JUDGE:
         return False
-    ratios = [
-        statistics.median(own.calls) / statistics.median(other.calls)
-        for own, other in zip(readings, baseline, strict=True)
-    ]
-    error = _MEDIAN_MARGIN * statistics.median(map(_spread, readings)) / math.sqrt(count)
-    return error > _MOST_MEDIAN_ERROR or max(ratios) > _MOST_RATIO_SPREAD * min(ratios)
+    values = _relative(readings, baseline)
+    return max(values) > _MOST_SPREAD * min(values)
 
 
-def _spread(reading: CallReadings) -> float:
-    low, median, high = numpy.percentile(reading.calls, (25, 50, 75))
-    return float((high - low) / median)
+def _relative(readings: Sequence[CallReadings], baseline: Sequence[CallReadings]) -> list[float]:
+    """Each generation's time over the baseline's. The baseline itself gives its own times."""
+    if readings is baseline:
+        return [own.seconds for own in readings]
+    return [own.seconds / other.seconds for own, other in zip(readings, baseline, strict=True)]
+
+
+def _mean(values: Sequence[float]) -> float:
+    return math.exp(Estimate.of([math.log(value) for value in values]).mean)
 
 
 def _mostly(answers: Sequence[bool]) -> bool:

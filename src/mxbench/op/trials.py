@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import random
 import time
 from collections import defaultdict
@@ -9,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..engine import cores, turns
+from ..engine.sampler import Sampling, take_reading
 from ..engine.target import Target
 from ..engine.worker import CaseFailed, Failures, Unsupported, Worker
 from ..errors import UsageError
@@ -17,16 +18,11 @@ from ..suite.core.declare.workload import Workload
 from ..suite.core.operators.workload import OperatorWorkload
 from ..util import interrupts
 
-# Without `--runs`, each process makes this many calls, if they fit in the time.
-_CALLS, _LEAST_CALLS, _SECONDS = 100, 3, 0.1
-_TURN_SECONDS = 0.005
-# With `--warmup 0`, nothing is known of a call's time.
-_ASSUMED_SECONDS = 0.001
+# Percentiles need more calls than a verdict does, so it samples as for a threshold this low.
+_THRESHOLD = 0.0125
 _PROFILED_CALLS = 10
 # MXNet hands out this many scratch buffers in turn, and other trials may have had some of them.
 _SCRATCH_BUFFERS = 4
-# A core that idled for fewer of the kernel's 10 ms ticks in the watch has other work.
-_WATCH_SECONDS, _LEAST_IDLE_TICKS, _IDLE = 0.06, 3, 3
 
 
 @dataclass(frozen=True)
@@ -45,6 +41,8 @@ class Method:
 class CallReadings:
     """What one process found."""
 
+    # The mean cost of a call, and the time of each.
+    seconds: float = 0.0
     calls: list[float] = field(default_factory=list)
     is_view: bool = False
     # The size of the call's inputs and outputs, and whether it allocates the outputs in MXNet.
@@ -53,8 +51,6 @@ class CallReadings:
     peak_bytes: int = 0
     leaked_bytes: int = 0
     clock: str = "wall"
-    # With several threads, the clock can't leave out what other programs took.
-    shared_its_cores: bool = False
     kernel_seconds: float | None = None
     kernels: tuple[str, ...] = ()
 
@@ -149,7 +145,7 @@ class Round:
         has_company = len({trial.process for trial in loaded}) < len(loaded)
         for trial, reading in readings.items():
             if has_company:
-                self._ask(trial, "single_calls", calls=0, lead_in=_SCRATCH_BUFFERS)
+                self._ask(trial, "take_turn", calls=_SCRATCH_BUFFERS)
             reading.peak_bytes, reading.leaked_bytes = self._ask(trial, "memory")
         # A call that leaks is timed without the free memory that it would first use up.
         if newly := {trial for trial in loaded if readings[trial].leaked_bytes} - leaking:
@@ -163,41 +159,10 @@ class Round:
     def _take_turns(
         self, readings: Mapping[OpTrial, CallReadings], runs: int | None, leaking: set[OpTrial]
     ) -> None:
-        rough = {
-            trial: self._ask(trial, "warm_up", calls=self._method.warmup, leaks=trial in leaking)
-            or _ASSUMED_SECONDS
-            for trial in readings
-        }
-        paces = turns.paces({str(id(trial)): seconds for trial, seconds in rough.items()})
-        wanted = {trial: runs or _calls_that_fit(trial, rough) for trial in readings}
-        # Each spreads its calls over the same rounds, so that all meet the same drift.
-        rounds = max(min(n, round(n * rough[t] / _TURN_SECONDS) + 1) for t, n in wanted.items())
-        busy = _busy_cores() if any(t.target.settings.threads > 1 for t in readings) else set()
-        for reading in readings.values():
-            reading.calls = []
-        for done in range(1, rounds + 1):
-            interrupts.stop_if_pressed()
-            for trial, reading in readings.items():
-                if calls := wanted[trial] * done // rounds - len(reading.calls):
-                    lead_in = paces[str(id(trial))].lead_in
-                    reading.calls += self._ask(trial, "single_calls", calls=calls, lead_in=lead_in)
+        takers = {trial: functools.partial(self._ask, trial) for trial in readings}
+        sampling = Sampling(_THRESHOLD, warm_up_calls=self._method.warmup, calls=runs, each=True)
+        taken = take_reading(takers, sampling, leaking)
         for trial, reading in readings.items():
-            own = self._workers[trial.process].cores
-            reading.clock = self._ask(trial, "clock")
-            reading.shared_its_cores = trial.target.settings.threads > 1 and bool(busy & set(own))
-
-
-def _calls_that_fit(trial: OpTrial, rough: Mapping[OpTrial, float]) -> int:
-    """The trials of one point make as many calls as the slowest of them."""
-    slowest = max(seconds for other, seconds in rough.items() if other.point == trial.point)
-    return max(_LEAST_CALLS, min(_CALLS, int(_SECONDS / slowest)))
-
-
-def _busy_cores() -> set[int]:
-    """Those that other programs keep busy while our processes rest."""
-    before = cores.ticks()
-    time.sleep(_WATCH_SECONDS)
-    after = cores.ticks()
-    return {
-        c for c in after.keys() & before if after[c][_IDLE] - before[c][_IDLE] < _LEAST_IDLE_TICKS
-    }
+            reading.calls = [seconds for turn in taken.turns[trial] for seconds in turn.each]
+            reading.seconds = taken.seconds(trial)
+            reading.clock = "cpu" if taken.on_cpu_clock else "wall"

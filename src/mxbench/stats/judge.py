@@ -159,7 +159,8 @@ class _Trial:
         by_size = _over_looks(found.chance_within(limit / 2, typical), len(values), first=4)
         showing = sum(value > abs(found.mean) / 2 for value in along)
         self.chance = min(by_size, by_signs)
-        self._luck = min(2 * _at_least(showing, len(values), _LUCK), by_signs)
+        # Luck may go either way, and has about as much of a chance again at later looks.
+        self._luck = min(4 * _at_least(showing, len(values), _LUCK), by_signs)
 
     def judgement(self, bound: float, least: int) -> Judgement:
         size, reach, limit, count = abs(self._mean), self._reach, self._limit, self._count

@@ -164,7 +164,7 @@ def test_a_worker_computes_on_the_threads_and_cores_asked_for(target, threads):
             return [sum(map(int, (f / "stat").read_text().split()[13:15])) for f in folders]
 
         before = run_times()
-        worker.request("single_calls", calls=30)
+        worker.request("take_turn", calls=30)
         spent = [after - start for start, after in zip(before, run_times(), strict=True)]
         assert {len(os.sched_getaffinity(int(folder.name))) for folder in folders} == {threads}
     assert sum(ticks > sum(spent) / 5 for ticks in spent) == threads

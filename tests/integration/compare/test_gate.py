@@ -119,7 +119,7 @@ def test_a_block_that_glibc_maps_anew_pays_its_page_faults_whatever_ran_before(t
         for _ in range(2):
             with open(f"/proc/{worker._process.pid}/stat") as file:
                 counts.append(int(file.read().split()[9]))
-            worker.request("single_calls", calls=3)
+            worker.request("take_turn", calls=3)
         worker.unload()
         return (counts[1] - counts[0]) / 3
 

@@ -19,24 +19,18 @@ def timed(seconds=1e-3, build="1.9.1", **fields):
     return Timing("nd.relu", "8x8", build, "forward", status, seconds, runs=300, **fields)
 
 
-def readings(levels, noise=0.02, calls=20, **fields):
-    rng = random.Random(0)
-    return [
-        CallReadings([level * rng.lognormvariate(0, noise) for _ in range(calls)], **fields)
-        for level in levels
-    ]
+def readings(levels):
+    return [CallReadings(level, [level] * 20) for level in levels]
 
 
 def test_drift_that_both_sides_share_is_no_noise():
     assert not is_too_noisy(readings([1, 2, 3]), readings([2, 4, 6]))
 
 
-@pytest.mark.parametrize(
-    "own",
-    [readings([1, 2, 1]), readings([1] * 3, noise=1), readings([1] * 3, shared_its_cores=True)],
-)
-def test_what_is_too_noisy(own):
+def test_processes_that_disagree_are_too_noisy():
+    own = readings([1, 2, 1])
     assert is_too_noisy(own, readings([1] * 3))
+    assert is_too_noisy(own, own)
 
 
 @pytest.mark.parametrize("format", [Format.table, Format.md])

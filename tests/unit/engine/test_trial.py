@@ -1,0 +1,38 @@
+"""Which builds a history measures again, and what it makes of their readings."""
+
+import math
+
+import pytest
+
+from mxbench.engine.evidence import Evidence
+from mxbench.engine.recording import history_trial
+
+PARENTS = {"a": None, "b": "a", "c": "b"}
+
+
+def trial_of(*rows, **fields):
+    evidence = Evidence([dict(zip("abc", row, strict=False)) for row in rows], **fields)
+    return history_trial({"case": ("a", "b", "c")}, PARENTS, {"case": evidence})
+
+
+def test_builds_that_are_clearly_the_same_need_three_generations():
+    assert trial_of().needs() == {"case": 3}
+    assert trial_of((0, 0, 0), (0.3, 0.3, 0.3), (0.1, 0.1, 0.1)).needs() == {}
+
+
+def test_only_the_builds_of_a_step_are_measured_again():
+    trial = trial_of(*[(0, 0, 0.7)] * 3)
+    assert trial.needs() == {"case": 2} and trial.open_keys() == {"b", "c"}
+
+
+def test_a_peak_that_differs_is_read_again():
+    peaks = {"a": [2 << 20], "b": [3 << 20], "c": [3 << 20]}
+    trial = trial_of(*[(0, 0, 0)] * 3, peak_bytes=peaks)
+    assert trial.needs() and trial.open_keys() == {"a", "b"}
+
+
+def test_times_keep_their_ratios_when_a_build_has_left_and_the_machine_drifts():
+    step = math.log(2)
+    rows = [{"a": 0, "b": step, "c": step}] * 3 + [{"a": 0.4, "b": 0.4 + step}] * 2
+    seconds = Evidence(rows).seconds()
+    assert (seconds["b"] / seconds["a"], seconds["c"] / seconds["b"]) == pytest.approx((2, 1))
