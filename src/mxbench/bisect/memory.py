@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from ..engine.generation import Evidence, Generation
-from ..engine.sweep import sweep
-from ..engine.worker import Worker
 from ..engine.comparison import Comparison, compare
 from ..suite.core.declare.workload import Workload
 from ..util.files import digest
 from ..util.progress import Progress
 from .question_journal import QuestionJournal
-from .search import Obstacle, Question, Reading
+from .search import Question, Reading
 from .session import Bisection
 from .session import _reading as reading_of
-
 
 
 class MemoryBisection(Bisection):
@@ -41,4 +36,6 @@ def _of_memory(result: Comparison, question: Question) -> Reading:
         return reading_of(result, question)
     if result.memory_verdict in ("same", None):
         return Reading(verdict=result.memory_verdict or "inconclusive")
-    return Reading(math.log(max(result.new_bytes, 1) / max(result.base_bytes, 1)), verdict="changed")
+    return Reading(
+        math.log(max(result.new_bytes, 1) / max(result.base_bytes, 1)), verdict="changed"
+    )

@@ -46,7 +46,8 @@ class Trial:
     def needs(self) -> dict[Workload, int]:
         """The further generations that each workload needs at least."""
         self._review()
-        needs, self._open, self._memory_in_doubt = defaultdict(int), defaultdict(set), set()
+        needs = defaultdict[Workload, int](int)
+        self._open, self._memory_in_doubt = defaultdict(set), set()
 
         def want(workload: Workload, keys: tuple[str, ...], count: int) -> None:
             latest = self.evidence[workload].generations[-1:]

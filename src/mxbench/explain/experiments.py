@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..engine import outputs
-from ..engine.sampler import Sampling, read_workers
 from ..engine.generation import Evidence, Generation
+from ..engine.sampler import Sampling, read_workers
 from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.worker import Worker

@@ -7,8 +7,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..engine.sampler import read_workers
 from ..engine.generation import Evidence, Generation
+from ..engine.sampler import read_workers
 from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.worker import Worker

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import mmap
 from collections.abc import Mapping, Sequence
 
 from ..builds.build import Build
 from ..cases.selection import all_workloads
-from ..engine.sampler import read_workers
 from ..engine.generation import Evidence, Generation
+from ..engine.sampler import read_workers
 from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.worker import Worker

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 import re
 import statistics
 from collections.abc import Mapping, Sequence

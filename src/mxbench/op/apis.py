@@ -6,20 +6,18 @@ The history pairs builds, not APIs: its `nd` and `np` times come from different 
 from __future__ import annotations
 
 import math
-import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..cases.op_requests import in_every_api
-from ..engine.sampler import read_workers
 from ..engine.generation import Evidence, Generation
+from ..engine.sampler import read_workers
 from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.worker import Worker
-from ..suite.core.operators.workload import OperatorWorkload
 from ..stats.judge import LEAST_GENERATIONS
+from ..suite.core.operators.workload import OperatorWorkload
 from ..util.progress import Progress
-
 
 
 def time_apis(

@@ -13,8 +13,8 @@ import numpy
 
 from ..engine.generation import Generation
 from ..engine.sweep import sweep
-from ..stats.judge import LEAST_GENERATIONS, Estimate
 from ..errors import UsageError
+from ..stats.judge import LEAST_GENERATIONS, Estimate
 from ..suite.core.declare.workload import Workload
 from ..suite.core.operators.workload import OperatorWorkload
 from ..util.progress import Progress
@@ -100,7 +100,9 @@ def _shares(runs: int | None) -> Sequence[int | None]:
     """The calls that each generation makes."""
     if runs is None:
         return [None] * LEAST_GENERATIONS
-    return [len(range(start, runs, LEAST_GENERATIONS)) for start in range(min(runs, LEAST_GENERATIONS))]
+    return [
+        len(range(start, runs, LEAST_GENERATIONS)) for start in range(min(runs, LEAST_GENERATIONS))
+    ]
 
 
 def _refuse_misspellings(trials: Sequence[OpTrial]) -> None:

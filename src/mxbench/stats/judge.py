@@ -136,7 +136,8 @@ def judge_memory(
 
 def typical_spread(cases: Iterable[Sequence[float]]) -> float:
     """The standard deviation between generations that a case of this run tends to have."""
-    variances = [_squares(values) / (len(values) - 1) for values in cases if len(values) > 1]
+    estimates = (Estimate.of(values) for values in cases if len(values) > 1)
+    variances = [found.squares / (found.count - 1) for found in estimates]
     return math.sqrt(median(variances)) if variances else 0.0
 
 
