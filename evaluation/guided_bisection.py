@@ -7,8 +7,7 @@ from evaluation.labelled_steps import parser, read_steps, title
 from mxbench.bisect.guiding import SuspectGuide
 from mxbench.bisect.on_commits import on_commits
 from mxbench.bisect.route import Route
-from mxbench.bisect.search import Reading, Search
-from mxbench.bisect.together import search_together
+from mxbench.bisect.search import Reading, Search, search_together
 from mxbench.suspects.real_commits import real_range
 
 

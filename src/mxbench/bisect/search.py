@@ -6,7 +6,7 @@ Builds are positions on the route, and changes are log ratios, later position ov
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
@@ -52,6 +52,7 @@ class Change:
     reading: Reading = field(default_factory=Reading)
 
 
+Case = TypeVar("Case", bound=Hashable)
 Result = TypeVar("Result")
 Asking = Generator[Question, Reading, Result]
 Span = tuple[int, int]
@@ -246,3 +247,33 @@ class Search:
 
 def _rest(change: float, steps: Sequence[Change]) -> float:
     return change - sum(step.reading.change for step in steps)
+
+
+def search_together(
+    searches: Mapping[Case, Search],
+    measure: Callable[[Question, Sequence[Case]], Sequence[Reading]],
+) -> dict[Case, list[Change]]:
+    """Runs the searches in step, so that cases share builds and processes.
+
+    `measure` answers one question for all the cases that ask it.
+    """
+    running = {case: search.run() for case, search in searches.items()}
+    asked = {case: next(run) for case, run in running.items()}
+    found: dict[Case, list[Change]] = {}
+    while asked:
+        # The widest first: a case that had to measure more then catches up with the others.
+        question = max(asked.values(), key=lambda q: (q.high - q.low, q.exact, -q.low))
+        cases = [case for case in asked if asked[case] == question]
+        for case, reading in zip(cases, measure(question, cases), strict=True):
+            try:
+                asked[case] = running[case].send(reading)
+            except StopIteration as end:
+                found[case] = end.value
+                del asked[case]
+    return {case: found[case] for case in searches}
+
+
+def builds_to_go(searches: Iterable[Search]) -> int:
+    """If each span that is open holds one step, and every build works."""
+    spans = {span for search in searches for span in search.open}
+    return sum((high - low - 1).bit_length() for low, high in spans)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from ..builds.interpreter import mxnet_python
 from ..engine.comparison import Comparison, compare
@@ -23,8 +23,7 @@ from .findings import Finding, check_readable, save_findings
 from .guiding import SuspectGuide
 from .question_journal import QuestionJournal
 from .route import Route
-from .search import Obstacle, Question, Reading, Search
-from .together import builds_to_go, search_together
+from .search import Obstacle, Question, Reading, Search, builds_to_go, search_together
 
 # Every change is within this threshold, so a comparison ends with its first estimate.
 _ESTIMATE_ONLY = 1e9
@@ -56,7 +55,7 @@ class Bisection:
         self._timeout = timeout
         # Holding a build keeps it in the cache.
         self._targets: dict[int, Target] = {}
-        self._errors: dict[int, str] = {}
+        self._lost: set[int] = set()
         self._searches: dict[Workload, Search] = {}
         # Whether other work took the core, so that some comparison went by CPU time.
         self.used_cpu_clock = False
@@ -68,7 +67,7 @@ class Bisection:
 
     @property
     def unbuildable(self) -> list[str]:
-        return [self._name(place) for place in sorted(self._errors)]
+        return [self._name(place) for place in sorted(self._lost)]
 
     @property
     def regressed(self) -> bool:
@@ -94,20 +93,11 @@ class Bisection:
             for end in (0, route.last):
                 self._targets[end] = self._target(end)
             journal = self._open_journal()
-            self._searches = {
-                workload: Search(
-                    route.last,
-                    self._threshold,
-                    route.forks,
-                    workload in self._suspected,
-                    self._guide,
+            for case in workloads:
+                self._searches[case] = Search(
+                    route.last, self._threshold, route.forks, case in self._suspected, self._guide
                 )
-                for workload in workloads
-            }
-            steps = search_together(
-                self._searches,
-                lambda question, workloads: self._answer(question, workloads, journal),
-            )
+            steps = search_together(self._searches, functools.partial(self._answer, journal))
             findings = [
                 self._refuting(finding) if workload in self._suspected else finding
                 for workload, search in self._searches.items()
@@ -135,30 +125,25 @@ class Bisection:
         return journal
 
     def _answer(
-        self, question: Question, workloads: Sequence[Workload], journal: QuestionJournal
+        self, journal: QuestionJournal, question: Question, workloads: Sequence[Workload]
     ) -> list[Reading]:
-        earlier = {workload: journal.take(workload, question) for workload in workloads}
-        wanted = [workload for workload in workloads if not earlier[workload]]
-        new: list[Reading] = []
-        if wanted:
+        known = {case: reading for case in workloads if (reading := journal.take(case, question))}
+        if wanted := [workload for workload in workloads if workload not in known]:
             self._announce(question, len(wanted))
-            lost = [place for place in (question.low, question.high) if not self._have(place)]
-            if lost:
-                # Not journalled: by the time of a resumption, the build may be there.
-                obstacles: dict[int, tuple[Obstacle, str]] = {
-                    place: ("unbuildable", f"{self._name(place)} could not be had")
-                    for place in lost
-                }
-                new = [Reading(obstacles=obstacles)] * len(wanted)
-            else:
-                new = self._measure(question, wanted)
-                journal.write(wanted, question, new)
-        readings = dict(zip(wanted, new, strict=True))
-        answers = [earlier[workload] or readings[workload] for workload in workloads]
-        for workload, answer in zip(workloads, answers, strict=True):
-            if self._guide and question.exact and answer.verdict == "changed":
-                self._guide.consider(workload, math.exp(answer.change))
-        return answers
+            obstacles: dict[int, tuple[Obstacle, str]] = {
+                place: ("unbuildable", f"{self._name(place)} could not be had")
+                for place in (question.low, question.high)
+                if not self._have(place)
+            }
+            # A lost build is not journalled: by the time of a resumption, it may be there.
+            new = [Reading(obstacles=obstacles)] * len(wanted)
+            if not obstacles:
+                journal.write(wanted, question, new := self._measure(question, wanted))
+            known.update(zip(wanted, new, strict=True))
+        for workload, reading in known.items():
+            if self._guide and question.exact and reading.verdict == "changed":
+                self._guide.consider(workload, math.exp(reading.change))
+        return [known[workload] for workload in workloads]
 
     def _announce(self, question: Question, count: int) -> None:
         low, high = (_short(self._name(place)) for place in (question.low, question.high))
@@ -171,12 +156,12 @@ class Bisection:
         )
 
     def _have(self, place: int) -> bool:
-        if place not in self._targets and place not in self._errors:
+        if place not in self._targets and place not in self._lost:
             try:
                 self._targets[place] = self._target(place)
             except BuildError as error:
                 notice(f"{error}\nStepping around {self._name(place)}.")
-                self._errors[place] = str(error)
+                self._lost.add(place)
         return place in self._targets
 
     def _target(self, place: int) -> Target:
@@ -202,12 +187,10 @@ def _reading(result: Comparison, question: Question) -> Reading:
         why = kind, result.detail or kind
         return Reading(obstacles={place: why for place in seconds if seconds[place] is None})
     change, error = math.log(result.ratio), math.log(result.interval[1] / result.interval[0]) / 2
+    reading = Reading(change, error, seconds=result.base_seconds)
     if result.verdict in ("slower", "faster"):
-        return Reading(change, error, "changed", seconds=result.base_seconds)
-    verdict: Literal["same", "inconclusive"] = (
-        "same" if result.verdict == "same" else "inconclusive"
-    )
-    return Reading(change, error, verdict, seconds=result.base_seconds)
+        return replace(reading, verdict="changed")
+    return replace(reading, verdict="same") if result.verdict == "same" else reading
 
 
 def _short(name: str) -> str:

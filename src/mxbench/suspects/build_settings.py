@@ -1,11 +1,14 @@
-"""The settings in MXNet's build files, and the topic that each one belongs to."""
+"""The settings in MXNet's build files, the topic of each, and how two builds differ in them."""
 
 from __future__ import annotations
 
 import functools
 import re
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
+from ..builds import differences
+from .footprint import Footprint
 from .source_tree import without_renames
 
 # toolchain: the compiler, its flags and the build system, which can move any other topic.
@@ -32,7 +35,6 @@ _ASSIGNMENT = re.compile(
 _OPTIMISATION = re.compile(r"(?<![\w-])-(O[0-3s]|march=\w+|mtune=\w+|ffast-math|funroll-loops)\b")
 _TOOLSET = re.compile(r"\b(?:dev|gcc-)toolset-\d+")
 _RELEASE_FUNCTION = re.compile(r"^build_static_libmxnet\(\).*?^}", re.MULTILINE | re.DOTALL)
-_RELEASE_FILE = re.compile(r"linux_cpu\.|^tools/(dependencies|staticbuild)/|runtime_functions")
 _SWITCHES = {"1": "ON", "TRUE": "ON", "0": "OFF", "FALSE": "OFF"}
 
 
@@ -63,6 +65,32 @@ def topic_of(name: str) -> Topic | None:
     return next((topic for topic, pattern in _TOPICS if re.search(pattern, spelt)), None)
 
 
-def makes_releases(path: str) -> bool:
-    """Whether the file configures the released CPU wheels, and not only a developer's build."""
-    return bool(_RELEASE_FILE.search(path))
+class BuildFacts:
+    """What two builds' descriptions tell of how they were compiled."""
+
+    def __init__(self, base: Mapping[str, Any], new: Mapping[str, Any], are_wheels: bool) -> None:
+        # Whether they are made like the released wheels, and not by a user's own command.
+        self.are_wheels = are_wheels
+        # The topics in which they are known to differ, each with a phrase such as "F16C off".
+        self.different: dict[Topic, str] = {}
+        found = differences.between(base, new)
+        for phrase in found.phrases:
+            name = phrase.split()[0]
+            topic = "toolchain" if name == "compiler" else topic_of(name)
+            # The Fortran and OpenMP runtimes come and go with the packaging.
+            if topic and (name not in found.libraries or topic in ("blas", "onednn")):
+                self.different.setdefault(topic, phrase)
+        # The topics in which they are known to be alike. A list of features settles these.
+        listed = ("onednn", "float16", "index_size", "vectors") if found.complete else ()
+        self.alike = set(listed) - set(self.different)
+        self._onednn = differences.has_onednn(base), differences.has_onednn(new)
+        if self._onednn in ((True, True), (False, False)):
+            self.alike.add("onednn")
+            self.different.pop("onednn", None)
+
+    def onednn_weight(self, footprint: Footprint, end: int) -> float:
+        """How much oneDNN's code in one of the builds can have to do with the step."""
+        if self._onednn[end] is False or not footprint.suits_onednn:
+            return 0.05
+        # Where only one build has it, switching it on matters more than any edit before that.
+        return 0.5 if self._onednn[1 - end] is False else 1.0

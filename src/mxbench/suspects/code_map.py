@@ -2,28 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from .outline import Symbol
 from .registrations import may_define, operator_names
 from .source_tree import unit_of
 
 # A use that is less sure than this reaches its target, but not what the target uses in turn.
 SURE_USE = 0.35
-
-
-class Symbol(NamedTuple):
-    """All definitions of one name in one file, overloads included."""
-
-    path: str
-    name: str
-    member: str
-
-    @property
-    def label(self) -> str:
-        joint = "." if self.path.endswith(".py") else "::"
-        return joint.join(filter(None, (self.name, self.member)))
 
 
 @dataclass
@@ -71,6 +58,3 @@ class CodeMap:
         }
         in_unit = [at for at, path in named.items() if unit_of(path) == unit_of(symbol.path)]
         return in_unit or (list(named) if len(named) <= 2 else [])
-
-    def sure_uses(self, at: int) -> Iterator[int]:
-        return (used for used, sureness in self.uses[at].items() if sureness >= SURE_USE)

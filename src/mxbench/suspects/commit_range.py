@@ -5,39 +5,29 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .build_settings import Topic
-from .code_map import CodeMap, Symbol
+from .build_settings import BuildFacts
+from .code_map import CodeMap
 from .edits import CodeChange, Edit, SettingChange
 from .git_history import Commit
+from .outline import Symbol
+from .source_tree import role_of
 
 # The credit for a statement that a later commit rewrote, where the definition differs in the end.
 _REWRITTEN = 0.3
 # Statements of this much weight make an edit of about two thirds of the greatest size.
 _FULL_SIZE = 6.0
-
-
-@dataclass(frozen=True)
-class BuildFacts:
-    """What is known of how the two builds were compiled."""
-
-    # Whether the base and the new build have oneDNN; None where that is unknown.
-    onednn: tuple[bool | None, bool | None] = (None, None)
-    # The topics in which they are known to differ, each with a phrase such as "F16C off".
-    different: Mapping[Topic, str] = field(default_factory=dict)
-    # The topics in which they are known to be alike.
-    alike: frozenset[Topic] = frozenset()
-    # Whether they are made like the released wheels, and not by a user's own command.
-    are_wheels: bool = True
+# The size of a change to a file of which only the name is known.
+_UNREAD_SIZE = 0.4
 
 
 class NetEdit(NamedTuple):
     commit: str
-    edit: Edit
+    symbol: Symbol
     # From 0, if both builds have the same code there, to 1 for a large change that lasts.
     size: float
+    onednn_share: float = 0.0
 
 
 class CommitRange:
@@ -55,40 +45,49 @@ class CommitRange:
         self.facts = facts
         # For each of the two maps, the edits of each symbol.
         self.edits: tuple[dict[int, list[NetEdit]], ...] = (defaultdict(list), defaultdict(list))
+        # By commit and path, the size of the largest edit.
+        self.file_sizes: dict[tuple[str, str], float] = {}
         for commit in commits:
-            for edit in changes[commit.hash].edits:
+            change = changes[commit.hash]
+            for edit in change.edits:
                 self._add(commit, edit)
-        self._settings_made = {
-            (commit.side, setting.path, setting.name, setting.new)
-            for commit in commits
-            for setting in changes[commit.hash].settings
-        }
-
-    def settings(self, commit: str) -> list[SettingChange]:
-        """The commit's changes to build settings, but for those that the other side made too."""
-        other = "base" if self.commits[commit].side == "new" else "new"
-        return [
-            setting
-            for setting in self.changes[commit].settings
-            if (other, setting.path, setting.name, setting.new) not in self._settings_made
+            for path in change.paths:
+                if path in change.unread or role_of(path) == "model":
+                    self._add_unread(commit.hash, path)
+        made = [(commit, own) for commit in commits for own in changes[commit.hash].settings]
+        outcomes = {(commit.side == "new", own.path, own.name, own.new) for commit, own in made}
+        # The changes to build settings, but for those that the other side made too.
+        self.settings: list[tuple[Commit, SettingChange]] = [
+            (commit, own)
+            for commit, own in made
+            if (commit.side != "new", own.path, own.name, own.new) not in outcomes
         ]
 
     def _add(self, commit: Commit, edit: Edit) -> None:
-        places = [code.find(Symbol(edit.path, edit.name, edit.member)) for code in self.maps]
+        places = [code.find(edit.symbol) for code in self.maps]
         base, new = (
             {statement for at in found for statement in code.statements[at]}
             for code, found in zip(self.maps, places, strict=True)
         )
-        # So it is with a fix that both branches got, and with one that was reverted.
-        if base == new:
-            return
         own, other = (new, base) if commit.side == "new" else (base, new)
         weight = sum(
-            its_weight * (1 if s in has and s not in lacks else 0 if s in lacks else _REWRITTEN)
+            its_weight * (0 if s in lacks else 1 if s in has else _REWRITTEN)
             for changed, has, lacks in ((edit.added, own, other), (edit.removed, other, own))
             for s, its_weight in changed.items()
         )
-        net = NetEdit(commit.hash, edit, 1 - math.exp(-math.sqrt(weight / _FULL_SIZE)))
+        # A fix that both branches got is no difference, and nor is one that was reverted.
+        if base == new or not weight:
+            return
+        size, file = 1 - math.exp(-math.sqrt(weight / _FULL_SIZE)), (commit.hash, edit.symbol.path)
+        self.file_sizes[file] = max(size, self.file_sizes.get(file, 0))
         for edits, found in zip(self.edits, places, strict=True):
-            for at in found if weight else ():
-                edits[at].append(net)
+            for at in found:
+                edits[at].append(NetEdit(commit.hash, edit.symbol, size, edit.onednn_share))
+
+    def _add_unread(self, commit: str, path: str) -> None:
+        self.file_sizes[commit, path] = _UNREAD_SIZE
+        for edits, code in zip(self.edits, self.maps, strict=True):
+            for at in code.by_path.get(path, ()):
+                # The more else a file holds, the less likely a change to it is to this symbol.
+                size = _UNREAD_SIZE / len(code.by_path[path]) ** 0.25
+                edits[at].append(NetEdit(commit, Symbol(path, "", ""), size))

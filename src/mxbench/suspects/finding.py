@@ -10,11 +10,12 @@ from ..errors import UsageError
 from ..suite.core.declare.workload import Workload
 from ..util.console import notice
 from ..workspace import Workspace
-from .circumstances import Movements, build_facts, by_operators
+from .build_settings import BuildFacts
 from .commit_range import CommitRange
 from .footprint import Footprint
 from .git_history import NoHistory
 from .history_index import HistoryIndex
+from .movements import Movements
 from .ranking import CaseSuspects, Ranker, Suspect
 from .real_commits import RealRange, real_range
 
@@ -73,7 +74,7 @@ class Inquiry:
             )
         elif not any(code.operators for code in maps):
             notice(f"{history.path} registers no operator of MXNet's at these commits")
-        facts = build_facts(base.description, new.description, base.is_wheel and new.is_wheel)
+        facts = BuildFacts(base.description, new.description, base.is_wheel and new.is_wheel)
         self._ranker = Ranker(CommitRange(self.commits, changes, maps, facts))
         suite = all_workloads(workspace.suite_dir)
         self._movements = Movements(workspace.results_dir, (base.key, new.key), suite)
@@ -88,7 +89,7 @@ class Inquiry:
         """If a model's step was just measured, `operators` has the seconds that each gained."""
         footprint = self._movements.profiled(workload, Footprint.of(workload, self._dtype))
         if ratio and operators:
-            footprint = by_operators(footprint, operators, ratio > 1)
+            footprint = footprint.by_operators(operators, ratio > 1)
         return self._ranker.rank(footprint, self._movements.of(workload, footprint, ratio))
 
     def case(self, workload: Workload, top: int, ratio: float | None = None) -> CaseSuspects:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import itertools
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from ..suite.core.declare.workload import Workload
 from ..suite.core.operators.workload import OperatorWorkload
 
 _SPARSE = re.compile(r"csr|row_sparse|rsp")
 _DTYPE = re.compile(r"\b(?:b?float|u?int)\d+\b|\bbool\b")
+# Even an operator whose own time stayed may have handed on another layout.
+_LEAST_PART = 0.1
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,8 @@ class Footprint:
     is_one_call: bool = False
     # The type of the first array.
     dtype: str = "float32"
-    # Whether an array is sparse, and whether an operand is a number. None if it may be either.
+    # Whether an array is sparse. None if it may be either.
     sparse: bool | None = None
-    scalar: bool | None = None
-    # Modes that the arguments choose, such as `max` or `gelu`.
-    modes: frozenset[str] = frozenset()
     # For each function, its part in a model's step, up to 1. Empty if all count alike.
     weights: tuple[float, ...] = ()
 
@@ -42,16 +43,23 @@ class Footprint:
         case = workload.case
         first = next(case.tensors(), None)
         own_type = _DTYPE.search(first.label if first else workload.label)
-        words = (value for value in case.kwargs.values() if isinstance(value, str))
         return cls(
             functions=(workload.path,),
             passes=frozenset({workload.pass_}),
             is_one_call=True,
             dtype=own_type[0] if own_type else dtype,
             sparse=bool(_SPARSE.search(workload.label)) or ".sparse." in workload.path,
-            scalar=any(isinstance(value, int | float) for value in case.args[:2]),
-            modes=frozenset(w.lower() for w in words if w.isidentifier() and not _DTYPE.match(w)),
         )
+
+    def by_operators(self, gained: Mapping[str, float], is_slower: bool) -> Footprint:
+        """A model's operators, each by its part in a step in which they `gained` these seconds."""
+        moved: dict[str, float] = defaultdict(float)
+        for operator, seconds in gained.items():
+            moved[operator.removesuffix(" backward")] += seconds if is_slower else -seconds
+        if (largest := max(moved.values(), default=0)) <= 0:
+            return self
+        parts = (max(_LEAST_PART, round(seconds / largest, 2)) for seconds in moved.values())
+        return replace(self, functions=tuple(moved), weights=tuple(parts))
 
     @property
     def weighted(self) -> dict[str, float]:

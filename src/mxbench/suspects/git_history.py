@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -27,9 +27,9 @@ class NoHistory(UsageError):
 
 class ChangedFile(NamedTuple):
     path: str
-    # The blobs before and after; None where the file does not exist.
-    old: str | None
-    new: str | None
+    # The blobs before and after; empty where the file does not exist.
+    old: str
+    new: str
     is_submodule: bool
 
 
@@ -57,17 +57,10 @@ class GitHistory:
             raise NoHistory(f"{path} is not a clone or a bare git directory.\n{error}") from None
 
     def resolve(self, revision: str) -> str | None:
-        try:
-            name = f"{revision}^{{commit}}"
-            return self._text("rev-parse", "--verify", "--end-of-options", name).strip()
-        except NoHistory:
-            return None
+        return self._answer("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
     def merge_base(self, one: str, other: str) -> str | None:
-        try:
-            return self._text("merge-base", one, other).strip()
-        except NoHistory:
-            return None
+        return self._answer("merge-base", one, other)
 
     def cut_off(self) -> set[str]:
         """In a shallow clone, the commits whose parents are missing."""
@@ -101,18 +94,23 @@ class GitHistory:
         rows = (entry.split(maxsplit=3) for entry in entries)
         return {path: blob for _, kind, blob, path in rows if kind == "blob"}
 
-    def present(self, blobs: Iterable[str]) -> set[str]:
-        """Those that the repository holds. Asking a partial clone for another is an error."""
+    def texts(self, blobs: Iterable[str]) -> dict[str, str]:
+        """The text of each blob that the repository holds."""
+        # Asking a partial clone for a blob that it lacks is an error.
         options = ("--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing")
-        return set(self._text("rev-list", *options, "--stdin", lines=list(blobs)).split())
-
-    def read(self, blobs: Sequence[str]) -> Iterator[tuple[str, str]]:
-        output, start = self._git("cat-file", "--batch", "--buffer", lines=blobs), 0
-        for blob in blobs:
+        held = self._text("rev-list", *options, "--stdin", lines=[*filter(None, blobs)]).split()
+        output, start, found = self._git("cat-file", "--batch", "--buffer", lines=held), 0, {"": ""}
+        for blob in held:
             body = output.index(b"\n", start) + 1
             end = body + int(output[start:body].split()[2])
-            yield blob, output[body:end].decode(errors="replace")
-            start = end + 1
+            found[blob], start = output[body:end].decode(errors="replace"), end + 1
+        return found
+
+    def _answer(self, *arguments: str) -> str | None:
+        try:
+            return self._text(*arguments).strip()
+        except NoHistory:
+            return None
 
     def _text(self, *arguments: str, lines: Sequence[str] = ()) -> str:
         return self._git(*arguments, lines=lines).decode(errors="replace")
@@ -143,7 +141,7 @@ def _changed_files(listing: str) -> dict[str, list[ChangedFile]]:
             commit = field
             continue
         old_mode, new_mode, *blobs, _ = field[1:].split()
-        old, new = (blob if blob.strip("0") else None for blob in blobs)
+        old, new = (blob if blob.strip("0") else "" for blob in blobs)
         is_submodule = _SUBMODULE_MODE in (old_mode, new_mode)
         found.setdefault(commit, []).append(ChangedFile(next(fields), old, new, is_submodule))
     return found

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from .code_map import SURE_USE, CodeMap, Symbol
-from .edits import checksum
-from .outline import Definition, statements
-from .registrations import expanded, registered_names
+from .code_map import SURE_USE, CodeMap
+from .outline import Definition, Symbol, checksum, statements
+from .registrations import REGISTERED, expanded
 from .source_tree import role_of, unit_of, without_renames
 
 # What stands before a name, the name, and whether a call or template arguments follow.
@@ -17,6 +16,7 @@ _CPP_NAME = re.compile(r"(\w+::|\.|->|)([A-Za-z_]\w+)(\s*[(<]|::|)")
 _PYTHON_NAME = re.compile(r"(\w*\.|)([A-Za-z_]\w+)(\(|)")
 _QUOTED = re.compile(r'"([\w.]+)"')
 _REGISTRATION = re.compile(r"\s*\w*(REGISTER|ALIAS)\w*\(")
+_MACRO_CALL = re.compile(r"\s*[A-Z]+_\w+\(")
 # Naming a class reaches all its methods only if it has at most so many.
 _MOST_METHODS = 16
 # A name that more files define tells nothing.
@@ -55,7 +55,7 @@ class _Linker:
             for text in filter(_REGISTRATION.match, own):
                 written_out = expanded(text, macros)
                 body += written_out
-                for name in registered_names(written_out):
+                for name in REGISTERED.findall(written_out):
                     code.operators.setdefault(name, []).append(at)
                     code.bits.setdefault(at, 1 << len(code.bits))
             bodies.append(body)
@@ -75,7 +75,7 @@ class _Linker:
             yield from ((operator, 1.0) for operator in named)
         elif others := [operator for operator in named if operator != at]:
             code.gradients[at] = others
-        is_declaration = at in code.bits or (not user.member and _is_macro_call(body))
+        is_declaration = at in code.bits or (not user.member and _MACRO_CALL.match(body))
         for before, name, after in set(_CPP_NAME.findall(without_renames(_QUOTED.sub("", body)))):
             if before in (".", "->") or before[:1].isupper():
                 if after:
@@ -164,24 +164,16 @@ class _Linker:
     def _find_users(self) -> None:
         code = self.code
         sure = [code.bits.get(at, 0) for at in range(len(code.symbols))]
-        waiting = deque(code.bits)
-        queued = set(waiting)
+        waiting = set(code.bits)
         while waiting:
-            queued.discard(at := waiting.popleft())
-            for used in code.sure_uses(at):
-                if sure[at] & ~sure[used]:
+            for used, sureness in code.uses[at := waiting.pop()].items():
+                if sureness >= SURE_USE and sure[at] & ~sure[used]:
                     sure[used] |= sure[at]
-                    if used not in queued:
-                        queued.add(used)
-                        waiting.append(used)
+                    waiting.add(used)
         code.users = list(sure)
         for at, uses in enumerate(code.uses):
             for used in uses:
                 code.users[used] |= sure[at]
-
-
-def _is_macro_call(body: str) -> bool:
-    return bool(re.match(r"\s*[A-Z]+_\w+\(", body))
 
 
 def _is_shared(path: str) -> bool:

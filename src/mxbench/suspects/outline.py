@@ -1,13 +1,15 @@
 """Cuts a C++ or Python file into its definitions.
 
 It goes by layout, since MXNet starts each definition in the first column and each member of a
-class one indent further. A real parser would need every commit's headers and build settings.
+class one indent further. A compiler would need every commit's headers and build settings, and
+tree-sitter, which needs neither, stumbles over the macros in half of MXNet's files.
 """
 
 from __future__ import annotations
 
 import functools
 import re
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -47,6 +49,19 @@ class Definition(NamedTuple):
     text: str
 
 
+class Symbol(NamedTuple):
+    """All definitions of one name in one file, overloads included."""
+
+    path: str
+    name: str
+    member: str
+
+    @property
+    def label(self) -> str:
+        joint = "." if self.path.endswith(".py") else "::"
+        return joint.join(filter(None, (self.name, self.member)))
+
+
 def definitions(path: str, source: str) -> list[Definition]:
     """Comments, messages and code that only a GPU build compiles are left out."""
     if path.endswith(".py"):
@@ -56,7 +71,8 @@ def definitions(path: str, source: str) -> list[Definition]:
     blocks = [""]
     for piece in _CPP_START.split(code):
         # A registration is one long statement, in which macros also start in the first column.
-        if _CPP_REGISTRATION.match(blocks[-1]) and _goes_on(blocks[-1], piece):
+        is_open = _CPP_REGISTRATION.match(blocks[-1]) and blocks[-1].rstrip().endswith(")")
+        if is_open and piece[:2].isupper() and not _CPP_REGISTRATION.match(piece):
             blocks[-1] += f"\n{piece}"
         # Now and then, a kernel's only method is not indented.
         elif _CPP_OPEN_STRUCT.search(blocks[-1][-100:]):
@@ -65,7 +81,7 @@ def definitions(path: str, source: str) -> list[Definition]:
             blocks.append(piece)
     for block in blocks:
         # Such a registration only tells the quantiser what may replace the operator.
-        if not (_CPP_REGISTRATION.match(block) and _is_for_quantiser(block)):
+        if not (_CPP_REGISTRATION.match(block) and "FQuantizedOp" in block) or "FCompute" in block:
             found += _cpp_definitions(block)
     return found
 
@@ -77,13 +93,8 @@ def statements(path: str, text: str) -> list[str]:
     return [statement for part in parts if (statement := "".join(part.split()).strip(")"))]
 
 
-def _goes_on(registration: str, piece: str) -> bool:
-    is_open = registration.rstrip().endswith(")")
-    return is_open and piece[:2].isupper() and not _CPP_REGISTRATION.match(piece)
-
-
-def _is_for_quantiser(registration: str) -> bool:
-    return "FQuantizedOp" in registration and "FCompute" not in registration
+def checksum(statement: str) -> int:
+    return zlib.crc32(statement.encode())
 
 
 def _keep_names(found: re.Match[str]) -> str:

@@ -6,14 +6,14 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from .build_evidence import build_evidence
-from .code_evidence import CodeEvidence, Movement, code_evidence, common_evidence
 from .commit_range import CommitRange
+from .evidence import Evidence, build_evidence, code_evidence, common_evidence
 from .footprint import Footprint
 from .git_history import Commit, Side
+from .movements import Movement
 from .reach import reach
 
 _MOST_REASONS = 3
@@ -27,10 +27,6 @@ _SHARPNESS = 3
 _UNEXPLAINED = 0.2
 _SPEED = re.compile(
     r"(?i)optimi[sz](?!er)|\bperf|speed|faster|accelerat|vectori[sz]|paralleli|slow"
-)
-_UPKEEP = re.compile(
-    r"(?i)\b(docs?|documentation|typos?|lint|warnings?|format(ting)?|licen[sc]e|clang-\w+|rename"
-    r"|error messages?|cudnn|cuda|gpu|rtc|windows)\b"
 )
 
 
@@ -78,17 +74,15 @@ class Ranker:
         self._span = span
         # Cases of one operator mostly have the same footprint, and a step has few sets of movers.
         self.rank = functools.lru_cache(maxsize=64)(self._rank)
-        self._reach = functools.lru_cache(maxsize=16)(
-            lambda footprint: [reach(code, footprint) for code in span.maps]
-        )
         self._operator_bits = functools.cache(self._find_operator_bits)
-        self._common = functools.cache(lambda kind: list(common_evidence(span, kind)))
+        self._common = functools.cache(lambda *kind: list(common_evidence(span, *kind)))
 
     def _rank(self, footprint: Footprint, movement: Movement) -> list[Suspect]:
         """Every commit that anything speaks for, best first."""
-        found: dict[str, list[CodeEvidence]] = defaultdict(list)
+        found: dict[str, list[Evidence]] = defaultdict(list)
         for evidence in self._evidence(footprint, movement):
-            found[evidence.commit].append(evidence)
+            if evidence.weight:
+                found[evidence.commit].append(evidence)
         weighed = {
             commit: self._weigh(self._span.commits[commit], evidence, footprint, movement)
             for commit, evidence in found.items()
@@ -97,38 +91,26 @@ class Ranker:
         suspects = [
             Suspect(c.hash, w**_SHARPNESS / whole, why, c.pull_request, c.date, c.side, c.subject)
             for commit, (w, why) in weighed.items()
-            if w and (c := self._span.commits[commit])
+            if (c := self._span.commits[commit])
         ]
         return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.commit))
 
-    def _evidence(self, footprint: Footprint, movement: Movement) -> Iterator[CodeEvidence]:
+    def _evidence(self, footprint: Footprint, movement: Movement) -> Iterator[Evidence]:
         span = self._span
-        # Types and modes have no bearing on which code is reached.
-        reached = self._reach(replace(footprint, dtype="", modes=frozenset()))
-        moved = [0, 0]
-        for function in movement.companions.difference(footprint.functions):
-            moved = [a | b for a, b in zip(moved, self._operator_bits(function), strict=True)]
+        reached = [reach(code, footprint) for code in span.maps]
+        own = self._operator_bits(frozenset(footprint.functions))
+        moved = [a & ~b for a, b in zip(self._operator_bits(movement.companions), own, strict=True)]
         yield from code_evidence(span, footprint, reached, moved)
-        yield from build_evidence(span, footprint, reached, movement)
-        # It depends on the kind of workload only.
-        known = ("",) if footprint.functions else ()
-        yield from self._common(Footprint(known, is_one_call=footprint.is_one_call))
+        yield from build_evidence(span, footprint, reached, len(movement.companions))
+        yield from self._common(footprint.is_one_call, bool(footprint.functions))
 
-    def _find_operator_bits(self, function: str) -> list[int]:
-        """In each of the two maps, the operators that a function calls."""
-        found = []
-        for code in self._span.maps:
-            waiting, seen, bits = code.entry_points(function), set(), 0
-            while waiting:
-                seen.add(at := waiting.pop())
-                bits |= code.bits.get(at, 0)
-                if code.symbols[at].path.startswith(("python/", "src/api/")):
-                    waiting += (used for used in code.sure_uses(at) if used not in seen)
-            found.append(bits)
-        return found
+    def _find_operator_bits(self, functions: frozenset[str]) -> list[int]:
+        """In each of the two maps, the operators that the functions call."""
+        calls = Footprint(tuple(functions), frozenset({"forward"}), is_one_call=True)
+        return [sum(code.bits.get(at, 0) for at in reach(code, calls)) for code in self._span.maps]
 
     def _weigh(
-        self, commit: Commit, evidence: list[CodeEvidence], footprint: Footprint, movement: Movement
+        self, commit: Commit, evidence: list[Evidence], footprint: Footprint, movement: Movement
     ) -> tuple[float, tuple[str, ...]]:
         evidence.sort(key=lambda piece: -piece.weight)
         weight = sum(piece.weight * _FURTHER_EVIDENCE**n for n, piece in enumerate(evidence[:8]))
@@ -144,8 +126,6 @@ class Ranker:
             is_gain = movement.is_slower == (commit.side == "base")
             weight *= 1.3 if movement.is_slower is None else 1.6 if is_gain else 1.0
             reasons.append("its subject speaks of speed")
-        if _UPKEEP.search(commit.subject) and "cpu" not in commit.subject.lower():
-            weight *= 0.6
         if commit.side == "base":
             reasons.append("only the base build has it")
         return weight, tuple(reasons)

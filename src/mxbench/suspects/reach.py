@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Mapping
 
 from ..suite.core.models.operator_names import common_name
-from .code_map import SURE_USE, CodeMap, Symbol
+from .code_map import SURE_USE, CodeMap
 from .footprint import Footprint
+from .outline import Symbol
 
 # What is left of the weight after each call.
 _DECAY = 0.9
@@ -19,11 +20,8 @@ _OTHER_PASS = 0.15
 _BACKWARD = re.compile(r"(?i)backward|bwd|grad(?!ient_?mul)(?<!adagrad)")
 _FORWARD = re.compile(r"(?i)forward|fwd")
 _SPARSE = re.compile(r"(?i)csr|rsp|sparse")
-_GPU = re.compile(r"(?i)gpu|cuda|cudnn")
 # Inference of shapes and types, and the parsing of arguments, are a small part of any call.
 _BOOKKEEPING = re.compile(r"(?<!Storage)Type$|Shape(Impl)?$|Param(s|Parser)?$|Attr$|Check|_CHECK")
-# What runs only on an error or at start-up takes none of a call's time.
-_NEVER_TIMED = re.compile(r"LogMessage|Error$|error$|Initializer$")
 
 _common_name = functools.cache(common_name)
 
@@ -103,7 +101,7 @@ def _walk(
         for used, sureness in code.uses[at].items():
             if used in followed or (sureness < SURE_USE and used in weights):
                 continue
-            fit = _fit(code.symbols[used], pass_, footprint.sparse, footprint.scalar)
+            fit = _fit(code.symbols[used], pass_, footprint.sparse)
             weight, way = left * sureness * fit, (used, sureness >= SURE_USE)
             if weight > queued.get(way, _LEAST_WEIGHT):
                 queued[way] = weight
@@ -112,7 +110,7 @@ def _walk(
 
 
 @functools.lru_cache(maxsize=200_000)
-def _fit(symbol: Symbol, pass_: str, sparse: bool | None, scalar: bool | None) -> float:
+def _fit(symbol: Symbol, pass_: str, sparse: bool | None) -> float:
     """How well a symbol's name goes with the call."""
     name, fit = symbol.label, 1.0
     own, other = (_FORWARD, _BACKWARD) if pass_ == "forward" else (_BACKWARD, _FORWARD)
@@ -120,14 +118,6 @@ def _fit(symbol: Symbol, pass_: str, sparse: bool | None, scalar: bool | None) -
         fit *= _OTHER_PASS if pass_ == "forward" else 2 * _OTHER_PASS
     if sparse is False and _SPARSE.search(name):
         fit *= 0.15
-    if scalar is False and name.endswith("_scalar"):
-        fit *= 0.3
-    if scalar and name.startswith("broadcast_"):
-        fit *= 0.3
-    if _GPU.search(name):
-        fit *= 0.1
     if _BOOKKEEPING.search(symbol.member or symbol.name):
         fit *= 0.2
-    if _NEVER_TIMED.search(symbol.name):
-        fit *= 0.1
     return fit

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 _MACRO = re.compile(r"#define +\w+\(([^)]*)\)(.*)", re.DOTALL)
 _MACRO_CALL = re.compile(r"\b(\w*(?:REGISTER|ALIAS)\w*)\(((?:[^()]|\([^()]*\))*)\)")
-_REGISTERED = re.compile(
+REGISTERED = re.compile(
     r"(?:NNVM_REGISTER_OP|MXNET_REGISTER_(?:OP_PROPERTY|API|NDARRAY_FUN|SIMPLE_OP)|add_alias)"
     r'\(\s*"?([\w.]+)'
 )
@@ -36,7 +36,7 @@ def expanded(text: str, macros: Mapping[str, str], depth: int = _DEEPEST_MACRO) 
 
     def expand(call: re.Match[str]) -> str:
         macro = _MACRO.match(macros.get(call[1], ""))
-        if not (macro and depth) or _REGISTERED.match(call[0]):
+        if not (macro and depth) or REGISTERED.match(call[0]):
             return call[0]
         words = ([word.strip() for word in listed.split(",")] for listed in (macro[1], call[2]))
         values = dict(zip(*words, strict=False))
@@ -45,10 +45,6 @@ def expanded(text: str, macros: Mapping[str, str], depth: int = _DEEPEST_MACRO) 
         return expanded(re.sub(r'"\s*"', "", body), macros, depth - 1)
 
     return _MACRO_CALL.sub(expand, text)
-
-
-def registered_names(text: str) -> list[str]:
-    return _REGISTERED.findall(text)
 
 
 def operator_names(function: str) -> list[str]:

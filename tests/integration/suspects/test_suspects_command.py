@@ -6,8 +6,8 @@ import pytest
 
 from mxbench import api
 from mxbench.cases.selection import all_workloads
-from mxbench.suspects.circumstances import Movements
 from mxbench.suspects.footprint import Footprint
+from mxbench.suspects.movements import Movements
 from mxbench.workspace import Workspace
 from tests.support import made_up
 from tests.support.small_mxnet import SORT, UNARY, SmallMxnet

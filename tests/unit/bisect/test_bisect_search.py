@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from mxbench.bisect.guide import Guide
 from mxbench.bisect.question_journal import QuestionJournal
-from mxbench.bisect.search import Question, Reading, Search
-from mxbench.bisect.together import builds_to_go, search_together
+from mxbench.bisect.search import Question, Reading, Search, builds_to_go, search_together
 from mxbench.cases.casefile import workloads_from_entries
 from tests.support import planted
 
