@@ -1,4 +1,4 @@
-"""Turns users' own cases into workloads: a JSON list, as docs/cases.md describes."""
+"""Turns users' own cases into workloads: a JSON list."""
 
 from __future__ import annotations
 

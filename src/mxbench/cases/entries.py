@@ -1,4 +1,4 @@
-"""The fields of one case, and their limits, as docs/cases.md gives them."""
+"""The fields of one case, and their limits."""
 
 from __future__ import annotations
 
@@ -236,8 +236,6 @@ def _holds_too_much(sizes: list[Any]) -> bool:
 
 def validated(raw: Any, origin: str) -> dict[str, Any]:
     """The entry with all its fields, each spelt in one way."""
-    if not isinstance(raw, Mapping):
-        raise UsageError(f'{origin}: must be an object with an "operator"')
     try:
         case = _Case.model_validate(raw)
         return case.model_dump(by_alias=True, exclude=set() if case.training else {"training"})

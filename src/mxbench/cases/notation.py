@@ -31,7 +31,7 @@ _BEYOND_LITERALS = re.compile(
     r"(^|[(\[,])\s*((\d[\dx\N{MULTIPLICATION SIGN}]*|scalar)[:\[*]|input\d+\b|slice\(|Ellipsis\b)"
 )
 _FLAGS = {"whole": "integer", "const": "constant"}
-STORAGES = ("csr", "row_sparse", "host")
+_STORAGES = ("csr", "row_sparse", "host")
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ class Request:
     training: bool = False
     # As it was typed, if it may be the name of one of the suite's cases.
     text: str | None = None
+
+    @property
+    def has_arguments(self) -> bool:
+        return bool(self.inputs or self.kwargs or self.training)
 
 
 class BareShape(dict[str, Any]):
@@ -153,7 +157,7 @@ def _trait(word: str) -> tuple[str, Any]:
         return _FLAGS[word], True
     if word.endswith("%"):
         return "density", literals.number(word[:-1]) / 100
-    if word in STORAGES:
+    if word in _STORAGES:
         return "storage", word
     return "dtype" if re.match("b?float|u?int|bool", word) else "fill", word
 

@@ -15,7 +15,7 @@ from ..suite.core.worker.settings import FLOAT_TYPES
 from . import precedent
 from .casefile import by_path, fields_of, workload_from_entry
 from .entries import operator_path
-from .words import Request
+from .notation import Request
 
 PASSES = ("forward", "backward")
 
@@ -72,7 +72,7 @@ def _workloads_of(
     path: str, request: Request, passes: Sequence[str] | None, suite: Sequence[OperatorWorkload]
 ) -> list[OperatorWorkload]:
     own = [t for t in suite if path in (t.path, *t.aliases) and t.tier != "large"]
-    if not (request.inputs or request.kwargs or request.training) and own:
+    if own and not request.has_arguments:
         chosen = [workload for workload in own if not passes or workload.pass_ in passes]
         if not chosen:
             wanted = " or ".join(passes or ())

@@ -14,7 +14,7 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..errors import UsageError
 from ..suite import core
@@ -83,6 +83,17 @@ def _has_own_benchmark(module: ModuleType) -> bool:
         for owner in owners
         for name, value in vars(owner).items()
     )
+
+
+def names_of(workload: Workload) -> dict[str, Any]:
+    """The fields that name a case in a report."""
+    return {
+        "benchmark": workload.benchmark,
+        "case": workload.label,
+        "category": workload.category.rpartition(".")[2],
+        "operator": workload.title,
+        "pass": workload.pass_,
+    }
 
 
 def operators_among(workloads: Sequence[Workload]) -> list[OperatorWorkload]:

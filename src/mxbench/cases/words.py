@@ -14,8 +14,6 @@ from ..errors import UsageError
 from . import notation
 from .notation import Request
 
-__all__ = ["Request", "read_input", "read_positional", "read_value", "read_words", "swept"]
-
 _MOST_SWEEP_POINTS = 1000
 _OPERATORS = re.compile(r"[A-Za-z_][\w.]*(\s*,\s*([A-Za-z_][\w.]*)?)*")
 _NO_OPERATORS = re.compile(
@@ -44,11 +42,6 @@ def read_input(text: str) -> dict[str, Any]:
     """One array, such as `1024x1024` or `64:int32[0,10)`."""
     with _as_usage_error():
         return notation.read_array(text)
-
-
-def read_positional(text: str) -> list[dict[str, Any]]:
-    with _as_usage_error():
-        return notation.read_positional(text)
 
 
 def read_value(text: str) -> Any:

@@ -1,7 +1,5 @@
 """`mxbench doctor`."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
 

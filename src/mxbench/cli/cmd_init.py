@@ -1,6 +1,4 @@
-"""The command that makes a workspace."""
-
-from __future__ import annotations
+"""`mxbench init`."""
 
 import shlex
 from pathlib import Path
@@ -10,42 +8,25 @@ import typer
 
 from ..errors import UsageError
 from ..util.console import notice
-from . import options as opt
+from .options import Group, Texts, flag
 
-GROUP = opt.Group.HISTORY
+GROUP = Group.HISTORY
 
 
 def command(
-    directory: Annotated[Path, typer.Argument(metavar="DIR")],
-    wheels: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Measure the wheels in this folder.")
-    ] = None,
-    repo: Annotated[
-        str | None, typer.Option(metavar="URL", help="Measure this git repository's commits.")
-    ] = None,
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The workspace's folder.")],
+    wheels: Annotated[Path | None, flag("FOLDER", "Measure the wheels in this folder.")] = None,
+    repo: Annotated[str | None, flag("URL", "Measure this git repository's commits.")] = None,
     build_command: Annotated[
-        str | None,
-        typer.Option(metavar="CMD", help="Leaves a wheel or an mxnet/ folder in $MXBENCH_OUTPUT."),
+        str | None, flag("CMD", "Leaves a wheel or an mxnet/ folder in $MXBENCH_OUTPUT.")
     ] = None,
-    branch: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A branch to follow. By default, master and v1.x."),
-    ] = None,
+    branch: Annotated[Texts, flag("NAME", "Repeatable. By default, master and v1.x.")] = None,
     build_timeout: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", help="The limit for one build. By default, four hours."),
+        float | None, flag("SECONDS", "The limit for one build. By default, four hours.")
     ] = None,
-    submodule: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATH", help="A submodule to fetch. By default, all of them."),
-    ] = None,
-    no_submodules: Annotated[
-        bool, typer.Option("--no-submodules", help="Fetch no submodule.")
-    ] = False,
-    sparse: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FOLDER", help="A folder to check out. By default, all of them."),
-    ] = None,
+    submodule: Annotated[Texts, flag("PATH", "Fetch only these submodules. Repeatable.")] = None,
+    no_submodules: Annotated[bool, typer.Option("--no-submodules", help="Fetch none.")] = False,
+    sparse: Annotated[Texts, flag("FOLDER", "Check out only these folders. Repeatable.")] = None,
 ) -> None:
     """Make a workspace on MXNet's releases, a folder of wheels, or a git repository."""
     from ..init import init

@@ -1,27 +1,20 @@
-"""The command that gathers results from other workspaces."""
-
-from __future__ import annotations
+"""`mxbench merge`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..errors import UsageError
-from ..util.console import notice
-from ..util.formats import Format, as_json, printable, render
-from ..workspace import Workspace
+from ..util.formats import Format
 from . import options as opt
 
 GROUP = opt.Group.HISTORY
-_COUNTED = ("added", "replaced", "outdated", "conflict")
-_MOST_CONFLICTS_SHOWN = 10
 
 
 def command(
     folders: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[DIR]...", help="Workspaces, or folders with their results."),
+        typer.Argument(metavar="DIR", help="Workspaces, or folders with their results."),
     ] = None,
     machine: opt.MachineOption = None,
     newer: Annotated[
@@ -34,26 +27,6 @@ def command(
     It also settles the git conflicts in this workspace's results, and for that needs no folder.
     """
     from ..merge.job import merge
+    from ..merge.report import tell
 
-    report = merge(Workspace.open(Path.cwd()), folders or (), machine, newer)
-    rows = [
-        {"folder": str(o.folder), "machine": o.machine, **{key: o.counts[key] for key in _COUNTED}}
-        for o in report.outcomes
-    ]
-    conflicts = [f"{o.folder}: {conflict}" for o in report.outcomes for conflict in o.conflicts]
-    problems = [*(problem for o in report.outcomes for problem in o.problems), *report.missing]
-    if not rows:
-        notice("No folder was named, and no stored file holds a git conflict.")
-    if format is Format.json:
-        print(as_json(rows, conflicts=conflicts, problems=problems))
-    elif rows:
-        print(render(rows, format, ("folder", "machine", *_COUNTED)))
-    for conflict in conflicts[:_MOST_CONFLICTS_SHOWN]:
-        notice(printable(f"Conflict in {conflict}"))
-    if conflicts:
-        advice = "" if newer else " --newer takes the later measurement."
-        notice(f"Conflicts: {len(conflicts)}. Those cases stay as they were stored.{advice}")
-    for problem in problems:
-        notice(printable(problem))
-    if conflicts or problems:
-        raise UsageError("The merge is incomplete; all else was merged.")
+    tell(merge(opt.here(stores=True), folders or (), machine, newer), format, newer)

@@ -1,4 +1,4 @@
-"""What all commands share: `--version`, and help that shows no type for a flag or an argument."""
+"""What all commands share: `--version`, and the shape of the help."""
 
 from __future__ import annotations
 
@@ -7,21 +7,32 @@ from typing import Annotated, Any
 import typer
 import typer.core
 
+from .options import Group
+
 
 class RootGroup(typer.core.TyperGroup):
     def make_context(self, *arguments: Any, **options: Any) -> Any:
-        _hide_needless_types(self)
+        _name_arguments(self)
         return super().make_context(*arguments, **options)
 
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for group in Group:
+            with formatter.section(group):
+                formatter.write_dl(
+                    (name, (command.help or "").partition("\n")[0])
+                    for name, command in self.commands.items()
+                    if vars(command)["rich_help_panel"] is group
+                )
 
-def _hide_needless_types(command: Any) -> None:
-    for parameter in command.get_params(typer.Context(command)):
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""
-        elif isinstance(parameter, typer.core.TyperArgument):
+
+def _name_arguments(command: Any) -> None:
+    """In capitals, and with no type: Typer would show Python's, such as `<list[str]>`."""
+    for parameter in command.params:
+        if isinstance(parameter, typer.core.TyperArgument):
+            parameter.metavar = parameter.metavar or str(parameter.name).upper()
             vars(parameter)["display_type_rich"] = lambda ctx: None
     for subcommand in getattr(command, "commands", {}).values():
-        _hide_needless_types(subcommand)
+        _name_arguments(subcommand)
 
 
 def _show_version(asked: bool) -> None:

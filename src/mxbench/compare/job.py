@@ -2,97 +2,85 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..engine import comparison
-from ..engine.comparison import Comparison
-from ..engine.setting_checks import Variables, make_settings, named_variables
-from ..engine.target import Target, TargetFactory
-from ..errors import UsageError
-from ..history.shards import Shard
-from ..suite.core.declare.workload import Workload
+from ..engine.comparison import Comparison, compare
+from ..engine.setting_checks import named_variables
+from ..engine.target import Target
+from ..history.hardware import cpu_name
+from ..options import Resources, Selection, Setup, Sides
+from ..util.formats import printable
 from ..util.progress import Progress
 from ..workspace import Workspace
+from .summary import Conditions
 
 _MOST_NAMED_CASES = 10
 
 
-@dataclass(frozen=True)
-class Side:
-    """A ref, and the settings in which it departs from those of both sides."""
+class CompareJob:
+    def __init__(
+        self,
+        workspace: Workspace,
+        refs: tuple[str, str],
+        selection: Selection,
+        threshold: float,
+        setup: Setup,
+        sides: Sides,
+        resources: Resources,
+    ) -> None:
+        self._threshold, self._resources = threshold, resources
+        self._selected = selection.workloads(workspace, setup.ctx)
+        factories = [own.factory(workspace, resources.on_cluster) for own in _setups(setup, sides)]
+        base, new = (factory.for_ref(ref) for factory, ref in zip(factories, refs, strict=True))
+        alike = base.label == new.label and base.settings != new.settings
+        self._targets = (_with_settings(base), _with_settings(new)) if alike else (base, new)
 
-    ref: str
-    threads: int | None = None
-    env: Variables = None
+    def run(self, progress: Progress) -> list[Comparison]:
+        """A shard gets only its share of the selection's false discoveries."""
+        resources = self._resources
+        workloads = resources.shard.of(self._selected) if resources.shard else self._selected
+        if not workloads:
+            return []
+        share = len(workloads) / len(self._selected)
+        if resources.scheduler is not None:
+            from ..cluster.comparing import compare_on_cluster
 
-
-def make_targets(
-    workspace: Workspace,
-    sides: tuple[Side, Side],
-    timeout: float,
-    *,
-    threads: int,
-    dtype: str,
-    ctx: str,
-    cuda: str,
-    env: Variables,
-    on_cluster: bool,
-) -> tuple[Target, Target]:
-    settings = [
-        make_settings(
-            threads if side.threads is None else side.threads,
-            dtype,
-            ctx,
-            cuda,
-            named_variables(env) | named_variables(side.env),
-            on_cluster=on_cluster,
-        )
-        for side in sides
-    ]
-    base, new = (
-        TargetFactory(workspace, own, timeout).for_ref(side.ref)
-        for side, own in zip(sides, settings, strict=True)
-    )
-    if base.label == new.label and base.settings != new.settings:
-        base, new = (replace(t, label=f"{t.label} ({t.settings.describe()})") for t in (base, new))
-    return base, new
-
-
-def compare(
-    base: Target,
-    new: Target,
-    selection: Sequence[Workload],
-    threshold: float,
-    progress: Progress,
-    lanes: int | None = None,
-    shard: Shard | None = None,
-    scheduler: str | None = None,
-    deadline: float = math.inf,
-) -> list[Comparison]:
-    """A shard gets only its share of the selection's false discoveries."""
-    if scheduler is not None and deadline < math.inf:
-        raise UsageError("--budget does not go with --scheduler; give each --shard a budget")
-    if not selection:
-        return []
-    workloads = shard.of(selection) if shard else selection
-    share = len(workloads) / len(selection)
-    if scheduler is None:
-        return comparison.compare(
-            base,
-            new,
+            return compare_on_cluster(
+                resources.scheduler, *self._targets, workloads, self._threshold, share, progress
+            )
+        return compare(
+            *self._targets,
             workloads,
             progress,
-            threshold,
+            self._threshold,
             memory=True,
-            lanes=lanes,
+            lanes=resources.lanes,
             share=share,
-            deadline=deadline,
+            deadline=resources.deadline,
         )
-    from ..cluster.comparing import compare_on_cluster
 
-    return compare_on_cluster(scheduler, base, new, workloads, threshold, share, progress)
+    def conditions(self, command: str) -> Conditions:
+        cpu = None if self._resources.on_cluster else cpu_name()
+        return Conditions(*self._targets, self._threshold, cpu, command)
+
+
+def _setups(both: Setup, sides: Sides) -> list[Setup]:
+    return [
+        replace(
+            both,
+            threads=both.threads if threads is None else threads,
+            env=named_variables(both.env) | named_variables(env),
+        )
+        for threads, env in (
+            (sides.base_threads, sides.base_env),
+            (sides.new_threads, sides.new_env),
+        )
+    ]
+
+
+def _with_settings(target: Target) -> Target:
+    return replace(target, label=f"{target.label} ({target.settings.describe()})")
 
 
 def why_a_gate_is_blind(results: Sequence[Comparison]) -> str | None:
@@ -101,7 +89,7 @@ def why_a_gate_is_blind(results: Sequence[Comparison]) -> str | None:
     on_neither = [r for r in finished if r.base_seconds is None and r.new_seconds is None]
     if own := [result for result in on_neither if not result.workload.in_suite]:
         lines = [f"  {r.operator} {r.case}: {r.detail}" for r in own[:_MOST_NAMED_CASES]]
-        return "\n".join(["These cases run on neither build:", *lines])
+        return "\n".join(["These cases run on neither build:", *map(printable, lines)])
     if results and not finished:
         return "No case got a verdict in time."
     if results and len(on_neither) == len(finished):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from statistics import geometric_mean
 from typing import Any
 
+from ..cases.selection import names_of
 from ..engine.comparison import Comparison, is_too_noisy
 from ..util import formats
 from ..util.formats import Format, duration, markdown_text, size
@@ -46,13 +47,8 @@ def render(results: Sequence[Comparison], conditions: Conditions, format: Format
 
 
 def row(result: Comparison) -> dict[str, Any]:
-    workload = result.workload
     return {
-        "benchmark": workload.benchmark,
-        "case": workload.label,
-        "category": workload.category.rpartition(".")[2],
-        "operator": workload.title,
-        "pass": workload.pass_,
+        **names_of(result.workload),
         "base_seconds": result.base_seconds,
         "new_seconds": result.new_seconds,
         "ratio": result.ratio,
@@ -61,6 +57,7 @@ def row(result: Comparison) -> dict[str, Any]:
         "output_differs": result.output_change is not None,
         "detail": result.detail or result.output_change,
         "processes": result.processes,
+        "calls": result.calls,
         "base_bytes": result.base_bytes,
         "new_bytes": result.new_bytes,
         "memory_verdict": result.memory_verdict,
@@ -77,15 +74,10 @@ def _worst_first(result: Comparison) -> tuple[bool, float]:
 
 
 def _csv_row(result: Comparison, conditions: Conditions) -> dict[str, Any]:
-    """Programs may count columns, so new ones go last."""
-    fields = list(row(result).items())
-    released = 1 + [name for name, _ in fields].index("memory_verdict")
     low, high = result.interval or (None, None)
-    return {
-        **dict(fields[:released]),
+    return row(result) | {
         "interval_low": low,
         "interval_high": high,
-        **dict(fields[released:]),
         "base_settings": conditions.base.settings.describe(),
         "new_settings": conditions.new.settings.describe(),
     }

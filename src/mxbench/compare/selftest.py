@@ -5,12 +5,18 @@ from __future__ import annotations
 import random
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from ..engine.comparison import Comparison, compare
-from ..engine.target import Target
-from ..suite.core.declare.workload import Workload
+from ..errors import UsageError
+from ..history.machine import current_machine
+from ..history.results import Series
+from ..options import Selection, Setup
+from ..util import formats
+from ..util.formats import Format
 from ..util.progress import Progress
+from ..workspace import Workspace
+from .stored import save_selftest
 
 
 @dataclass(frozen=True)
@@ -27,23 +33,49 @@ class Score:
     clock: str = "wall"
 
 
-def selftest(
-    target: Target,
-    workloads: Sequence[Workload],
-    count: int,
-    slowdown: float,
-    threshold: float,
-    progress: Progress,
-    lanes: int | None = None,
-) -> list[Score]:
-    """Compare a build with itself, and then with itself held back by `slowdown` on every call."""
-    sample = random.Random(0).sample(workloads, min(count, len(workloads)))
-    scores = []
-    for injected in (0.0, slowdown):
-        held_back = replace(target, slowdown=injected)
-        results = compare(target, held_back, sample, progress, threshold, lanes=lanes)
-        scores.append(_score(injected, results))
-    return scores
+@dataclass(frozen=True)
+class Selftest:
+    """Compares a build with itself, and then with itself held back by `slowdown` on every call."""
+
+    ref: str
+    selection: Selection
+    setup: Setup
+    count: int
+    slowdown: float
+    threshold: float
+    lanes: int | None
+
+    def run(self, workspace: Workspace, machine: str | None, save: bool) -> list[Score]:
+        series = Series(workspace, current_machine(machine), self.setup.settings())
+        if save:
+            series.check_hardware()
+        workloads = self.selection.workloads(workspace)
+        sample = random.Random(0).sample(workloads, min(self.count, len(workloads)))
+        target, scores = self.setup.factory(workspace).for_ref(self.ref), []
+        with Progress() as progress:
+            for injected in (0.0, self.slowdown):
+                slowed = replace(target, slowdown=injected)
+                found = compare(target, slowed, sample, progress, self.threshold, lanes=self.lanes)
+                scores.append(_score(injected, found))
+        if not scores[-1].median_ratio:
+            raise UsageError(f"None of the chosen cases runs on {self.ref}")
+        if save:
+            save_selftest(series, target.build.name, self.threshold, *map(asdict, scores))
+        return scores
+
+    def render(self, scores: Sequence[Score], format: Format) -> str:
+        null, planted = scores
+        if format is not Format.table:
+            return formats.render(list(map(asdict, scores)), format, list(asdict(null)))
+        return (
+            f"False alarms: {null.slower + null.faster} of {null.cases} cases of {self.ref} "
+            f"against itself ({null.inconclusive} inconclusive).\n"
+            f"Detection: {planted.slower} of {planted.cases} cases made {100 * self.slowdown:g}% "
+            f"slower ({planted.inconclusive} inconclusive, {planted.same + planted.faster} missed)."
+            f" The median case read as {(planted.median_ratio or 1) - 1:.1%} slower.\n"
+            f"Measured with {self.setup.settings().describe()}, on the "
+            f"{'CPU' if 'cpu' in (null.clock, planted.clock) else 'wall'} clock."
+        )
 
 
 def _score(injected: float, results: Sequence[Comparison]) -> Score:

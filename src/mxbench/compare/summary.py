@@ -104,6 +104,9 @@ def condition_lines(results: Sequence[Comparison], conditions: Conditions) -> li
         f"Measured on {conditions.cpu or 'a cluster'}; {settings}; "
         f"threshold {100 * conditions.threshold:g}%; {_clocks(results)}."
     ]
+    if calls := [result.calls for result in results if result.verdict == "same"]:
+        # A cost that only one call in many more pays can hide from these.
+        lines.append(f"Each 'same' rests on at least {counted(min(calls), 'timed call')} a side.")
     changes = conditions.build_changes
     if changes.phrases:
         lines.append(f"The new build differs: {', '.join(changes.phrases)}.")

@@ -42,7 +42,7 @@ def save(timings: Sequence[Timing], path: Path) -> None:
 
 
 def figure(timings: Sequence[Timing]) -> Figure:
-    """Median times over the last sweep. A point that did not run leaves a gap."""
+    """Mean times over the last sweep. A point that did not run leaves a gap."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import LogLocator
 
@@ -72,7 +72,7 @@ def figure(timings: Sequence[Timing]) -> Figure:
     ticks = list(places)[:: math.ceil(len(places) / _MOST_TICKS)]
     axes.set_xticks([places[text] for text in ticks], map(printable, ticks), rotation=30)
     axes.yaxis.set_major_formatter(lambda seconds, _: duration(seconds))
-    axes.set(title=_caption(shared), xlabel=across, ylabel="median time of a call")
+    axes.set(title=_caption(shared), xlabel=across, ylabel="mean time of a call")
     axes.grid(alpha=0.3)
     return drawing
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..cases import literals
@@ -18,7 +17,7 @@ _NOISY_SHARE = 0.25
 
 def row(timing: Timing) -> dict[str, Any]:
     """Each swept name is a field too, as `swept_NAME` if another field bears it."""
-    fields = {name.rstrip("_"): value for name, value in asdict(timing).items()}
+    fields = formats.as_row(timing)
     point = fields.pop("swept")
     return fields | {
         f"swept_{name}" if name in fields else name: swept_value(text)
@@ -62,7 +61,22 @@ def render(timings: Sequence[Timing], format: Format) -> str:
     return "\n\n".join([*parts, formats.markdown_text(footer) if is_markdown else footer])
 
 
-def _median(timing: Timing) -> str:
+def render_apis(found: Sequence[Mapping[str, Any]], format: Format) -> str:
+    rows = [
+        {
+            "operator": path,
+            "case": row["case"],
+            "seconds": seconds,
+            "view": path in row["views"],
+            "time": duration(seconds) + (" (a view)" if path in row["views"] else ""),
+        }
+        for row in found
+        for path, seconds in row["seconds"].items()
+    ]
+    return formats.render(rows, format, ("operator", "case", "time"))
+
+
+def _mean(timing: Timing) -> str:
     return duration(timing.seconds) if timing.status == "ok" else timing.status
 
 
@@ -75,7 +89,7 @@ def _cells(timing: Timing, timings: Sequence[Timing]) -> dict[str, str]:
         "pass": timing.pass_,
         "build": timing.build,
         "threads": timing.swept.get("threads", ""),
-        "median": _median(timing),
+        "mean": _mean(timing),
         "ratio": f"{timing.ratio:#.3g}".rstrip(".") if timing.ratio and has_rivals else "",
         "p90": duration(timing.p90_seconds) if ran else "",
         "p99": duration(timing.p99_seconds) if ran else "",
@@ -115,12 +129,12 @@ def curves(timings: Sequence[Timing]) -> dict[tuple[tuple[str, str], ...], dict[
 
 
 def _grid(timings: Sequence[Timing]) -> tuple[list[str], list[list[str]]]:
-    """Median times, with the last sweep across."""
+    """Mean times, with the last sweep across."""
     *_, across = timings[0].swept
     values = list(dict.fromkeys(timing.swept[across] for timing in timings))
     lines = curves(timings)
     header = [name for name, _ in next(iter(lines))] + [f"{across}={value}" for value in values]
     return header, [
-        [text for _, text in names] + [_median(line[v]) if v in line else "" for v in values]
+        [text for _, text in names] + [_mean(line[v]) if v in line else "" for v in values]
         for names, line in lines.items()
     ]

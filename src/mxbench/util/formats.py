@@ -10,6 +10,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from enum import StrEnum
 from typing import Any
 
@@ -40,6 +41,11 @@ def render(rows: Sequence[Row], format: Format, columns: Sequence[str]) -> str:
         return as_csv(rows)
     cells = [[_text(row[column]) for column in columns] for row in rows]
     return as_markdown(columns, cells) if format is Format.md else as_table(columns, cells)
+
+
+def as_row(result: Any) -> dict[str, Any]:
+    """A dataclass's fields under their names in JSON, where `pass_` is `pass`."""
+    return {name.rstrip("_"): value for name, value in asdict(result).items()}
 
 
 def as_json(rows: Sequence[Row], **extra: Any) -> str:

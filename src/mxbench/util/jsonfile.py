@@ -40,9 +40,12 @@ def read_json(path: Path, most_bytes: int, *, item: str = "item", comments: bool
                 check(value, [*keys, key])
 
     try:
-        document = _parse(_text_of(path, most_bytes), noting_repeats, comments)
+        document = _parse(_content_of(path, most_bytes), noting_repeats, comments)
     except RecursionError:
         raise UsageError(f"{path} is {_TOO_DEEP}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
     except ValueError as error:
         cause = str(error).replace("<string>:", "line ")
         shown = cause if cause.isprintable() else repr(cause)
@@ -67,7 +70,7 @@ def unknown_key(key: str, known: Iterable[str]) -> str:
     return "unknown key. " + (f"Did you mean {near[0]}?" if near else f"Known: {', '.join(names)}")
 
 
-def _text_of(path: Path, most_bytes: int) -> str:
+def _content_of(path: Path, most_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)
@@ -76,22 +79,17 @@ def _text_of(path: Path, most_bytes: int) -> str:
     if len(content) > most_bytes:
         limit = f"{most_bytes >> 20} MiB" if most_bytes >> 20 else f"{most_bytes >> 10} KiB"
         raise UsageError(f"{path} is larger than the limit of {limit}")
-    try:
-        text = content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
-    if not text.strip():
+    if not content.strip():
         raise UsageError(f"{path} is empty")
-    return text
+    return content
 
 
-def _parse(text: str, make_object: Callable[[Any], Any], comments: bool) -> Any:
+def _parse(content: bytes, make_object: Callable[[Any], Any], comments: bool) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=make_object)
+        return json.loads(content, object_pairs_hook=make_object)
     except ValueError:
         if not comments:
             raise
     import json5  # as asv does; far slower, so only where it is needed
 
-    return json5.loads(text, object_pairs_hook=make_object)
+    return json5.loads(content.decode("utf-8-sig"), object_pairs_hook=make_object)

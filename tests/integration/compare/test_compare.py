@@ -197,6 +197,19 @@ def test_markdown_fits_a_pull_request_comment(repository):
     assert "MKLDNN" in report and "By category" in report
 
 
+def test_a_report_tells_how_many_calls_its_verdicts_rest_on(repository):
+    (workload,) = workloads_from_entries([RELU], [], "cases")
+    results = [
+        Comparison(workload, verdict, 1e-3, 1e-3, 1.0, (0.99, 1.01), calls=calls)
+        for verdict, calls in (("same", 1200), ("same", 4000), ("inconclusive", 9))
+    ]
+    targets = map(TargetFactory(repository).for_ref, ("1.6.0", "1.7.0"))
+    conditions = Conditions(*targets, 0.05, "A CPU", "")
+    table, as_csv = (comparisons.render(results, conditions, f) for f in (Format.table, Format.csv))
+    assert "at least 1,200 timed calls a side" in table
+    assert [row["calls"] for row in csv.DictReader(io.StringIO(as_csv))] == ["1200", "4000", "9"]
+
+
 def test_a_case_name_stays_text(repository):
     (workload,) = workloads_from_entries([RELU], [], "cases")
     workloads = [replace(workload, label="=1+1 | <script> @all\x1b[2J")]

@@ -2,20 +2,48 @@
 
 import subprocess
 import sys
+from typing import Annotated
 
 import pytest
+import typer
 from typer.testing import CliRunner
 
 from mxbench.cli import app
+from mxbench.cli.bundles import with_flags
+from mxbench.cli.options import FLAGS
 from mxbench.engine.forecast import Forecast
+from mxbench.options import Selection, Setup
 from mxbench.util import console
 from mxbench.util.formats import as_table
 
 
-@pytest.mark.parametrize("command", [[], ["compare"], ["run"], ["cache", "clean"]])
-def test_the_help_shows_flags_and_arguments_without_a_type(command):
-    shown = CliRunner().invoke(app, [*command, "--help"]).output
-    assert "--help" in shown and "bool" not in shown and "list[" not in shown
+def commands(group, path=()):
+    for name, command in getattr(group, "commands", {}).items():
+        yield (*path, name), command
+        yield from commands(command, (*path, name))
+
+
+def test_the_help_explains_every_parameter_and_shows_no_python_type():
+    root = typer.main.get_command(app)
+    listing = CliRunner().invoke(app, ["--help"]).output
+    root.make_context("mxbench", ["list"])
+    for path, command in commands(root):
+        shown = command.get_help(typer.Context(command))
+        assert f"  {path[0]}  " in listing
+        assert "<bool" not in shown and "list[" not in shown, path
+        assert [parameter.name for parameter in command.params if not parameter.help] == [], path
+
+
+def test_flags_reach_a_command_as_one_object_with_the_defaults_of_its_class(monkeypatch):
+    def command(setup: Annotated[Setup, "threads", "dtype", "env"], selection: Selection):
+        given.extend([setup, selection])
+
+    given, own = [], typer.Typer()
+    own.command()(with_flags(command, FLAGS))
+    monkeypatch.setenv("MXBENCH_THREADS", "3")
+    CliRunner().invoke(own, ["--env", "A=1", "-b", "x", "-b", "y", "--tier", "Quick"])
+    assert given == [Setup(threads=3, env=["A=1"]), Selection(["x", "y"], "quick")]
+    assert CliRunner().invoke(own, ["--ctx", "cpu"]).exit_code == 2
 
 
 def test_the_version_and_shell_completion_are_offered():
