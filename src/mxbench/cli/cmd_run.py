@@ -20,7 +20,9 @@ def command(
     refs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[REF or RANGE]...", help="Refs, A..B or ALL. By default, each branch's tip."
+            metavar="[REF or RANGE]...",
+            help="Refs, A..B, or asv's ALL, NEW, EXISTING, TAGS and HASHFILE:PATH. "
+            "By default, each branch's tip.",
         ),
     ] = None,
     bench: opt.Patterns = None,
@@ -49,7 +51,10 @@ def command(
     """Measure builds side by side, and store the results for asv."""
     from ..engine.setting_checks import make_settings
     from ..engine.target import TargetFactory
+    from ..history.machine import current_machine
     from ..run.job import Run
+    from ..run.ranges import commits_of
+    from ..run.recorder import COUNTED
 
     if shard and scheduler is not None:
         raise UsageError("--shard and --scheduler are two ways to spread a run: choose one")
@@ -61,18 +66,21 @@ def command(
     )
     workloads = opt.chosen_workloads(workspace, bench, tier, None)
     workloads = opt.only_affected(workspace, workloads, affected, repo, ctx)
-    if not workloads:
+    # A cluster's name is known only once it answers.
+    name = current_machine(machine)["machine"] if scheduler is None else machine
+    commits = commits_of(workspace, refs or workspace.source.branches, name)
+    if not commits:
+        notice("There is no such build to measure.")
+    if not (workloads and commits):
         print(render([], format, ("build",)))
         return
-    commits = workspace.commits(refs or workspace.source.branches)
     job = Run(factory, commits, workloads, machine, again, max_builds)
     series, tallies = job.here(lanes, shard) if scheduler is None else job.on_cluster(scheduler)
-    counted = ("measured", "skipped", "failed", "stored_before")
     rows = [
-        {"build": tally.build, **{key: tally.cases[key] for key in counted}, "error": tally.error}
+        {"build": tally.build, **{key: tally.cases[key] for key in COUNTED}, "error": tally.error}
         for tally in tallies
     ]
-    print(render(rows, format, ("build", *counted)))
+    print(render(rows, format, ("build", *COUNTED)))
     folder = f"{workspace.results_dir.name}/{series.machine['machine']}"
     notice(f"Results are in {folder}, for {factory.settings.describe()}.")
     if any(tally.cases["stored_before"] for tally in tallies):

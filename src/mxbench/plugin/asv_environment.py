@@ -7,8 +7,6 @@ import dataclasses
 import os
 import signal
 import subprocess
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from asv import environment, runner, util
@@ -67,16 +65,26 @@ class MxnetEnvironment(environment.Environment):
     def checkout_project(self, repo: Any, commit_hash: str) -> None:
         """There is no source tree to show beside a profile."""
 
-    def install_project(self, conf: Any, repo: Any, commit_hash: str) -> None:
+    def choose(self, commit: str) -> None:
         self._build = self._commit = None
-        source = self._workspace.source
+        self._build = build_for(self._workspace.source, commit, self.settings)
+        self._commit = commit
+
+    def install_project(self, conf: Any, repo: Any, commit_hash: str) -> None:
         try:
-            self._build = build_for(source, commit_hash, self.settings)
+            self.choose(commit_hash)
         except BuildError as error:
             log.error(str(error))
             # This is the only kind of error after which asv goes on to the next commit.
-            raise util.ProcessError(["build", source.name(commit_hash)], 1, "", "") from None
-        self._commit = commit_hash
+            name = self._workspace.source.name(commit_hash)
+            raise util.ProcessError(["build", name], 1, "", "") from None
+
+    def launch_method(self, asked: str | None) -> str:
+        """A fork saves importing MXNet, but leaves it one thread, and CUDA does not survive it."""
+        may_fork = self.settings.threads == 1 and self.settings.ctx == "cpu"
+        if asked == "forkserver" and not may_fork:
+            raise UsageError("--launch-method forkserver is refused: a fork runs on one CPU thread")
+        return "forkserver" if may_fork and asked != "spawn" else "spawn"
 
     def run(self, args: list[str], **kwargs: Any) -> Any:
         assert self._build, "asv installs a commit before it runs anything"
@@ -101,15 +109,16 @@ def kill_fork_servers() -> None:
                 os.killpg(server.pid, signal.SIGKILL)
 
 
-def get_spawner(
-    asv_get_spawner: Callable[..., Any], env: Any, benchmark_dir: Path, launch_method: str | None
-) -> Any:
-    if isinstance(env, MxnetEnvironment):
-        # A fork saves importing MXNet for each case, but leaves its kernels one thread, and
-        # CUDA does not survive it.
-        may_fork = env.settings.threads == 1 and env.settings.ctx == "cpu"
-        launch_method = "forkserver" if may_fork and launch_method != "spawn" else "spawn"
-    return asv_get_spawner(env, benchmark_dir, launch_method)
+def require_mxnet(existing: Any) -> None:
+    """In an environment of the user's, every case would fail with the same traceback."""
+    try:
+        existing.run(["-c", "import mxnet"], display_error=False, dots=False)
+    except util.ProcessError as error:
+        cause = process.tail(error.stderr, 1)
+        raise UsageError(
+            f"{existing._executable} can't import MXNet ({cause}). Leave out --python and -E to "
+            "measure this workspace's builds, or name a Python that has MXNet: -E existing:PATH."
+        ) from None
 
 
 def can_profile(python: str) -> bool:

@@ -2,58 +2,88 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from asv.benchmarks import Benchmarks
 
-from ..cases.patterns import Pattern
-from ..cases.selection import compile_patterns, matches
+from ..cases.selection import all_workloads, compile_patterns, matches
 from ..errors import UsageError
-from ..suite.core.declare.workload import TIERS, in_tier
+from ..suite.core.declare.workload import TIERS, Workload, in_tier, memory_name
+
+# Taken before the plugin replaces it.
+_asv_load = Benchmarks.load
 
 
-def discover(asv_discover: Callable[..., Benchmarks], *args: Any, **options: Any) -> Benchmarks:
-    patterns, tier = compile_patterns(_as_list(options.pop("regex", None))), tier_from_environment()
-    return _narrowed(asv_discover(*args, **options), patterns, tier)
+class Selection:
+    """What `-b` and the tier choose."""
 
+    def __init__(self, conf: Any, regex: str | list[str] | None, in_any_tier: bool = False) -> None:
+        self._conf = conf
+        self.texts = [regex] if isinstance(regex, str) else regex or []
+        self._patterns = compile_patterns(self.texts)
+        self.tier = None if in_any_tier else os.environ.get("MXBENCH_TIER", "default").lower()
+        if self.tier not in (None, *TIERS):
+            raise UsageError(f"MXBENCH_TIER is {self.tier!r}; the tiers are {', '.join(TIERS)}")
 
-def load(asv_load: Callable[..., Benchmarks], conf: Any, regex: Any = None) -> Benchmarks:
-    """`asv show` would print nothing, and succeed, when its pattern matches no benchmark."""
-    if not (texts := _as_list(regex)):
-        return asv_load(conf)
-    patterns = compile_patterns(texts)
-    if not (benchmarks := _narrowed(asv_load(conf), patterns, None)):
-        raise UsageError(f"No stored benchmark matches -b {' -b '.join(texts)}")
-    return benchmarks
+    def takes(self, name: str, case: Sequence[str], tier: str | None, aliases: Any = ()) -> bool:
+        fits = in_tier(tier, self.tier) if tier and self.tier else True
+        return fits and matches(self._patterns, name, ", ".join(case), aliases)
 
-
-def _narrowed(benchmarks: Benchmarks, patterns: list[Pattern], tier: str | None) -> Benchmarks:
-    """asv itself would fail on a pasted name, and never give up on a slow pattern."""
-    for name, benchmark in benchmarks._all_benchmarks.items():
-        cases = [", ".join(values) for values in itertools.product(*benchmark["params"])]
-        # An ordinary asv benchmark has no tiers, and runs in any.
-        tiers = benchmark.get("tiers") if tier else None
-        chosen = [
-            index
-            for index, case in enumerate(cases)
-            if (not tiers or in_tier(tiers[index], str(tier)))
-            and matches(patterns, name, case, benchmark.get("aliases", ()))
+    def workloads(self) -> list[Workload]:
+        """Those that builds take turns on. One sweep gives a case's time and its memory."""
+        return [
+            w
+            for w in all_workloads(self._conf.workspace.suite_dir)
+            if self.in_tier(w)
+            and any(self.takes(n, w.params, None, w.aliases) for n in _series_of(w))
         ]
-        benchmarks.benchmark_selection[name] = chosen if benchmark["params"] else None
-        if not chosen:
-            benchmarks.pop(name, None)
-    return benchmarks
+
+    def in_tier(self, workload: Workload) -> bool:
+        """An ordinary asv benchmark has no tiers, and runs in any."""
+        return workload.axes is not None or not self.tier or in_tier(workload.tier, self.tier)
+
+    @functools.cached_property
+    def swept_names(self) -> set[str]:
+        suite = all_workloads(self._conf.workspace.suite_dir)
+        return {name for workload in suite for name in _series_of(workload)}
+
+    @functools.cached_property
+    def benchmarks(self) -> Benchmarks:
+        """Of all kinds, from the stored list."""
+        return self.narrowed(_asv_load(self._conf))
+
+    def narrowed(self, benchmarks: Benchmarks) -> Benchmarks:
+        """asv itself would fail on a pasted name, and never give up on a slow pattern."""
+        for name, benchmark in list(benchmarks.items()):
+            cases = itertools.product(*benchmark["params"])
+            tiers = benchmark.get("tiers") or itertools.repeat(None)
+            chosen = [
+                index
+                for index, (case, tier) in enumerate(zip(cases, tiers, strict=False))
+                if self.takes(name, case, tier, benchmark.get("aliases", ()))
+            ]
+            benchmarks.benchmark_selection[name] = chosen if benchmark["params"] else None
+            if not chosen:
+                del benchmarks[name]
+        return benchmarks
 
 
-def _as_list(regex: str | list[str] | None) -> list[str]:
-    return [regex] if isinstance(regex, str) else regex or []
+def discover(asv_discover: Callable[..., Any], conf: Any, *args: Any, **options: Any) -> Benchmarks:
+    selection = Selection(conf, options.pop("regex", None))
+    return selection.narrowed(asv_discover(conf, *args, **options))
 
 
-def tier_from_environment() -> str:
-    tier = os.environ.get("MXBENCH_TIER", "default").lower()
-    if tier not in TIERS:
-        raise UsageError(f"MXBENCH_TIER is {tier!r}; the tiers are {', '.join(TIERS)}")
-    return tier
+def load(conf: Any, regex: Any = None) -> Benchmarks:
+    """`asv show` would print nothing, and succeed, when its pattern matches no benchmark."""
+    selection = Selection(conf, regex, in_any_tier=True)
+    if selection.texts and not selection.benchmarks:
+        raise UsageError(f"No stored benchmark matches -b {' -b '.join(selection.texts)}")
+    return selection.benchmarks
+
+
+def _series_of(workload: Workload) -> list[str]:
+    return [workload.benchmark, *[memory_name(workload.benchmark)] * workload.has_memory_series]

@@ -2,54 +2,51 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from argparse import Namespace
-from dataclasses import dataclass
 from typing import Any
 
-from asv.benchmarks import Benchmarks
 from asv.results import Results
 
+from ..history import asv_format, damage
+from ..history.results import Series
+from ..suite.core.declare.workload import Workload
 
-@dataclass(frozen=True)
-class SkipExisting:
-    successful: bool
-    failed: bool
+Params = tuple[str, ...]
 
-    @classmethod
-    def taken_from(cls, args: Namespace) -> SkipExisting:
-        """Reads the options and clears them, so that asv does not act on them too."""
-        names = ("skip_existing", "skip_existing_successful", "skip_existing_failed")
-        either, successful, failed = (getattr(args, name, False) for name in names)
-        vars(args).update(dict.fromkeys(names, False))
-        return cls(either or successful, either or failed)
 
-    def __bool__(self) -> bool:
-        return self.successful or self.failed
+def stored_values(results: Results, name: str) -> dict[Params, Any]:
+    """A benchmark's cases that the file lists. None stands for failed, and NaN for skipped."""
+    axes = results.get_result_params(name)
+    return dict(zip(itertools.product(*axes), results.get_result_value(name, axes), strict=True))
 
-    def rest(self, benchmarks: Benchmarks, stored: Results) -> Benchmarks:
-        """The selected cases that are still to be run."""
-        rest = benchmarks.filter_out(())
-        for name in stored.get_result_keys(benchmarks):
-            params = benchmarks[name]["params"]
-            done = self._done(stored, name, params)
-            selected = benchmarks.benchmark_selection[name] if params else [0]
-            undone = [position for position in selected if position not in done]
-            if not undone:
-                del rest[name]
-            elif params:
-                rest.benchmark_selection[name] = undone
-        return rest
 
-    def _done(self, stored: Results, name: str, params: list[list[str]]) -> set[int]:
-        listed = set(itertools.product(*stored.get_result_params(name)))
-        cases = enumerate(itertools.product(*params))
-        values = stored.get_result_value(name, params)
-        return {i for i, case in cases if case in listed and self._skips(values[i], len(params))}
+def is_nan(value: Any) -> bool:
+    return isinstance(value, float) and math.isnan(value)
 
-    def _skips(self, value: Any, axes: int) -> bool:
-        if value is None:
-            return self.failed
+
+class Existing:
+    """Tells which cases are still due, by what was stored when it was first asked."""
+
+    def __init__(self, series: Series, args: Namespace) -> None:
+        given = vars(args).get
+        self._skips_successful = given("skip_existing") or given("skip_existing_successful")
+        self._skips_failed = given("skip_existing") or given("skip_existing_failed")
+        self._read = functools.cache(
+            lambda commit: damage.read_or_leave_out(series.path(commit), asv_format.load_results)
+        )
+
+    def workload_is_due(self, commit: str, workload: Workload) -> bool:
+        return self.is_due(commit, workload.benchmark, workload.version, workload.params)
+
+    def is_due(self, commit: str, name: str, version: str, case: Params) -> bool:
+        results = (self._skips_successful or self._skips_failed) and self._read(commit)
+        if not results or results.benchmark_version.get(name) != version:
+            return True
+        values = stored_values(results, name)
         # On several axes, a file has to list the cases that were not selected too, as NaN.
-        return self.successful and not (axes > 1 and isinstance(value, float) and math.isnan(value))
+        if case not in values or (len(case) > 1 and is_nan(values[case])):
+            return True
+        return not (self._skips_failed if values[case] is None else self._skips_successful)

@@ -2,53 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from argparse import Namespace
 from typing import Any
 
 from asv.console import log
-from asv.environment import get_environments
 from asv.repo import get_repo
 
 from ..bisect.findings import Finding
 from ..bisect.route import Route
 from ..builds.devices import build_for
 from ..builds.source import split_range
-from ..cases.selection import all_workloads, compile_patterns, matches
+from ..cases.selection import all_workloads
 from ..defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
 from ..errors import BuildError, UsageError
 from ..history.machine import current_machine
 from ..history.results import Series
-from ..suite.core.declare.workload import Workload, in_tier, memory_name
+from ..suite.core.declare.workload import Workload, memory_name
 from ..util.console import notice
 from ..util.formats import printable
-from ..workspace import Workspace
-from .discovery import tier_from_environment
+from . import flags
+from .asv_environment import MxnetEnvironment
+from .discovery import Selection
 
 
-def run(
-    asv_find: Callable[..., Any], conf: Any, range_spec: str, bench: str, **options: Any
-) -> Any:
+def run(conf: Any, args: Namespace, environments: list[MxnetEnvironment]) -> int | None:
+    """None if the benchmark is of a kind that only asv can run."""
     for memory in (False, True):
-        if workloads := _workloads(conf.workspace, bench, memory):
-            return _find(conf, range_spec, workloads, memory, options)
+        if workloads := _workloads(conf, args.bench, memory):
+            flags.check_for_turns(args)
+            series = Series(conf.workspace, current_machine(args.machine), environments[0].settings)
+            return _find(conf, args, series, workloads, memory)
     log.warning(
-        "No benchmark of the suite matches, so this is asv's own search. It names a commit "
+        "No timing of the suite matches, so this is asv's own search. It names a commit "
         "even where nothing changed: confirm it with `asv continuous`."
     )
-    return asv_find(conf, range_spec, bench, **options)
+    return None
 
 
-def _workloads(workspace: Workspace, bench: str, memory: bool) -> list[Workload]:
+def _workloads(conf: Any, bench: str, memory: bool) -> list[Workload]:
     """The cases of the one benchmark of time, or of memory, that `bench` matches, if any."""
-    regexes = compile_patterns([bench])
-    suite = [w for w in all_workloads(workspace.suite_dir) if w.has_memory_series or not memory]
+    selection = Selection(conf, bench)
+    suite = (
+        w for w in all_workloads(conf.workspace.suite_dir) if w.has_memory_series or not memory
+    )
     named = {w: memory_name(w.benchmark) if memory else w.benchmark for w in suite}
-    matching = [w for w in suite if matches(regexes, named[w], repr(w.label), w.aliases)]
-    tier = tier_from_environment()
-    workloads = [workload for workload in matching if in_tier(workload.tier, tier)]
+    matching = [w for w in named if selection.takes(named[w], w.params, None, w.aliases)]
+    workloads = list(filter(selection.in_tier, matching))
     if matching and not workloads:
         raise UsageError(
-            f"No case of the {tier} tier matches {bench!r}: set MXBENCH_TIER={matching[0].tier}"
+            f"No case of the {selection.tier} tier matches {bench!r}: "
+            f"set MXBENCH_TIER={matching[0].tier}"
         )
     names = sorted({named[workload] for workload in workloads})
     whole = [name for name in names if f".{name}".endswith(f".{bench}")]
@@ -61,18 +64,14 @@ def _workloads(workspace: Workspace, bench: str, memory: bool) -> list[Workload]
 
 
 def _find(
-    conf: Any, range_spec: str, workloads: list[Workload], memory: bool, options: dict[str, Any]
+    conf: Any, args: Namespace, series: Series, workloads: list[Workload], memory: bool
 ) -> int:
     # These import SciPy, which is slow, and which most asv commands do not need.
     from ..bisect.memory import MemoryBisection
     from ..bisect.session import Bisection
 
-    workspace, repo = conf.workspace, get_repo(conf)
-    environment: Any = next(iter(get_environments(conf, options["env_spec"])), None)
-    if not hasattr(environment, "settings"):
-        raise UsageError("The suite's benchmarks run only in the mxbench environment")
-    series = Series(workspace, current_machine(options["machine"]), environment.settings)
-    if not (memory or options["skip_save"]):
+    repo, range_spec, saves = get_repo(conf), args.range, not (memory or args.skip_save)
+    if saves:
         series.check_hardware()
     # asv would leave A out of A..B, and so could never name the build after it.
     ends = split_range(range_spec) if "..." not in range_spec and " " not in range_spec else None
@@ -82,8 +81,8 @@ def _find(
     route = _with_ends_that_build(series, commits[0], commits[-1])
     search = MemoryBisection if memory else Bisection
     bisection = search(series, route, DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS)
-    findings = bisection.run(workloads, save=not (memory or options["skip_save"]))
-    return _report(findings, options["invert"], repo)
+    findings = bisection.run(workloads, save=saves)
+    return _report(findings, args.invert, repo)
 
 
 def _with_ends_that_build(series: Series, base: str, new: str) -> Route:

@@ -1,4 +1,4 @@
-"""Keeps asv's result files from being cut short, misread, or filled with what never ran."""
+"""Keeps asv's result files from being misread."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from asv import util
 from asv.results import Results
 
 from ..errors import UsageError
-from ..history import asv_format, damage
+from ..history import asv_format
 
 
 def get_result_value(
@@ -24,14 +24,6 @@ def get_result_value(
     return [value if case in stored else math.nan for case, value in values]
 
 
-def remove_samples(
-    asv_remove: Callable[..., None], results: Results, key: str, selected_idx: Any = None
-) -> None:
-    """asv would take the suite's positions for those in a file, which may list fewer cases."""
-    one_axis = len(results.get_result_params(key)) == 1
-    asv_remove(results, key, None if one_axis else selected_idx)
-
-
 def load(path: str, machine_name: str | None = None) -> Results:
     """asv's readers go on after a `UserError`, which only some kinds of damage would raise."""
     try:
@@ -41,9 +33,3 @@ def load(path: str, machine_name: str | None = None) -> Results:
     if machine_name not in (None, results.params.get("machine")):
         raise util.UserError(f"{path} holds the results of another machine than {machine_name}")
     return results
-
-
-def load_data(asv_load_data: Callable[..., None], results: Results, results_dir: str) -> None:
-    """Sets aside a damaged file that asv is about to add to. asv would abort."""
-    if damage.read_or_set_aside(Path(results_dir, results._filename), asv_format.load_results):
-        asv_load_data(results, results_dir)

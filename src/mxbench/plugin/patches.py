@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 from asv import util
 
 from ..history import asv_format
-from . import asv_environment, discovery, find, guards, preparation, publishing, removal, running
-from .compare_table import TABLE
+from . import asv_environment, discovery, guards, other_kinds, preparation, publishing
 
 Function = Callable[..., Any]
 
@@ -46,34 +45,21 @@ _ALL = {
     **{c: f"commands.{c.lower()}" for c in ("Check", "Compare", "Continuous", "Find", "Preview")},
     **{c: f"commands.{c.lower()}" for c in ("Publish", "Rm", "Run", "Setup", "Show", "Update")},
 } | {"Profile": "commands.asv_profiling", "GithubPages": "plugins.github"}
-_RUNS, _PUBLISHES = ("Run", "Continuous"), ("Publish", "GithubPages")
-_COMPARES = ("Compare", "Continuous")
+_PUBLISHES = ("Publish", "GithubPages")
 
 PATCHES = (
     *(Patch(f"{_ALL[c]}.{c}.run_from_conf_args", _around(partial(_start, c))) for c in _ALL),
     Patch("machine.Machine.load", _instead(preparation.load_machine), _ALL),
     Patch("machine.Machine.get_unique_machine_name", _instead(preparation.machine_name), _ALL),
-    Patch("machine.Machine.save", _instead(preparation.save_machine), _ALL),
     Patch("benchmarks.Benchmarks.discover", _around(discovery.discover)),
-    Patch("benchmarks.Benchmarks.load", _around(discovery.load)),
-    Patch("runner.get_spawner", _around(asv_environment.get_spawner)),
+    Patch("benchmarks.Benchmarks.load", _instead(discovery.load), ("Show",)),
+    Patch("commands.show.color_print", _around(preparation.named_print)),
+    Patch("runner.log_benchmark_result", _around(other_kinds.log_selected)),
     Patch("util.env_py_is_sys_version", _instead(asv_environment.can_profile)),
     Patch("util.write_json", _instead(asv_format.write_json)),
     Patch("results.Results.add_result", _instead(asv_format.add_result)),
     Patch("results.Results.get_result_value", _around(guards.get_result_value)),
-    Patch("results.Results.remove_samples", _around(guards.remove_samples)),
     Patch("results.Results.load", _instead(guards.load)),
-    Patch("results.Results.load_data", _around(guards.load_data)),
-    Patch("results.Results.rm", _around(removal.remove)),
-    Patch("commands.compare.Compare.print_table", _around(TABLE.print_table), _COMPARES),
-    Patch("commands.compare.tabulate.tabulate", _around(TABLE.tabulate), _COMPARES),
-    Patch("commands.find.Find.run", _around(find.run)),
-    Patch("commands.run._do_build", _around(running.RUN.put_off_build), _RUNS),
-    Patch("commands.run.get_existing_hashes", _around(running.RUN.existing_hashes), _RUNS),
-    Patch("commands.run.run_benchmarks", _instead(running.RUN.run_benchmarks), _RUNS),
-    Patch("runner._run_benchmark_single_param", _around(running.RUN.run_case), _RUNS),
-    Patch("runner.Spawner.create_setup_cache", _around(running.setup_cache), _RUNS),
-    Patch("runner.ForkServer.preimport", _around(running.preimport), _RUNS),
     Patch("commands.publish.Publish.run", _around(publishing.publish)),
     Patch("results.Results.load", _around(publishing.load_for_graphs), _PUBLISHES),
     Patch("util.get_multiprocessing_pool", _instead(publishing.pool_for_steps), _PUBLISHES),

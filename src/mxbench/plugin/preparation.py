@@ -3,37 +3,42 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
-import tempfile
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from asv import util
-from asv.console import log
+from asv.environment import ExistingEnvironment, get_environments
 from asv.machine import Machine
-from asv.results import get_result_hash_from_prefix
 
 from ..builds.git import FOREIGN_VARIABLES
-from ..builds.source import split_range
+from ..builds.source import Source
 from ..errors import MxbenchError, UsageError
 from ..history.lock import locked
 from ..history.machine import claim_machine, current_machine
 from ..util import disk
+from ..util.formats import printable
 from ..workspace import Workspace
-from . import asv_environment, removal, running
+from . import asv_environment, flags, removal, running
 
 _WRITERS = {"Run", "Continuous", "Find", "Rm", "Update"}
-_RANGE_WORDS = ("ALL", "NEW", "EXISTING", "TAGS", "HEAD")
+_MEASURERS = {"Run", "Continuous", "Find", "Profile"}
 _REF_ARGUMENTS = ("revision", "revision1", "revision2", "base", "branch", "commit")
 
 
 def run_command(name: str, asv_run: Callable[..., Any], conf: Any, args: Namespace) -> Any:
     try:
         with _preparation(name, conf, args):
-            return asv_run(conf, args)
+            if name == "Compare":
+                from .comparing import compare  # SciPy is slow to import.
+
+                return compare(conf, args)
+            status = _measure(name, conf, args) if name in _MEASURERS else None
+            return asv_run(conf, args) if status is None else status
     except (MxbenchError, util.ProcessError) as error:
         raise util.UserError(str(error)) from None
     except OSError as error:
@@ -57,28 +62,23 @@ def _preparation(name: str, conf: Any, args: Namespace) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         if name in _WRITERS:
             stack.enter_context(locked(workspace))
-        if getattr(args, "quick", False):
-            # asv says that it does not save a quick run's single samples, and then does.
-            conf.results_dir = stack.enter_context(tempfile.TemporaryDirectory())
-        if name in ("Run", "Continuous"):
-            stack.enter_context(running.RUN.resumable(conf, args))
+        if name == "Rm":
+            stack.enter_context(removal.taking_notes_along(workspace))
         stack.callback(asv_environment.kill_fork_servers)
         yield
 
 
 def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
     source = workspace.source
-    args.parallel = 1  # The build that a child process chose would be lost with it.
     for argument in _REF_ARGUMENTS:
         if ref := getattr(args, argument, None):
             setattr(args, argument, source.commit(ref))
-    if name in ("Run", "Find", "Publish") and args.range:
-        args.range = _range_of_hashes(args.range, workspace)
-    if name == "Run" and args.range == "TAGS":
-        # asv would name the files by tag, where `asv compare` can't find them.
-        args.range = source.tagged()[::-1]
-    elif name == "Compare" and not args.machine:
-        args.machine = _machine_with(workspace, [args.revision1, args.revision2])
+    if cores := (getattr(args, "attribute", None) or {}).get("cpu_affinity"):
+        os.sched_setaffinity(0, cores)
+    if name in ("Find", "Publish") and args.range:
+        args.range = running.range_of_hashes(args.range, workspace)
+    elif name == "Setup":
+        args.parallel = 1  # All environments share one Python.
     elif name == "Rm":
         args.patterns = removal.with_hashes(workspace, args.patterns)
     elif name == "Profile" and re.fullmatch(r"[\w.]+", args.benchmark):
@@ -86,17 +86,52 @@ def _adjust_arguments(name: str, workspace: Workspace, args: Namespace) -> None:
         args.benchmark += r"(\(.*\))?"
 
 
-def _range_of_hashes(text: str, workspace: Workspace) -> str:
-    """Lets `A..B` and `A^!` take any of our refs. Whatever else git takes passes as it is."""
-    if re.search(r"\s|\.\.\.", text) or text.startswith("HASHFILE:"):
-        return text
-    if ends := split_range(text):
-        return "..".join(map(workspace.commit, ends))
-    if text.endswith("^!"):
-        return f"{workspace.commit(text.removesuffix('^!'))}^!"
-    # Git alone knows such forms as `A^@` and `--all`, and would not say which refs exist.
-    is_one_ref = text not in _RANGE_WORDS and not re.search(r"^[-^]|\^[-@]", text)
-    return workspace.commit(text) if is_one_ref else text
+def _measure(name: str, conf: Any, args: Namespace) -> int | None:
+    """The command's exit status, or None if it is left to asv."""
+    environments = list(get_environments(conf, args.env_spec))
+    ours = [env for env in environments if isinstance(env, asv_environment.MxnetEnvironment)]
+    if ours and ours != environments:
+        raise UsageError("The workspace's builds and another environment need a command each")
+    for existing in environments:
+        if isinstance(existing, ExistingEnvironment):
+            asv_environment.require_mxnet(existing)
+    status = None
+    if ours:
+        flags.check_for_builds(args, conf.workspace.config)
+        args.launch_method = args.launch_method or {"spawn": "spawn"}.get(conf.launch_method)
+        if name != "Profile":
+            status = _front(name)(conf, args, ours)
+        args.launch_method = ours[0].launch_method(args.launch_method)
+    if status is None and getattr(args, "quick", False):
+        # asv says that it does not save a quick run's single samples, and then does.
+        args.dry_run = True
+    if status is None and name != "Profile":
+        # asv saves the machine before it measures, and would overwrite that of other hardware.
+        claim_machine(conf.workspace.results_dir, current_machine(args.machine))
+    return status
+
+
+def _front(name: str) -> Callable[..., int | None]:
+    if name == "Run":
+        return running.run
+    from . import comparing, find  # They import much that `asv run` does not need.
+
+    return find.run if name == "Find" else comparing.continuous
+
+
+def named_print(asv_print: Callable[..., None], text: str, *args: Any) -> None:
+    """`asv show` lists builds by their hashes alone."""
+    if listed := re.match(r"    ([0-9a-f]{4,40})\b", text):
+        with contextlib.suppress(UsageError):
+            source = _source()
+            name = source.name(commit := source.commit(listed[1]))
+            text += f"  {printable(name)}" * (name != commit)
+    asv_print(text, *args)
+
+
+@functools.cache
+def _source() -> Source:
+    return Workspace.open(Path.cwd()).source
 
 
 def machine_name() -> str:
@@ -107,30 +142,3 @@ def load_machine(machine_name: str | None = None, **_: Any) -> Machine:
     machine = Machine()
     vars(machine).update(current_machine(machine_name))
     return machine
-
-
-def save_machine(machine: Machine, results_dir: str) -> None:
-    """asv saves the machine before it measures, and would overwrite that of other hardware."""
-    claim_machine(Path(results_dir), vars(machine))
-
-
-def _machine_with(workspace: Workspace, commits: list[str]) -> str:
-    """The machine to compare on: this one if it has both builds, or else another that has."""
-    results = str(workspace.results_dir)
-    machines = [
-        path.parent.name
-        for path in sorted(workspace.results_dir.glob("*/machine.json"))
-        if all(get_result_hash_from_prefix(results, path.parent.name, c) for c in commits)
-    ]
-    names = [workspace.source.name(commit) for commit in commits]
-    if not machines:
-        raise UsageError(
-            f"No machine has results for both {' and '.join(names)}. "
-            f"Measure them with `mxbench run {' '.join(names)}`."
-        )
-    own = machine_name()
-    chosen = own if own in machines else machines[0]
-    whose = "this machine" if chosen == own else "another machine, as this one lacks them"
-    others = ", ".join(machine for machine in machines if machine != chosen)
-    log.info(f"Results from {whose}: {chosen}." + (f" Use -m for: {others}" if others else ""))
-    return chosen

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Callable
-from pathlib import Path
-
-from asv.results import Results
+from collections.abc import Iterator
 
 from ..errors import UsageError
 from ..history.reader import NOTES_SUFFIX
@@ -41,6 +39,10 @@ def _commit(workspace: Workspace, ref: str) -> str:
         raise
 
 
-def remove(asv_remove: Callable[..., None], results: Results, results_dir: str) -> None:
-    asv_remove(results, results_dir)
-    Path(results_dir, results._filename).with_suffix(NOTES_SUFFIX).unlink(missing_ok=True)
+@contextlib.contextmanager
+def taking_notes_along(workspace: Workspace) -> Iterator[None]:
+    files = list(workspace.results_dir.glob("*/*-*.json"))
+    yield
+    for path in files:
+        if not path.exists():
+            path.with_suffix(NOTES_SUFFIX).unlink(missing_ok=True)

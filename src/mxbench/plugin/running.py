@@ -1,187 +1,217 @@
-"""`asv run` and `asv continuous`: they resume, and store no failure but a case's own."""
+"""`asv run` and `asv continuous`, as fronts to the sweep that `mxbench run` makes."""
 
 from __future__ import annotations
 
 import contextlib
 import itertools
-import os
+import re
+import shutil
+import tempfile
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from asv import runner, util
+from asv import util
 from asv.benchmarks import Benchmarks
 from asv.console import log
+from asv.repo import get_repo
 from asv.results import Results
 
-from ..engine.environment import changes_speed
-from ..errors import BuildError
-from ..history import asv_format, damage
-from ..util import disk, interrupts
+from ..builds.source import split_range
+from ..defaults import DEFAULT_TIMEOUT_SECONDS
+from ..engine.target import TargetFactory
+from ..errors import BuildError, UsageError
+from ..history.asv_format import save_benchmark_list
+from ..history.machine import current_machine
+from ..history.results import Series
+from ..run import ranges
+from ..run.job import Run
+from ..suite.core.declare.workload import Workload
+from ..util.console import counted
+from ..util.files import digest
+from ..util.journal_file import JournalFile
+from ..workspace import Workspace
+from . import flags
 from .asv_environment import MxnetEnvironment
-from .asv_journal import AsvJournal, Stage
-from .existing import SkipExisting
-from .leaks import ReportedLeaks
+from .discovery import Selection
+from .existing import Existing
+from .other_kinds import AsvRunner, narrowed, open_results
+from .run_report import report
 
+# asv's exit status for a run in which something failed.
+FAILED = 2
 # These arguments change no reading, so a command resumes with or without them.
 _INCIDENTAL_ARGUMENTS = {"func", "config", "verbose", "show_stderr", "durations", "no_pull"}
-_VARIABLES = ("TIER", "MACHINE", "THREADS", "DTYPE", "CTX", "CUDA")
 
 
-class _ImportFailed(BuildError):
-    def __init__(self, output: str) -> None:
-        super().__init__("The suite could not be imported on this build")
-        self.output = output
+def run(conf: Any, args: Namespace, environments: list[MxnetEnvironment]) -> int:
+    if args.bench == ["just-discover"]:
+        save_benchmark_list(conf.workspace)
+        return 0
+    with rehearsing(conf, args.dry_run or args.quick):
+        recording = Recording(conf, args, environments, sweeps=not args.quick)
+        return recording.run(_commits(conf, args, recording.interrupted_commits))
 
 
-class _Run:
-    """The state that asv's patched functions share during the one command of a process."""
+def range_of_hashes(text: str, workspace: Workspace) -> str:
+    """Lets `A..B` and `A^!` take any of our refs. Whatever else git takes passes as it is."""
+    if re.search(r"\s|\.\.\.", text):
+        return text
+    if ends := split_range(text):
+        return "..".join(map(workspace.commit, ends))
+    if text.endswith("^!"):
+        return f"{workspace.commit(text.removesuffix('^!'))}^!"
+    # Git alone knows such forms as `A^@` and `--all`, and would not say which refs exist.
+    return text if re.search(r"^[-^]|\^[-@]", text) else workspace.commit(text)
 
-    @contextlib.contextmanager
-    def resumable(self, conf: Any, args: Namespace) -> Iterator[None]:
-        """Use it under the workspace's lock."""
-        self._skip = SkipExisting.taken_from(args)
-        arguments = sorted(arg for arg in vars(args).items() if arg[0] not in _INCIDENTAL_ARGUMENTS)
-        variables = [os.environ.get(f"MXBENCH_{name}") for name in _VARIABLES]
-        variables += sorted(f"{k}={v}" for k, v in os.environ.items() if changes_speed(k))
-        journal = AsvJournal(conf.workspace.state_dir, (arguments, variables))
-        if journal.resumed:
-            log.info("Resuming the run that was interrupted")
-        self._journal = None if args.quick or getattr(args, "dry_run", False) else journal
-        self._leaks = ReportedLeaks()
-        self._results_dir = Path(conf.results_dir)
-        self._stage: Stage | None = None
-        self._builds_put_off: dict[str, Callable[[], Any]] = {}
-        self._for_later_rounds: dict[str, Benchmarks] = {}
-        # `asv run NEW` takes the newest commit first, and a resumed run would stop there.
-        self._still_new = journal.commits if getattr(args, "range", None) == "NEW" else set()
+
+def _commits(conf: Any, args: Namespace, interrupted: list[str]) -> list[str]:
+    workspace, repo = conf.workspace, get_repo(conf)
+    machine = current_machine(args.machine)["machine"]
+    stored = ranges.with_results(workspace, machine)
+    # What the interrupted run stored would otherwise change what these choose.
+    if interrupted and (args.range in ("NEW", "HASHFILE:-") or args.skip_existing_commits):
+        return interrupted
+    if args.range in (None, "HEAD"):
+        commits = workspace.commits([args.range] if args.range else conf.branches)
+    elif (commits := ranges.by_word(workspace, args.range, machine)) is None:
+        commits = repo.get_hashes_from_range(range_of_hashes(args.range, workspace))
+    commits = ranges.oldest_first(workspace, commits)[::-1]
+    if args.date_period:
+        old = stored if args.range == "NEW" else None
+        commits = repo.filter_date_period(commits, args.date_period, old)
+    if not commits:
+        raise UsageError("No commit hashes selected")
+    commits = util.pick_n(commits, args.steps or len(commits))[::-1]
+    return [c for c in commits if not (args.skip_existing_commits and c in stored)]
+
+
+@contextlib.contextmanager
+def rehearsing(conf: Any, wanted: bool) -> Iterator[None]:
+    """Within the block, a copy of the results stands for them, and nothing is left of it."""
+    with contextlib.ExitStack() as stack:
+        if wanted:
+            real, scratch = conf.workspace, Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            conf.workspace = _Rehearsal(real, scratch)
+            conf.results_dir = str(conf.workspace.results_dir)
+            if real.results_dir.is_dir():
+                shutil.copytree(real.results_dir, conf.results_dir)
         yield
-        journal.discard()
 
-    def existing_hashes(self, asv_hashes: Callable[[str], Any], results_dir: str) -> list[str]:
-        return [commit for commit in asv_hashes(results_dir) if commit not in self._still_new]
 
-    def put_off_build(self, asv_build: Callable[[Any], Any], job: Any) -> Any:
-        """A build may take an hour, so it waits until a case is known to need it."""
-        self._builds_put_off[job[0].name] = lambda: asv_build(job)
-        return job[0].name, (True, 0)
+class _Rehearsal(Workspace):
+    def __init__(self, real: Workspace, scratch: Path) -> None:
+        super().__init__(real.root, {**real.config, "results_dir": scratch / "results"})
+        self.source, self._scratch = real.source, scratch
 
-    def run_benchmarks(
-        self, selected: Benchmarks, env: Any, results: Results, **options: Any
-    ) -> Results:
-        if self._stage:  # asv has saved the previous stage by now.
-            self._stage.discard()
-        build, rounds = self._builds_put_off.pop(env.name, None), options["run_rounds"]
-        # Another kind of environment may hold other code by the next run.
-        journal = self._journal if isinstance(env, MxnetEnvironment) else None
-        stage = self._stage = journal.stage(results, selected, rounds) if journal else None
-        benchmarks = self._without_existing(selected, results, rounds)
-        if journal and stage and (mark := journal.saved(stage, results)):
-            log.info("Stored before the interruption")
-            return _unchanged(results, selected, failed=mark["failures"])
-        if not benchmarks:
-            log.info("Every selected case has a result already")
-            return _unchanged(results, selected, failed=False)
-        try:
-            if build:
-                _, (built, seconds) = build()
-                if not built:
-                    raise BuildError("The build could not be had")
-                results.set_build_duration(seconds)
-            _count_as_done(len(selected) - len(benchmarks))
-            self._leaks = ReportedLeaks()
+    @property
+    def state_dir(self) -> Path:
+        return self._scratch
+
+
+class Recording:
+    """One command's work: in each environment the sweep, and then asv's runner on each build."""
+
+    def __init__(
+        self, conf: Any, args: Namespace, environments: list[MxnetEnvironment], sweeps: bool = True
+    ) -> None:
+        self._conf, self._args, self._workspace = conf, args, conf.workspace
+        self._environments, self._machine = environments, current_machine(args.machine)
+        self.selection = Selection(conf, args.bench)
+        self._sweeps, self._workloads = sweeps, self.selection.workloads() if sweeps else []
+        arguments = sorted(arg for arg in vars(args).items() if arg[0] not in _INCIDENTAL_ARGUMENTS)
+        names = [environment.name for environment in environments]
+        command = digest((arguments, names, self._machine["machine"], self.selection.tier))
+        self._journal = JournalFile(self._workspace.state_dir / "journals" / f"asv-{command}.jsonl")
+        # The commits, and for each stage that is stored, whether anything failed in it.
+        self._noted: dict[str, Any] = dict(self._journal.read(lambda fields: fields))
+        self.interrupted_commits: list[str] = self._noted.get("commits", [])
+
+    def run(self, commits: list[str]) -> int:
+        if self._workloads:
+            flags.check_for_turns(self._args)
+        # The sweep lists the benchmarks too, which takes seconds that need not be spent twice.
+        if not self._workloads or self._args.interleave_rounds:
+            save_benchmark_list(self._workspace)
+            flags.check_rounds(self._others(), self._args)
+            if not (self._workloads or self._others()):
+                raise UsageError(f"No benchmarks selected in the {self.selection.tier} tier")
+        if self._noted:
+            log.info("Resuming the run that was interrupted")
+        self._journal.append("commits", commits)
+        cases = digest([(workload.name, workload.version) for workload in self._workloads])
+        failed = False
+        for environment in self._environments if commits else ():
+            series = Series(self._workspace, self._machine, environment.settings)
+            series.claim()
+            existing = Existing(series, self._args)
+            stages = {digest((commits, cases)): partial(self._sweep, series, commits, existing)}
+            for commit in commits:
+                stages[commit] = partial(self._rest, environment, series, commit, existing)
+            for name, stage in stages.items():
+                if (key := f"{series.name} {name}") not in self._noted:
+                    self._noted[key] = stage()
+                    self._journal.append(key, self._noted[key])
+                failed |= self._noted[key]
+        self._journal.discard()
+        return FAILED if failed else 0
+
+    def _others(self) -> Benchmarks:
+        benchmarks = self.selection.benchmarks
+        return benchmarks.filter_out(self.selection.swept_names if self._sweeps else ())
+
+    def _sweep(self, series: Series, commits: list[str], existing: Existing) -> bool:
+        if not self._workloads:
+            return False
+        cases, builds = counted(len(self._workloads), "case"), counted(len(commits), "build")
+        log.info(f"Measuring {cases} on {builds}, in turns, for {series.environment}")
+        log.flush()
+        timeout = (self._args.attribute or {}).get("timeout", DEFAULT_TIMEOUT_SECONDS)
+        factory = TargetFactory(self._workspace, series.settings, timeout)
+        job = Run(
+            factory, commits, self._workloads, self._args.machine, existing.workload_is_due, None
+        )
+        _, tallies = job.here(lanes=None, shard=None)
+        report(series, commits, self._workloads, tallies, self._args)
+        return any(tally.error or tally.failures or tally.cases["unanchored"] for tally in tallies)
+
+    def _rest(
+        self, environment: MxnetEnvironment, series: Series, commit: str, existing: Existing
+    ) -> bool:
+        """What asv's runner adds to a build's file, and whether anything failed."""
+        others = self._others()
+        due = narrowed(
+            others, lambda n, case: existing.is_due(commit, n, others[n]["version"], case)
+        )
+        profiles = getattr(self._args, "profile", False)
+        samples = self._args.record_samples and self._workloads and series.path(commit).exists()
+        if not (due or profiles or samples):
+            return False
+        results, failed = open_results(series, commit), False
+        if samples:
+            _add_samples(results, series, commit, self._workloads)
+        if due or profiles:
+            log.info(f"For {self._conf.project} {self._workspace.source.name(commit)}:")
             try:
-                runner.run_benchmarks(benchmarks, env, results=results, **options)
-            except _ImportFailed:
-                log.warning("The suite's import failed. Trying it in a new process")
-                runner.run_benchmarks(benchmarks, env, results=results, **options)
-        except BuildError as error:
-            if isinstance(error, _ImportFailed):
-                log.error(error.output)
-            # asv would overwrite every stored value with a failure, even if only a download broke.
-            log.warning(f"{error}. Its stored results are left as they are")
-            self._stage = None
-            return _unchanged(results, selected, failed=True)
-        self._leaks.tell()
-        if journal and stage:
-            self._leaks.save(results, self._results_dir)
-            for name in stage.replayed:
-                results.duration.pop(name, None)  # It would be the replay's duration.
-            journal.finish(stage, results)
-        return results
-
-    def run_case(
-        self, asv_run: Callable[..., Any], benchmark: Any, spawner: Any, index: int, **options: Any
-    ) -> runner.BenchmarkResult:
-        interrupts.stop_if_pressed()
-        case = next(itertools.islice(itertools.product(*benchmark["params"]), index, None))
-        found = self._stage.take(benchmark, case) if self._stage else None
-        if not found:
-            found = _attempt(asv_run, benchmark, spawner, index, **options)
-            if found.errcode:
-                # A process may have been killed from outside, so a failure has to repeat.
-                interrupts.stop_if_pressed()
-                found = _attempt(asv_run, benchmark, spawner, index, **options)
-            if self._stage:
-                self._stage.write(benchmark, case, found)
-        self._leaks.read(benchmark, case, found.stderr)
-        return found
-
-    def _without_existing(
-        self, selected: Benchmarks, results: Results, rounds: list[int] | None
-    ) -> Benchmarks:
-        if not (self._skip and results.commit_hash):
-            return selected
-        name = results._filename
-        if name in self._for_later_rounds:
-            return self._for_later_rounds[name]
-        # A dry run has not loaded the file.
-        stored = damage.read_or_leave_out(self._results_dir / name, asv_format.load_results)
-        rest = self._skip.rest(selected, stored) if stored else selected
-        if rounds:  # What the first round stores is no reason to skip the second.
-            self._for_later_rounds[name] = rest
-        return rest
+                runner = AsvRunner(environment, commit, self._args)
+                failed = bool(due) and runner.measure(due, results)
+                if profiles:
+                    runner.profile(self.selection.benchmarks, results)
+            except BuildError as error:
+                log.warning(f"{error}\nIts stored results are left as they are")
+                return True
+        results.save(str(self._workspace.results_dir))
+        return failed
 
 
-RUN = _Run()
-
-
-def preimport(asv_preimport: Callable[[Any], Any], server: Any) -> tuple[bool, str]:
-    imported, output = asv_preimport(server)
-    if not imported:
-        disk.rule_out_as_cause(output)
-        interrupts.stop_if_pressed()
-        raise _ImportFailed(output)
-    return imported, output
-
-
-def setup_cache(asv_create: Callable[..., Any], *args: Any) -> tuple[str | None, str | None]:
-    """Its failure, too, counts only if it repeats."""
-    folder, output = asv_create(*args)
-    interrupts.stop_if_pressed()
-    return (folder, output) if folder else asv_create(*args)
-
-
-def _attempt(asv_run: Callable[..., Any], *args: Any, **options: Any) -> runner.BenchmarkResult:
-    try:
-        found = asv_run(*args, **options)
-    except (RuntimeError, ConnectionError, util.UserError) as error:
-        # asv raises these at Ctrl-C, and when the fork server has died.
-        disk.rule_out_as_cause(str(error))
-        raise util.UserError(f"{error}\nThe same command resumes.") from None
-    if found.errcode:
-        disk.rule_out_as_cause(found.stderr)
-    return found
-
-
-def _unchanged(results: Results, selected: Benchmarks, failed: bool) -> Results:
-    _count_as_done(len(selected))
-    results.errcode["<commit>"] = int(failed)  # asv derives its exit status from this.
-    results.save = lambda results_dir: None
-    return results
-
-
-def _count_as_done(benchmarks: int) -> None:
-    for _ in range(benchmarks):
-        log.step()
+def _add_samples(results: Results, series: Series, commit: str, workloads: list[Workload]) -> None:
+    """The notes always hold the samples. With `--record-samples`, asv's own file does too."""
+    build = series.open(commit)
+    for workload in workloads:
+        if samples := (build.note(workload) or {}).get("samples"):
+            cases = list(itertools.product(*results.get_result_params(workload.benchmark)))
+            own = results._samples[workload.benchmark] or [None] * len(cases)
+            own[cases.index(workload.params)] = samples
+            results._samples[workload.benchmark] = own

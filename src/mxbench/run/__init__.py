@@ -1,1 +1,1 @@
-"""`mxbench run`: measures builds together, and stores them as one unbroken series."""
+"""`mxbench run` and `asv run`: measures builds together, and stores them as one unbroken series."""

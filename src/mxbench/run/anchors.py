@@ -1,10 +1,15 @@
-"""Which builds measure which case, and which stored build anchors them."""
+"""Which stored builds are measured beside the new ones, to put those on the series' scale.
+
+The nearest stored build keeps neighbours comparable. By itself it would hand its own error on, so
+a long history would drift. A landmark, which stays the same as the history grows, prevents that.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from typing import Protocol
 
 from ..builds.ancestry import Parents
 from ..suite.core.declare.workload import Workload
@@ -12,44 +17,66 @@ from ..suite.core.declare.workload import Workload
 # Stored builds that may join a group, only to anchor it.
 MOST_GUESTS = 2
 
+Wanted = Mapping[Workload, Sequence[str]]
+
+
+class Stored(Protocol):
+    def seconds(self, commit: str, workload: Workload) -> float | None: ...
+
+    def is_anchored(self, commit: str, workload: Workload) -> bool:
+        """Whether the value was itself scaled by an anchor, and so carries a link's error."""
+
 
 @dataclass(frozen=True)
 class Lineup:
     wanted: tuple[str, ...]
-    anchor: str | None
+    # The nearest stored build, and then the landmark if there is one.
+    anchors: tuple[str, ...] = ()
 
     @property
     def commits(self) -> tuple[str, ...]:
-        return (*self.wanted, self.anchor) if self.anchor else self.wanted
+        return *self.wanted, *self.anchors
 
 
 def plan(
-    wanted: Mapping[Workload, Sequence[str]],
-    stored: Iterable[str],
-    has_value: Callable[[str, Workload], bool],
-    parents: Parents,
-) -> dict[Workload, Lineup]:
-    """Give each workload the nearest stored build that has a time for it, from a few at most."""
+    wanted: Wanted, candidates: Set[str], stored: Stored, parents: Parents
+) -> Iterator[dict[Workload, Lineup]]:
+    """The lineups of one sweep, and of more only if its guests can't anchor every workload."""
     group = {commit for commits in wanted.values() for commit in commits}
-    candidates = by_distance(group, set(stored), parents)
+    near_first = _by_distance(group, candidates, parents)
+    oldest_first = [c for c in reversed(list(parents)) if c in candidates and c not in group]
 
-    def anchor(workload: Workload, among: Iterable[str]) -> str | None:
-        return next(
-            (c for c in among if c not in wanted[workload] and has_value(c, workload)), None
-        )
+    def holders(workload: Workload, among: Iterable[str]) -> Iterator[str]:
+        return (c for c in among if c not in wanted[workload] and stored.seconds(c, workload))
 
-    demand = Counter(anchor(workload, candidates) for workload in wanted)
-    guests = [commit for commit, _ in demand.most_common() if commit and commit not in group]
-    available = [
-        commit for commit in candidates if commit in group or commit in guests[:MOST_GUESTS]
-    ]
-    return {
-        workload: Lineup(tuple(commits), anchor(workload, available))
-        for workload, commits in wanted.items()
-    }
+    nearest = {workload: next(holders(workload, near_first), None) for workload in wanted}
+    while nearest:
+        demand = Counter(commit for commit in nearest.values() if commit and commit not in group)
+        guests = [commit for commit, _ in demand.most_common(MOST_GUESTS)]
+        chained = {w for w, commit in nearest.items() if commit and stored.is_anchored(commit, w)}
+        if chained and oldest_first:
+            guests[MOST_GUESTS - 1 :] = [_landmark(oldest_first, chained, stored)]
+        present = [commit for commit in near_first if commit in group or commit in guests]
+        lineups = {}
+        for workload, needs_anchor in nearest.items():
+            own = list(holders(workload, present))
+            anchors = (own[0], own[-1]) if own[1:] and workload in chained else own[:1]
+            if anchors or not needs_anchor:
+                lineups[workload] = Lineup(tuple(wanted[workload]), tuple(anchors))
+        yield lineups
+        nearest = {workload: c for workload, c in nearest.items() if workload not in lineups}
 
 
-def by_distance(start: Iterable[str], among: set[str], parents: Parents) -> list[str]:
+def _landmark(oldest_first: Sequence[str], workloads: Set[Workload], stored: Stored) -> str:
+    """The oldest build that has most of the cases, of those in places 1, 2, 4, 8 and so on."""
+    places = ((1 << power) - 1 for power in range(len(oldest_first).bit_length()))
+    return max(
+        (oldest_first[place] for place in places),
+        key=lambda commit: sum(bool(stored.seconds(commit, w)) for w in workloads),
+    )
+
+
+def _by_distance(start: Iterable[str], among: Set[str], parents: Parents) -> list[str]:
     """Those of `among` in order of their distance in the history; a parent comes before a child."""
     children = defaultdict(list)
     for commit, parent in parents.items():

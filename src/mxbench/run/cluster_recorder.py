@@ -6,7 +6,7 @@ import copy
 import functools
 import json
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from ..cluster import remote
 from ..cluster.payload import Payload
@@ -17,9 +17,8 @@ from ..engine.target import TargetFactory
 from ..history.results import Series
 from ..suite.core.declare.workload import Workload
 from ..util.progress import Progress
-from . import anchors
-from .evidence_journal import EvidenceJournal
-from .recorder import Recorder, Storing
+from .checkpoint import Checkpoint
+from .recorder import Lineups, Recorder
 
 
 class ClusterRecorder(Recorder):
@@ -34,42 +33,35 @@ class ClusterRecorder(Recorder):
     def _builds_that_fit(self) -> int:
         return self._pool.builds_that_fit()
 
-    def _measure_and_store(
-        self, lineups: Mapping[Workload, anchors.Lineup], journal: EvidenceJournal, storing: Storing
-    ) -> None:
+    def _measure_and_store(self, lineups: Lineups) -> None:
         targets = self._targets_of(lineups)
         payload = Payload.of(targets)
-        arrivals = _Arrivals(lineups, journal)
+        arrivals = _Arrivals(lineups, self._checkpoint)
         topic = self._pool.listen(arrivals.hear)
 
         def job(share: Share) -> Callable[[], list[Evidence]]:
             addresses = [workload.address for workload in share]
-            commits, begun = (
-                [lineups[workload].commits for workload in share],
-                arrivals.so_far(share),
-            )
+            commits = [lineups[workload].commits for workload in share]
+            begun = arrivals.so_far(share)
             return functools.partial(
                 remote.record_share, payload, addresses, commits, begun, self._parents, topic
             )
 
         def finish(share: Share, found: list[Evidence]) -> None:
             arrivals.finish(share, found)
-            self._store({workload: lineups[workload] for workload in share}, journal)
+            self._store({workload: lineups[workload] for workload in share})
 
-        with storing:
-            self._store({t: lineups[t] for t in lineups if not arrivals.awaits(t)}, journal)
-            if pending := list(filter(arrivals.awaits, lineups)):
-                self._pool.carry_out(payload, targets, pending, job, finish, self._progress)
+        self._store({t: lineups[t] for t in lineups if not arrivals.awaits(t)})
+        if pending := list(filter(arrivals.awaits, lineups)):
+            self._pool.carry_out(payload, targets, pending, job, finish, self._progress)
 
 
 class _Arrivals:
     """Journals the workers' readings as they are taken, so that a lost share is continued."""
 
-    def __init__(
-        self, lineups: Mapping[Workload, anchors.Lineup], journal: EvidenceJournal
-    ) -> None:
-        self._lineups, self._journal = lineups, journal
-        self._evidence = {t: journal.evidence(t, lineup.commits) for t, lineup in lineups.items()}
+    def __init__(self, lineups: Lineups, checkpoint: Checkpoint) -> None:
+        self._lineups, self._checkpoint = lineups, checkpoint
+        self._evidence = {t: checkpoint.evidence(t, lineup) for t, lineup in lineups.items()}
         self._pending = {t.name: t for t in lineups if readings_needed(self._evidence[t])}
         self._lock = threading.Lock()
 
@@ -95,4 +87,4 @@ class _Arrivals:
 
     def _write(self, workload: Workload, evidence: Evidence) -> None:
         vars(self._evidence[workload]).update(vars(evidence))
-        self._journal.write(workload, self._lineups[workload].commits)
+        self._checkpoint.write(workload, self._lineups[workload])

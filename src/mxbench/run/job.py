@@ -18,7 +18,7 @@ from ..history.shards import Shard
 from ..suite.core.declare.workload import Workload
 from ..util.console import notice
 from ..util.progress import Progress
-from .recorder import Recorder, Tally
+from .recorder import IsDue, Recorder, Tally
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Run:
     commits: Sequence[str]
     selection: Sequence[Workload]
     machine: str | None
-    again: bool
+    again: bool | IsDue
     most_builds: int | None
 
     def here(self, lanes: int | None, shard: Shard | None) -> tuple[Series, list[Tally]]:
@@ -72,8 +72,8 @@ class Run:
         if not shard:
             yield tallies
             return
+        asked = (series, shard, self.commits, self.selection, bool(self.again))
         with locked(series.workspace):
-            save_receipt(series, shard, self.commits, self.selection, self.again, finished=False)
+            save_receipt(*asked, finished=False)
             yield tallies
-            finished = not any(tally.error for tally in tallies)
-            save_receipt(series, shard, self.commits, self.selection, self.again, finished)
+            save_receipt(*asked, finished=not any(tally.error for tally in tallies))

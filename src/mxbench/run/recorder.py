@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
@@ -17,14 +16,16 @@ from ..history.asv_format import save_benchmark_list
 from ..history.lock import locked
 from ..history.results import Measurement, Series
 from ..suite.core.declare.workload import Workload
-from ..util.console import notice
+from ..util.console import counted, notice
+from ..util.formats import printable
 from ..util.progress import Progress
 from . import anchors, values
 from .checkpoint import Checkpoint
-from .evidence_journal import EvidenceJournal
 
-# Stands around all the writes of one group.
-Storing = AbstractContextManager[None]
+Lineups = Mapping[Workload, anchors.Lineup]
+# Whether a workload is to be measured on a commit, whatever is stored.
+IsDue = Callable[[str, Workload], bool]
+COUNTED = ("measured", "skipped", "failed", "stored_before", "unanchored")
 
 
 @dataclass
@@ -32,9 +33,12 @@ class Tally:
     """What a run did for one build."""
 
     build: str
-    # Of "measured", "skipped", "failed" and "stored_before".
+    # By the words of `COUNTED`.
     cases: Counter[str] = field(default_factory=Counter)
     error: str | None = None
+    # Why each case failed, and the bytes that each call of a leaking case loses.
+    failures: dict[Workload, str] = field(default_factory=dict)
+    leaks: dict[Workload, int] = field(default_factory=dict)
 
 
 class Recorder:
@@ -45,121 +49,146 @@ class Recorder:
         self._workspace, self._source = series.workspace, series.workspace.source
         self._open = functools.cache(series.open)
         self._targets: dict[str, Target] = {}
-        self._tallies: dict[str, Tally] = {}
+        self._unobtainable: set[str] = set()
 
     def run(
         self,
         commits: Sequence[str],
         workloads: Sequence[Workload],
-        again: bool,
+        again: bool | IsDue,
         most_builds: int | None,
     ) -> list[Tally]:
-        """Measure what is not stored yet, or with `again` everything."""
+        """Measure what is not stored yet, or with `again` everything, or what `again` chooses."""
         self._parents = self._source.parents(*commits)
         self._tallies = {commit: Tally(self._source.name(commit)) for commit in commits}
         size = max(1, (most_builds or self._builds_that_fit()) - anchors.MOST_GUESTS)
         with locked(self._workspace):
             save_benchmark_list(self._workspace)
-            checkpoint = Checkpoint(
-                self._series, commits, workloads, again, (most_builds, self._factory.timeout)
-            )
-            missing = {c: self._missing(c, workloads, checkpoint.to_redo(c)) for c in commits}
-            groups = checkpoint.groups([commit for commit in commits if missing[commit]], size)
+            # NEW names fewer builds once some are stored, but still ends in the same one.
+            options = (list(commits[-1:]), bool(again), most_builds, self._factory.timeout)
+            self._checkpoint = checkpoint = Checkpoint(self._series, workloads, options)
+            due = {c: self._due(c, workloads, again) for c in commits if c not in checkpoint.begun}
+            queue = [commit for commit in due if due[commit]]
+            groups = [queue[start : start + size] for start in range(0, len(queue), size)]
+            if unfinished := {c: own for c, own in checkpoint.unfinished.items() if c in commits}:
+                due, groups = due | unfinished, [list(unfinished), *groups]
+            for commit, tally in self._tallies.items():
+                tally.cases["stored_before"] = len(workloads) - len(due.get(commit, ()))
             while groups:
-                group = [commit for commit in groups.pop(0) if self._have(commit)]
-                wanted = {
-                    workload: [c for c in group if workload in missing[c]] for workload in workloads
-                }
+                group = {commit: due[commit] for commit in groups.pop(0)}
+                checkpoint.begin(group)
                 # A value that is about to be replaced anchors nothing.
-                later = set().union(*groups) if again else set()
-                self._record(
-                    {workload: c for workload, c in wanted.items() if c}, later, checkpoint
-                )
+                self._record(group, workloads, set().union(*groups) if again else set())
+                checkpoint.finish(group)
                 self._targets.clear()  # a build that is held stays in the size-bounded cache
             checkpoint.discard()
         return list(self._tallies.values())
 
-    def _missing(
-        self, commit: str, workloads: Sequence[Workload], redo: set[Workload]
+    def seconds(self, commit: str, workload: Workload) -> float | None:
+        return self._open(commit).value(workload)
+
+    def is_anchored(self, commit: str, workload: Workload) -> bool:
+        return "anchor" in (self._open(commit).note(workload) or ())
+
+    def _due(
+        self, commit: str, workloads: Sequence[Workload], again: bool | IsDue
     ) -> set[Workload]:
-        missing = {
-            workload
-            for workload in workloads
-            if workload in redo or not self._open(commit).note(workload)
-        }
-        self._tallies[commit].cases["stored_before"] = len(workloads) - len(missing)
-        return missing
+        if callable(again):
+            return {workload for workload in workloads if again(commit, workload)}
+        return {w for w in workloads if again or not self._open(commit).note(w)}
 
     def _have(self, commit: str) -> bool:
-        try:
-            self._targets[commit] = self._factory.for_commit(commit)
-        except BuildError as error:
-            notice(str(error))
-            self._tallies[commit].error = str(error)
+        if commit not in self._targets and commit not in self._unobtainable:
+            try:
+                self._targets[commit] = self._factory.for_commit(commit)
+            except BuildError as error:
+                notice(str(error))
+                self._unobtainable.add(commit)
+                if commit in self._tallies:
+                    self._tallies[commit].error = str(error)
         return commit in self._targets
 
     def _record(
-        self, wanted: Mapping[Workload, Sequence[str]], outdated: set[str], checkpoint: Checkpoint
+        self, due: Mapping[str, Set[Workload]], workloads: Sequence[Workload], outdated: set[str]
     ) -> None:
-        stored = (c for c in self._parents if c not in outdated and self._series.path(c).exists())
-        lineups = anchors.plan(
-            wanted,
-            stored,
-            lambda c, workload: self._open(c).value(workload) is not None,
-            self._parents,
-        )
-        if lineups:
-            journal = checkpoint.journal(wanted)
-            self._measure_and_store(lineups, journal, checkpoint.storing(wanted))
-            journal.discard()
+        group = list(filter(self._have, due))
+        wanted = {w: own for w in workloads if (own := [c for c in group if w in due[c]])}
+        stored = {c for c in self._parents if c not in outdated and self._series.path(c).exists()}
+        sweeps = list(anchors.plan(wanted, stored, self, self._parents))
+        # Others stand in for an anchor that can't be had. If none can, its cases get no time.
+        while not all(map(self._have, _builds_in(*sweeps))):
+            stored -= self._unobtainable
+            needy = {w for lineups in sweeps for w in lineups if lineups[w].anchors}
+            sweeps = list(anchors.plan(wanted, stored, self, self._parents))
+            for lineups in sweeps:
+                for workload in [w for w in lineups if w in needy and not lineups[w].anchors]:
+                    self._count_unanchored(wanted.pop(workload))
+                    del lineups[workload]
+        for lineups in filter(None, sweeps):
+            self._measure_and_store(lineups)
 
-    def _measure_and_store(
-        self, lineups: Mapping[Workload, anchors.Lineup], journal: EvidenceJournal, storing: Storing
-    ) -> None:
-        commits = {workload: lineup.commits for workload, lineup in lineups.items()}
-        evidence = {workload: journal.evidence(workload, commits[workload]) for workload in commits}
-
-        def write(workload: Workload) -> None:
-            journal.write(workload, commits[workload])
-
+    def _measure_and_store(self, lineups: Lineups) -> None:
         take_readings(
             self._targets_of(lineups),
-            commits,
+            {workload: lineup.commits for workload, lineup in lineups.items()},
             self._parents,
-            evidence,
-            write,
+            {w: self._checkpoint.evidence(w, lineup) for w, lineup in lineups.items()},
+            lambda workload: self._checkpoint.write(workload, lineups[workload]),
             self._progress,
             self._lanes,
         )
-        with storing:
-            self._store(lineups, journal)
+        self._store(lineups)
 
     def _builds_that_fit(self) -> int:
         return workers_that_fit()
 
-    def _targets_of(self, lineups: Mapping[Workload, anchors.Lineup]) -> dict[str, Target]:
-        commits = {commit for lineup in lineups.values() for commit in lineup.commits}
-        return {c: self._targets.get(c) or self._factory.for_commit(c) for c in commits}
+    def _targets_of(self, lineups: Lineups) -> dict[str, Target]:
+        return {commit: self._targets[commit] for commit in _builds_in(lineups)}
 
-    def _store(self, lineups: Mapping[Workload, anchors.Lineup], journal: EvidenceJournal) -> None:
+    def _store(self, lineups: Lineups) -> None:
+        evidence = {w: self._checkpoint.evidence(w, lineup) for w, lineup in lineups.items()}
         by_commit: dict[str, dict[Workload, Measurement]] = {}
-        for workload, lineup in lineups.items():
-            seconds = self._open(lineup.anchor).value(workload) if lineup.anchor else None
-            anchor = (lineup.anchor, seconds) if lineup.anchor and seconds else None
-            found = values.measurements(journal.evidence(workload, lineup.commits), anchor)
-            for commit in lineup.wanted:
-                by_commit.setdefault(commit, {})[workload] = found[commit]
+        adrift = []
+        for workload, found in values.measurements(lineups, evidence, self).items():
+            if lacking := [commit for commit in lineups[workload].wanted if commit not in found]:
+                self._count_unanchored(lacking)
+                adrift.append(workload)
+            for commit, entry in found.items():
+                _count(self._tallies[commit], workload, entry)
+                # The same code gave a time before, so it is today's machine that lacks something.
+                if entry.samples or not self.seconds(commit, workload):
+                    by_commit.setdefault(commit, {})[workload] = entry
+        if adrift:
+            notice(
+                f"No time is stored for {counted(len(adrift), 'case')}, such as "
+                f"{printable(adrift[0].name)}: the builds that were stored before no longer run "
+                "them, or read far from their stored times. If the cases have changed, "
+                "`mxbench run EXISTING --again -b CASE` starts their history anew."
+            )
         run = {
             "method": "paired",
             "date": datetime.now(UTC).isoformat(timespec="seconds"),
-            "builds": sorted({c for lineup in lineups.values() for c in lineup.commits}),
+            "builds": _builds_in(lineups),
             **asdict(self._series.settings),
         }
         for commit, entries in by_commit.items():
             build = self._targets[commit].build
             description = build.description | {"upstream": self._source.upstream(commit)}
             self._open(commit).save(entries, description, run)
-            self._tallies[commit].cases.update(
-                "measured" if entry.samples else "skipped" if entry.skipped else "failed"
-                for entry in entries.values()
-            )
+
+    def _count_unanchored(self, commits: Sequence[str]) -> None:
+        for commit in commits:
+            self._tallies[commit].cases["unanchored"] += 1
+
+
+def _builds_in(*sweeps: Lineups) -> list[str]:
+    return sorted({c for lineups in sweeps for lineup in lineups.values() for c in lineup.commits})
+
+
+def _count(tally: Tally, workload: Workload, entry: Measurement) -> None:
+    outcome = "measured" if entry.samples else "skipped" if entry.skipped else "failed"
+    tally.cases[outcome] += 1
+    if outcome == "failed":
+        tally.failures[workload] = entry.note["why"]
+    if leaked := entry.note.get("leaked_bytes"):
+        tally.leaks[workload] = leaked

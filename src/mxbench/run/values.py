@@ -1,44 +1,87 @@
-"""From a case's evidence to the values that are stored."""
+"""From the cases' evidence to the values that are stored, on the scale that their anchors set."""
 
 from __future__ import annotations
 
 import math
-import statistics
+from collections.abc import Mapping
+from statistics import median, median_low
 from typing import Any
 
+from ..defaults import DEFAULT_THRESHOLD
 from ..engine.generation import Evidence
 from ..engine.recording import log_times
 from ..history.results import Measurement
+from ..suite.core.declare.workload import Workload
+from .anchors import Lineup, Stored
+
+# A machine's speed does not change by this factor, and never for one kind of case alone.
+_FAR = math.log(3)
+# A landmark corrects a value by half the threshold at most, so that it can't make a step.
+_MOST_CORRECTION = math.log1p(DEFAULT_THRESHOLD) / 2
 
 
-def measurements(evidence: Evidence, anchor: tuple[str, float] | None) -> dict[str, Measurement]:
-    """Each build's measurement, with one sample from each of its processes.
+def measurements(
+    lineups: Mapping[Workload, Lineup], evidence: Mapping[Workload, Evidence], stored: Stored
+) -> dict[Workload, dict[str, Measurement]]:
+    """Each wanted build's measurement, with one sample from each of its processes.
 
-    `anchor` is a build and its stored seconds. All times are scaled so that it reads today as it
-    did then, which keeps a change in the machine's speed out of the series.
+    Times are scaled so that the anchors read today as they did then, which keeps a change in the
+    machine's speed out of the series. If no anchor of a case holds, its times are left out.
     """
-    times = log_times(evidence)
-    shift = 0.0
-    common: dict[str, Any] = {}
-    if anchor and anchor[0] in times:
-        shift = math.log(anchor[1]) - statistics.median(times[anchor[0]])
-        common = {"anchor": anchor[0], "scale": round(math.exp(shift), 4)}
-    if evidence.clock == "cpu":
-        common["clock"] = "cpu"
-    found = {
-        key: Measurement(skipped=True, note={"why": why}) for key, why in evidence.skipped.items()
-    }
-    found |= {key: Measurement(note={"why": why}) for key, why in evidence.failed.items()}
-    for key, logs in times.items():
-        own = {
-            "output_change": evidence.output_changes.get(key),
-            "leaked_bytes": evidence.leak(key),
-            "operators": evidence.operators.get(key),
+    times = {workload: log_times(evidence[workload]) for workload in lineups}
+    shifts = {
+        workload: {
+            commit: math.log(seconds) - median(times[workload][commit])
+            for commit in lineup.anchors
+            if commit in times[workload] and (seconds := stored.seconds(commit, workload))
         }
-        found[key] = Measurement(
-            samples=[float(f"{math.exp(value + shift):.5g}") for value in logs],
-            number=evidence.calls_per_sample[key],
-            peak_bytes=min(evidence.peak_bytes.get(key, ()), default=None),
-            note=common | {name: value for name, value in own.items() if value},
+        for workload, lineup in lineups.items()
+    }
+    # An edit may reach all cases of a category, so only the others tell what the machine did.
+    usual = {
+        category: median(
+            [s for w in shifts if w.category != category for s in shifts[w].values()] or [0]
         )
+        for category in {workload.category for workload in lineups}
+    }
+    found = {}
+    for workload, lineup in lineups.items():
+        own = evidence[workload]
+        holding = {
+            commit: shift
+            for commit, shift in shifts[workload].items()
+            # The time of a call that leaks depends on what ran before, so it may be anywhere.
+            if min(abs(shift), abs(shift - usual[workload.category])) < _FAR or own.leak(commit)
+        }
+        entries = {
+            key: Measurement(skipped=True, note={"why": w}) for key, w in own.skipped.items()
+        }
+        entries |= {key: Measurement(note={"why": why}) for key, why in own.failed.items()}
+        if holding or not lineup.anchors:
+            entries |= {key: _timed(own, key, t, holding) for key, t in times[workload].items()}
+        found[workload] = {commit: entries[commit] for commit in lineup.wanted if commit in entries}
     return found
+
+
+def _timed(
+    evidence: Evidence, key: str, logs: list[float], anchors: Mapping[str, float]
+) -> Measurement:
+    """`anchors` gives the shift that each asks for, the nearest first."""
+    shifts = list(anchors.values()) or [0.0]
+    correction = (shifts[-1] - shifts[0]) / 2
+    shift = shifts[0] + max(-_MOST_CORRECTION, min(correction, _MOST_CORRECTION))
+    peaks = evidence.peak_bytes.get(key)
+    note: dict[str, Any] = dict(zip(("anchor", "landmark"), anchors, strict=False)) | {
+        "scale": round(math.exp(shift), 4) if anchors else None,
+        "clock": evidence.clock == "cpu" and "cpu",
+        "output_change": evidence.output_changes.get(key),
+        "leaked_bytes": evidence.leak(key),
+        "operators": evidence.operators.get(key),
+        "peak_samples": peaks,
+    }
+    return Measurement(
+        samples=[float(f"{math.exp(value + shift):.5g}") for value in logs],
+        number=evidence.calls_per_sample[key],
+        peak_bytes=median_low(peaks) if peaks else None,
+        note={name: value for name, value in note.items() if value},
+    )

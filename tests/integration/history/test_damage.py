@@ -112,7 +112,7 @@ def test_asv_run_sets_a_damaged_file_aside_and_doctor_tells_of_it(stored):
     done = stored.run("asv", "run", f"{planted.RELEASE}^!", "-b", "time_")
     assert f"set aside as {path.name}.damaged" in done.stderr
     assert path.with_suffix(".json.damaged").read_bytes() == cut
-    assert len(stored_values(stored.folder)) == 1
+    assert len(stored_values(stored.folder)) == 2  # Its time and its memory.
     assert warnings() == [f"{path}.damaged was set aside"]
     path.with_suffix(".selftest").write_text("{")
     assert warnings()[0].startswith(f"{path.with_suffix('.selftest')} is damaged")

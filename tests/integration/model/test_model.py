@@ -245,4 +245,4 @@ def test_a_users_model_joins_the_history_with_its_profile(user):
     assert shares["FullyConnected"][0] == 2
     assert 0 < sum(share for _, share in shares.values()) <= 1.001
     printed = user.asv("run", "1.4.1^!", "--dry-run", *selection)
-    assert re.search(r"hybrid +[\d.]+±", printed)
+    assert re.search(r"hybrid.\) +[\d.]+.s", printed)

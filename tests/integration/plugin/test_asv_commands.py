@@ -35,7 +35,7 @@ def result_files(user):
 @pytest.fixture(scope="module")
 def measured(tmp_path_factory):
     user = new_user(tmp_path_factory.mktemp("asv") / "wörk space")
-    user.asv("run", "TAGS", "-b", TWO_AXES, "-b", r"_np_flip\(")
+    user.log = user.run("asv", "run", "TAGS", "-s", "12", "-b", TWO_AXES, "-b", r"np_flip\(")
     return user
 
 
@@ -56,19 +56,25 @@ def test_every_release_gives_a_time_or_a_skip(measured, repository):
                 assert value > 0 if has_np else math.isnan(value)
 
 
+def test_the_values_are_paired_and_the_log_is_short(measured):
+    assert {row["method"] for row in measured.results("export")} == {"paired"}
+    assert len(measured.log.stdout.splitlines()) < 25 and "n/a" not in measured.log.stdout
+
+
 def test_compare_shows_the_gain_of_1_8_0(measured):
     table = measured.asv("compare", "1.7.0", "v1.8.0.post0")
     row = next(line for line in table.splitlines() if "broadcast_axis" in line)
-    assert float(row.split("|")[4].strip(" ~")) < 0.5
+    assert row.startswith("| - ") and float(row.split("|")[4]) < 0.5
     assert "<1.7.0>" in table and "<1.8.0>" in table
 
 
-def test_compare_chooses_a_machine_and_says_so(copy):
-    newcomer = {"MXBENCH_MACHINE": "newcomer"}
-    assert "another machine" in copy.asv("compare", "master", "v1.x", **newcomer)
-    copy.asv("run", "-b", TWO_AXES, **newcomer)
-    assert "this machine: newcomer" in copy.asv("compare", "master", "v1.x", **newcomer)
-    assert f"lacks them: {MACHINE}" in copy.asv("compare", "1.7.0", "1.8.0", **newcomer)
+def test_a_small_run_on_this_machine_hides_no_fuller_history(copy):
+    copy.variables["MXBENCH_MACHINE"] = "newcomer"
+    output = copy.asv("continuous", "1.7.0", "1.8.0", "-b", TWO_AXES)
+    assert "PERFORMANCE INCREASED" in output and "np_flip" not in output
+    shown = copy.on_terminal("asv", "compare", "1.7.0", "1.8.0", columns=50)
+    assert f"Results from {MACHINE}." in shown and "-m newcomer (this machine)" in shown
+    assert max(map(len, shown.splitlines())) <= 50
 
 
 def test_compare_without_results_says_what_to_run(user):
@@ -78,11 +84,7 @@ def test_compare_without_results_says_what_to_run(user):
 def test_show_lists_only_what_ran(measured):
     shown = measured.asv("show", "1.9.1", "-b", "time_nd_broadcast_axis")
     assert "1x128x1" in shown and "failed" not in shown
-
-
-def test_continuous_reports_the_gain(user):
-    output = user.asv("continuous", "1.7.0", "1.8.0", "--no-stats", "-b", TWO_AXES)
-    assert "PERFORMANCE INCREASED" in output
+    assert re.search(r"^    \w{8}  1\.8\.0$", measured.asv("show"), re.M)
 
 
 def test_find_names_the_release(user):
@@ -118,7 +120,8 @@ def test_site_shows_upstream_commits_and_is_served(measured, repository):
 
 def test_quick_run_stores_nothing(copy):
     before = result_files(copy)
-    assert "1x128x1" in copy.asv("run", "--quick", "1.9.1^!", "-b", TWO_AXES)
+    output = copy.asv("run", "EXISTING", "--steps", "1", "--quick", "-b", TWO_AXES)
+    assert "1x128x1" in output and "n/a" not in output
     assert result_files(copy) == before
 
 
@@ -126,9 +129,13 @@ def test_a_build_that_cannot_be_had_leaves_results_alone(copy, tmp_path):
     cache = planted.private_cache(tmp_path / "cache", ["master"])
     before = result_files(copy)
     offline = {"MXBENCH_CACHE": str(cache), "PIP_NO_INDEX": "1"}
-    output = copy.asv("run", "1.9.1^!", "-b", TWO_AXES, status=2, **offline)
-    assert "Could not download mxnet==1.9.1" in output
+    done = copy.run("asv", "run", "1.9.1^!", "-b", TWO_AXES, status=2, **offline)
+    assert "Could not download mxnet==1.9.1" in done.stderr
     assert result_files(copy) == before
+
+
+def test_a_python_without_mxnet_is_named(user):
+    assert "can't import MXNet" in user.asv("run", "--python=same", status=1)
 
 
 MINE = """

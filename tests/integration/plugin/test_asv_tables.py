@@ -41,6 +41,20 @@ def filled(tmp_path_factory):
     return fill(new_user(tmp_path_factory.mktemp("tables")))
 
 
+@pytest.fixture(scope="module")
+def noisy(tmp_path_factory):
+    """One case whose median is 30% up, with samples far wider apart than that."""
+    user = new_user(tmp_path_factory.mktemp("noisy"))
+    keep_only(user.folder, MODULE)
+    workspace = Workspace.open(user.folder)
+    workload = all_workloads(workspace.suite_dir)[0]
+    for ref, samples in (("master", [2, 1, 0.5]), ("v1.x", [0.6, 1.3, 2.4])):
+        entries = {workload: {"samples": samples, "bytes": 65536}}
+        made_up.store(made_up.series_of(workspace), workspace.commit(ref), entries)
+    asv_format.save_benchmark_list(workspace)
+    return user
+
+
 def test_a_terminal_gets_a_summary_that_fits(filled):
     shown = filled.on_terminal("asv", "compare", "master", "v1.x", "-m", "made-up", columns=60)
     lines, text = shown.splitlines(), " ".join(shown.split())
@@ -48,8 +62,8 @@ def test_a_terminal_gets_a_summary_that_fits(filled):
     assert "Before: 2.0.0b1 (master). After: 1.9.1 (v1.x)." in text
     assert "3 slower, 3 faster, 1 newly leaking, 1 newly failing, 31 within" in text
     ratios = re.findall(r"^[-+] (\S+)", shown, re.M)
-    assert ratios == ["34.8", "6.11", "3.92", "0.002", "0.004", "0.50", "9.00"]
-    assert "leaks 4 kB" in text and "asv compare 2.0.0b1 1.9.1 --sort ratio |" in text
+    assert ratios == ["34.8", "6.11", "3.92", "0.002", "0.004", "0.50"]
+    assert "leaks 4 kB" in text and "asv compare 2.0.0b1 1.9.1 -m made-up --sort" in text
 
 
 def test_a_pipe_gets_the_whole_table_sorted_by_number(filled):
@@ -60,6 +74,14 @@ def test_a_pipe_gets_the_whole_table_sorted_by_number(filled):
     # Both read 0.00, and what has no ratio comes last.
     last = [row[3].strip()[:4] for row in rows if "time_" in row[5]][-4:]
     assert last == ["4.00", "2.00", "fail", "n/a"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "marked"), [((), 0), (("--no-stats",), 1), (("--no-stats", "--factor", "1.4"), 0)]
+)
+def test_only_what_the_judge_calls_changed_is_marked(noisy, flags, marked):
+    table = noisy.asv("compare", "master", "v1.x", *flags)
+    assert len(re.findall(r"^\| [-+] .*time_", table, re.M)) == marked
 
 
 def test_rm_takes_names_of_builds(user):

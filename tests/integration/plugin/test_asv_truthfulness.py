@@ -75,9 +75,8 @@ def test_the_name_of_other_hardware_is_refused(user, command):
     }
 
 
-def test_a_leak_is_stored_and_the_value_stays_unpaired(user):
+def test_a_leak_is_told_and_stored(user):
     keep_only(user.folder, LEAKY)
-    assert "np_atleast_2d(256x256) leaks 262 kB" in user.asv("run", "master^!", "-b", "time_")
+    assert "atleast_2d('256x256') leaks 262" in user.asv("run", "master^!", "-b", "time_")
     leaking, sound = user.results("export", "-m", MACHINE)
     assert (leaking["leaked_bytes"], sound["leaked_bytes"]) == (256 * 256 * 4, 0)
-    assert leaking["method"] == sound["method"]

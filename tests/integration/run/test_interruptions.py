@@ -11,8 +11,8 @@ from mxbench import api
 from mxbench.cases.selection import all_workloads
 from mxbench.history import asv_format
 from mxbench.history.results import Series
+from mxbench.run.anchors import Lineup
 from mxbench.run.checkpoint import Checkpoint
-from mxbench.run.evidence_journal import EvidenceJournal
 from mxbench.suite.core.worker.settings import Settings
 from mxbench.util import disk, process
 from mxbench.workspace import BUILT_IN_SUITE, Workspace
@@ -24,10 +24,8 @@ from tests.support.user import MACHINE
 PROBE = """
 import os, signal, time
 
-if os.environ.get("MXBENCH_PRELOAD") and (crash := os.environ.get("CRASH_ON_IMPORT")):
-    if not os.path.exists(mark := os.environ["CALLS"] + ".crashed") or crash == "always":
-        open(mark, "w").close()
-        os._exit(1)
+if os.environ.get("MXBENCH_PRELOAD") and os.environ.get("CRASH_ON_IMPORT"):
+    os._exit(1)
 
 
 def track_probe(case):
@@ -70,7 +68,7 @@ def probed(user, tmp_path):
     ],
     ids=["kill", "ctrl-c"],
 )
-def test_asv_run_leaves_no_process_and_resumes_within_a_commit(probed, how, arguments):
+def test_asv_run_leaves_no_process_and_resumes_at_the_build_that_it_was_at(probed, how, arguments):
     with subprocess.Popen(
         ["asv", "run", *arguments],
         cwd=probed.folder,
@@ -83,39 +81,31 @@ def test_asv_run_leaves_no_process_and_resumes_within_a_commit(probed, how, argu
     assert probed.values() == ["1", "2", "3"]
 
     assert "Resuming" in probed.asv("run", *arguments)
-    assert probed.calls() == [1, 2, 3, 1, 2, 2, 3]
-    assert probed.values() == ["1", "2", "3", "4", "6", "7"]
+    assert probed.calls() == [1, 2, 3, 1, 2, 1, 2, 3]
+    assert probed.values() == ["1", "2", "3", "6", "7", "8"]
     assert not list((probed.folder / ".asv" / "journals").iterdir())
 
 
-# The program, with a Ctrl-C that lands in a finalizer after asv's reading, or mxbench's sweep.
+# The program, with a Ctrl-C that lands in a finalizer after a pass of the sweep.
 DROPPING_CTRL_C = """
 import runpy, signal, sys
-from mxbench.util.journal_file import JournalFile
 from mxbench.engine import sweep
 
 class Garbage:
     def __del__(self):
         signal.raise_signal(signal.SIGINT)
 
-owner, name = (JournalFile, "append") if sys.argv[1] == "asv" else (sweep._Pass, "run")
-plain = getattr(owner, name)
-setattr(owner, name, lambda *arguments: (plain(*arguments), Garbage())[0])
+plain = sweep._Pass.run
+sweep._Pass.run = lambda *arguments: (plain(*arguments), Garbage())[0]
 signal.signal(signal.SIGINT, signal.default_int_handler)
 runpy.run_module(sys.argv.pop(1), run_name="__main__")
 """
 
 
-def test_asv_run_stops_at_a_ctrl_c_that_python_dropped(probed):
-    done = probed.run(sys.executable, "-c", DROPPING_CTRL_C, "asv", "run", ONE_BUILD, status=1)
-    assert "Interrupted" in done.stdout
-    assert probed.calls() == [1]
-
-
-def test_mxbench_run_stops_at_a_ctrl_c_that_python_dropped(user):
+@pytest.mark.parametrize(("program", "status"), [("asv", 1), ("mxbench", 130)])
+def test_a_run_stops_at_a_ctrl_c_that_python_dropped(user, program, status):
     keep_only(user.folder, planted.MODULE)
-    command = ("mxbench", "run", planted.RELEASE)
-    user.run(sys.executable, "-c", DROPPING_CTRL_C, *command, status=130)
+    user.run(sys.executable, "-c", DROPPING_CTRL_C, program, "run", ONE_BUILD, status=status)
     assert not stored_values(user.folder)
 
 
@@ -129,19 +119,19 @@ def test_skipping_what_exists_goes_case_by_case(probed):
 
 
 def test_asv_run_counts_no_failure_that_does_not_repeat(probed):
-    probed.asv("run", ONE_BUILD, FAULT="kill in call 2", CRASH_ON_IMPORT="once")
-    assert probed.calls() == [1, 2, 2, 3]
+    probed.asv("run", ONE_BUILD, FAULT="kill in call 2")
+    assert probed.calls() == [1, 2, 3, 2]
     assert probed.values() == ["1", "3", "4"]
 
 
-def test_asv_run_stores_no_failure_of_the_disk_or_of_the_import(probed):
+def test_no_failure_replaces_a_value_of_asvs_runner(probed):
     probed.asv("run", ONE_BUILD)
     assert "left as they are" in probed.asv("run", ONE_BUILD, status=2, CRASH_ON_IMPORT="always")
     full = probed.run("asv", "run", ONE_BUILD, status=1, FAULT="full disk in call 5")
     assert "No space left on device" in full.stdout and "Traceback" not in full.stderr
     assert probed.values() == ["1", "2", "3"]
-    probed.asv("run", ONE_BUILD)
-    assert probed.values() == ["4", "6", "7"]
+    probed.asv("run", ONE_BUILD, status=2, FAULT="error in call 8,10")
+    assert probed.values() == ["2", "7", "9"]
 
 
 # `mxbench`, with a fault where it would put a build's notes in place, after the first build's.
@@ -185,36 +175,31 @@ def test_a_group_that_is_half_stored_is_finished_without_measuring(user):
     assert not list(user.folder.rglob("*.partial")) + list(user.folder.glob(".asv/*/run-*"))
 
 
-def test_a_resumed_run_keeps_its_groups_and_its_progress(user):
+def checkpoint_of(user, options=None):
     series = Series(Workspace.open(user.folder), {"machine": MACHINE}, Settings())
-    workloads, commits = all_workloads(BUILT_IN_SUITE)[:2], list("abcde")
+    return Checkpoint(series, all_workloads(BUILT_IN_SUITE)[:2], options)
 
-    def checkpoint(options=None):
-        return Checkpoint(series, commits, workloads, again=True, options=options)
 
-    first = checkpoint()
-    assert first.groups(commits, size=2) == [["a", "b"], ["c", "d"], ["e"]]
-    with first.storing(dict.fromkeys(workloads, ("a", "b"))):
-        pass
-    # Less memory is free now.
-    due = [commit for commit in commits if checkpoint().to_redo(commit)]
-    assert checkpoint().groups(due, size=1) == [["c", "d"], ["e"]]
-    other = checkpoint(options="another command")
-    assert other.to_redo("a") == set(workloads)
+def test_a_resumed_run_knows_its_group_and_its_progress(user):
+    first, second = all_workloads(BUILT_IN_SUITE)[:2]
+    done, begun = {"a": {first}, "b": {first}}, {"c": {first, second}, "d": {second}}
+    checkpoint = checkpoint_of(user)
+    checkpoint.begin(done)
+    checkpoint.finish(done)
+    checkpoint.begin(begun)
+    other = checkpoint_of(user, "another command")
+    assert not other.begun
     other.discard()
-    assert not checkpoint().to_redo("a")
+    assert (checkpoint_of(user).begun, checkpoint_of(user).unfinished) == (set("abcd"), begun)
 
 
-def test_a_case_that_fails_on_a_full_disk_is_not_journalled(tmp_path, monkeypatch):
-    workload, path = all_workloads(BUILT_IN_SUITE)[0], tmp_path / "journal"
-    journal = EvidenceJournal(path)
-    journal.evidence(workload, ["a"]).failed["a"] = (
-        "JSONDecodeError: the profiler's trace is cut short"
-    )
+def test_a_case_that_fails_on_a_full_disk_is_not_journalled(user, monkeypatch):
+    checkpoint, case = checkpoint_of(user), (all_workloads(BUILT_IN_SUITE)[0], Lineup(("a",)))
+    checkpoint.evidence(*case).failed["a"] = "JSONDecodeError: the profiler's trace is cut short"
     monkeypatch.setattr(disk.shutil, "disk_usage", lambda path: SimpleNamespace(free=4096))
     with pytest.raises(OSError, match="No space left"):
-        journal.write(workload, ["a"])
-    assert not path.exists()
+        checkpoint.write(*case)
+    assert not checkpoint_of(user).evidence(*case).failed
 
 
 def test_a_write_that_stops_midway_leaves_the_old_file(tmp_path):

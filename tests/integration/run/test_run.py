@@ -1,18 +1,15 @@
 """`mxbench run` and what it stores."""
 
 import json
-import math
 import signal
 import subprocess
 import time
 
-import pytest
-
 from mxbench import api
-from mxbench.builds import ancestry
-from mxbench.engine.generation import Evidence
-from mxbench.engine.recording import readings_needed
-from mxbench.run import anchors, values
+from mxbench.run.ranges import commits_of
+from mxbench.workspace import Workspace
+from tests.support import made_up
+from tests.support.faults import stored_values
 from tests.support.user import MACHINE, series_name
 
 TWO_AXES = ("-b", r"time_nd_broadcast_axis\(.1x128x1 ")
@@ -37,8 +34,6 @@ def test_asv_reads_what_run_stores(user):
     assert "±" in timed and float(timed.split("|")[4].strip(" ~")) < 0.5
     assert "2.1M" in next(line for line in table if "track_bytes_nd_broadcast_axis" in line)
     assert "1x128x1" in user.asv("show", "1.8.0", *TWO_AXES)
-    user.asv("publish")
-    assert list((user.folder / "html" / "graphs").rglob("*.time_nd_broadcast_axis.json"))
 
     notes = notes_of(user)["1.7.0"]
     assert "MKLDNN" in notes["build"]["features"]
@@ -46,25 +41,29 @@ def test_asv_reads_what_run_stores(user):
     assert notes_of(user)["1.8.0"]["build"]["upstream"].startswith("891d36c2d1")
     assert (notes["runs"][0]["method"], notes["runs"][0]["threads"]) == ("paired", 1)
 
-    listing = (user.folder / "results" / "benchmarks.json").read_bytes()
-    user.asv("run", "1.8.0^!", *TWO_AXES)
-    assert (user.folder / "results" / "benchmarks.json").read_bytes() == listing
-    records = api.history(bench=TWO_AXES[1], workspace=user.folder)
-    assert [record.method for record in records] == ["paired", "paired", "unpaired"]
+    # No call ends within this time, and such a failure must not replace a value.
+    before = stored_values(user.folder)
+    user.asv("run", "1.8.0^!", *TWO_AXES, "-a", "timeout=1e-9", status=2)
+    assert stored_values(user.folder) == before
 
 
 def test_a_later_build_joins_the_series_without_a_step(user):
     user.mxbench("run", "1.4.0", *TWO_AXES)
-    # As if the machine had been a thousand times slower on that day.
+    # As if the machine had been much slower on that day.
     (path,) = (user.folder / "results" / MACHINE).glob("*-*.json")
     content = json.loads(path.read_text())
-    content["results"]["array_manipulation.Expanding.time_nd_broadcast_axis"][0][0] *= 1000
+    content["results"]["array_manipulation.Expanding.time_nd_broadcast_axis"][0][0] *= 1.5
     path.write_text(json.dumps(content))
 
-    user.mxbench("run", "1.4.1", *TWO_AXES)
+    user.asv("run", "1.4.1^!", *TWO_AXES, "--record-samples", "--profile")
     old, new = api.history(workspace=user.folder)
     assert json.loads(path.read_text()) == content
-    assert 0.2 < new.seconds / old.seconds < 5
+    assert 0.75 < new.seconds / old.seconds < 1.33
+    (note,) = next(iter(notes_of(user)["1.4.1"]["cases"].values())).values()
+    assert note["anchor"] == content["commit_hash"] and new.peak_bytes in note["peak_samples"]
+    (later,) = set(path.parent.glob("*-*.json")) - {path}
+    *_, samples, profile = next(iter(json.loads(later.read_text())["results"].values()))
+    assert samples == [note["samples"]] and profile
     (row,) = user.results("run", "1.4.1", *TWO_AXES)
     assert (row["measured"], row["stored_before"]) == (0, 1)
 
@@ -105,23 +104,16 @@ def test_a_wheel_has_no_place_among_the_releases(user):
     assert "--wheels" in user.error("run", "mine.whl")
 
 
-def test_values_cancel_drift_and_follow_the_anchor():
-    speeds = (1, 3, 0.5)
-    evidence = Evidence(
-        generations=[{"old": math.log(speed), "new": math.log(2 * speed)} for speed in speeds],
-        calls_per_sample={"old": 1, "new": 1},
-        skipped={"older": "absent"},
-    )
-    entries = values.measurements(evidence, anchor=("old", 10.0))
-    assert entries["new"].samples == pytest.approx([20, 20, 20])
-    assert entries["older"].skipped
-    assert not readings_needed(evidence)
+def test_asvs_words_name_builds(user):
+    workspace = Workspace.open(user.folder)
+    for machine, ref in (("mine", "1.8.0"), ("theirs", "1.9.1")):
+        made_up.store(made_up.series_of(workspace, machine), workspace.commit(ref), {})
+    listed = user.write("list", "\ufeff1.9.1\r\n\r\nnothing\r\n1.3.1\r\n")
 
+    def names(word):
+        return {workspace.source.name(c) for c in commits_of(workspace, [word], "mine")}
 
-def test_the_anchor_is_the_nearest_build_that_has_the_case():
-    parents = {"a": None, "b": "a", "c": "b", "d": "c", "side": "a"}
-    has = {("a", "old"), ("b", "old"), ("d", "old"), ("d", "new"), ("side", "new")}
-    wanted = {workload: ["c"] for workload in ("old", "new", "newest")}
-    lineups = anchors.plan(wanted, ["a", "b", "d", "side"], lambda *key: key in has, parents)
-    assert [lineup.anchor for lineup in lineups.values()] == ["b", "d", None]
-    assert ancestry.predecessors(["a", "c", "side"], parents) == {"c": "a", "side": "a"}
+    assert names("EXISTING") == {"1.8.0", "1.9.1"}
+    assert {"1.9.0", "1.9.1", "2.0.0b1"} <= names("NEW") and not {"1.7.0", "1.8.0"} & names("NEW")
+    assert names("TAGS") == names("ALL")
+    assert names(f"HASHFILE:{listed}") == {"1.3.1", "1.9.1"}

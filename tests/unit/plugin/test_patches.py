@@ -17,9 +17,8 @@ def test_asv_has_every_patched_attribute():
 
 
 def test_an_attribute_that_asv_lacks_is_named(monkeypatch):
-    monkeypatch.delattr("asv.runner.ForkServer.preimport")
-    monkeypatch.delattr("asv.runner.Spawner.preimport")
-    with pytest.raises(util.UserError, match=r"needs asv\.runner\.ForkServer\.preimport"):
+    monkeypatch.delattr("asv.machine.Machine.load")
+    with pytest.raises(util.UserError, match=r"needs asv\.machine\.Machine\.load"):
         patches.apply("a command without patches")
 
 
