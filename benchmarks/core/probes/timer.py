@@ -33,7 +33,7 @@ class Timer:
     def __init__(self, call: TimedCall) -> None:
         self._call = call
         settings = runtime.settings()
-        self._clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
+        self._clock = Clock(corrects=settings.ctx == "cpu")
         self.calls_made = 1
         # The first call's outputs would keep the heap from settling.
         call.outputs = []
