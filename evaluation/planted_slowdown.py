@@ -55,10 +55,15 @@ for _name in {operators!r}:
 """
 
 
-def compare_with_patched(folder: Path, patch: str, busy: bool, arguments: list[str]) -> list[dict]:
-    name = f"mxnet-{RELEASE}+slower-py3-none-linux_x86_64.whl"
-    wheel = planted.patched_wheel(folder / name, patch, RELEASE)
-    command = [sys.executable, "-m", "mxbench", "compare", RELEASE, wheel, "--format=json"]
+def compare_with_patched(
+    folder: Path, patch: str, busy: bool, arguments: list[str], base_patch: str | None = None
+) -> list[dict]:
+    def wheel(name: str, patch: str) -> Path:
+        path = folder / f"mxnet-{RELEASE}+{name}-py3-none-linux_x86_64.whl"
+        return planted.patched_wheel(path, patch, RELEASE)
+
+    refs = wheel("base", base_patch) if base_patch else RELEASE, wheel("slower", patch)
+    command = [sys.executable, "-m", "mxbench", "compare", *refs, "--format=json"]
     # The patched wheel does not stay in the user's cache.
     cache = planted.private_cache(folder / "cache", [RELEASE])
     variables = os.environ | {"MXBENCH_CACHE": str(cache)}

@@ -32,8 +32,7 @@ class Turn(NamedTuple):
 class Timer:
     def __init__(self, call: TimedCall) -> None:
         self._call = call
-        settings = runtime.settings()
-        self._clock = Clock(corrects=settings.ctx == "cpu")
+        self._clock = Clock(corrects=runtime.settings().ctx == "cpu")
         self.calls_made = 1
         # The first call's outputs would keep the heap from settling.
         call.outputs = []

@@ -22,12 +22,12 @@ class Clock:
     """Wall time where the process kept its core. Otherwise CPU time, plus the time that it slept.
 
     The kernel tells how long each thread was ready to run and did not. What remains of the wall
-    time, after that and the CPU time, is a wait of the call's own.
+    time, after that and the CPU time, is a wait of the call's own. On several threads, only the
+    time in which none of them ran is left out: they also queue behind each other, as for any user.
     """
 
     def __init__(self, corrects: bool) -> None:
-        """The CPU time of several threads, or of a process that waits for a GPU, tells nothing."""
-        self._corrects = corrects
+        """The CPU time of a process that waits for a GPU tells nothing."""
         self._files: list[int] = []
         for thread in os.listdir("/proc/self/task") if corrects else ():
             with contextlib.suppress(OSError):
