@@ -1,1 +1,1 @@
-"""Which workloads a user means: selection, case files, the case grammar and coverage."""
+"""Which workloads a user means: selection, case files and the grammar of cases."""

@@ -8,7 +8,6 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from ..errors import UsageError
 from . import notation
@@ -21,34 +20,36 @@ _NO_OPERATORS = re.compile(
 )
 
 
+@contextlib.contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+@_as_usage_error()
 def read_words(words: Sequence[str]) -> tuple[list[str], Request]:
     """Sort a command line's words into operators and their arguments."""
     operators: list[str] = []
     arguments: list[str] = []
-    with _as_usage_error():
-        for parts in (_parts(word.strip()) for word in words):
-            # In a name that was pasted after its operator, every part is an argument.
-            may_name = len(parts) == 1 or not operators
-            for part in parts:
-                if may_name and _OPERATORS.fullmatch(part) and not _NO_OPERATORS.fullmatch(part):
-                    operators += [name.strip() for name in part.split(",") if name.strip()]
-                    may_name = False
-                else:
-                    arguments.append(part)
-        return operators, notation.read_arguments(arguments)
+    for parts in (_parts(word.strip()) for word in words):
+        # In a name that was pasted after its operator, every part is an argument.
+        may_name = len(parts) == 1 or not operators
+        for part in parts:
+            if may_name and _OPERATORS.fullmatch(part) and not _NO_OPERATORS.fullmatch(part):
+                operators += [name.strip() for name in part.split(",") if name.strip()]
+                may_name = False
+            else:
+                arguments.append(part)
+    return operators, notation.read_arguments(arguments)
 
 
-def read_input(text: str) -> dict[str, Any]:
-    """One array, such as `1024x1024` or `64:int32[0,10)`."""
-    with _as_usage_error():
-        return notation.read_array(text)
+read_input = _as_usage_error()(notation.read_array)
+read_value = _as_usage_error()(notation.read_value)
 
 
-def read_value(text: str) -> Any:
-    with _as_usage_error():
-        return notation.read_value(text)
-
-
+@_as_usage_error()
 def swept(request: Request, sweeps: Sequence[str]) -> list[tuple[dict[str, str], Request]]:
     """The request at each point of the grid, beside that point's values as they were typed.
 
@@ -100,16 +101,7 @@ def _at(request: Request, point: dict[str, str]) -> Request:
 
 def _axis(word: str) -> tuple[str, list[str]]:
     name, _, text = (part.strip() for part in word.partition("="))
-    with _as_usage_error():
-        values = list(dict.fromkeys(notation.split(text, ",".__eq__)))
+    values = list(dict.fromkeys(notation.split(text, ",".__eq__)))
     if not name.isidentifier() or not values:
         raise UsageError(f"{word!r} is not of the form name=value")
     return name, values
-
-
-@contextlib.contextmanager
-def _as_usage_error() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise UsageError(str(error)) from None

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ..options import Setup
 from ..util.console import notice
-from ..util.formats import counted
+from ..util.formats import tally
 from . import options as opt
 
 GROUP = opt.Group.SUITE
@@ -26,4 +26,4 @@ def command(
         output.emit(report)
     if setup.settings().variables:
         notice(f"Checked with {setup.settings().describe()}.")
-    notice(counted((result.status for result in results), always="failed"))
+    notice(tally((result.status for result in results), always="failed"))

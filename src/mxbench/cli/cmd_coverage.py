@@ -1,7 +1,7 @@
 """`mxbench coverage`."""
 
 from ..util.console import notice
-from ..util.formats import counted
+from ..util.formats import tally
 from . import options as opt
 
 GROUP = opt.Group.SUITE
@@ -15,4 +15,4 @@ def command(
 
     found = coverage(opt.here(stores=save), ref, save)
     output.emit(render(found, output.format, show_all))
-    notice(counted((row.status for row in found), always="missing"))
+    notice(tally((row.status for row in found), always="missing"))

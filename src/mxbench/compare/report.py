@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 from typing import Any
 
@@ -95,17 +95,15 @@ def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
         rows = [[*_names(r), r.detail or r.output_change or ""] for r in chosen]
         return ("operator", "case", "detail"), rows
 
+    def sizes(rows: Iterable[tuple[int | None, int | None, Comparison]]) -> Table:
+        largest_first = sorted(rows, key=lambda row: -abs((row[1] or 0) - (row[0] or 0)))
+        cells = [[size(base), size(new), *_names(result)] for base, new, result in largest_first]
+        return ("base", "new", "operator", "case"), cells
+
     def memory(verdict: str) -> Table:
-        chosen = [result for result in results if result.memory_verdict == verdict]
-        chosen.sort(key=lambda r: -abs((r.new_bytes or 0) - (r.base_bytes or 0)))
-        rows = [[size(r.base_bytes), size(r.new_bytes), *_names(r)] for r in chosen]
-        return ("base", "new", "operator", "case"), rows
+        return sizes((r.base_bytes, r.new_bytes, r) for r in results if r.memory_verdict == verdict)
 
-    def leaks() -> Table:
-        chosen = [r for r in results if r.base_leaked_bytes or r.new_leaked_bytes]
-        rows = [[size(r.base_leaked_bytes), size(r.new_leaked_bytes), *_names(r)] for r in chosen]
-        return ("base", "new", "operator", "case"), rows
-
+    leaks = ((r.base_leaked_bytes, r.new_leaked_bytes, r) for r in results)
     # A user's own cases are all of interest.
     whole = len(results) <= _SMALL_SELECTION or not any(r.workload.in_suite for r in results)
     unsupported = having("unsupported")
@@ -113,7 +111,7 @@ def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
     return {
         "Failed": details(having("failed")),
         "No longer supported": details([result for result in unsupported if result.is_lost]),
-        "Leaked by each call": leaks(),
+        "Leaked by each call": sizes(leak for leak in leaks if any(leak[:2])),
         "Slower": times(having("slower")),
         "Faster": times(having("faster")[::-1]),
         "More memory": memory("larger"),
@@ -141,11 +139,7 @@ def _ratio(value: float) -> str:
 
 
 def _names(result: Comparison) -> list[str]:
-    workload = result.workload
-    return [
-        workload.title + ("" if workload.pass_ == "forward" else f" {workload.pass_}"),
-        workload.label,
-    ]
+    return [result.operator + f" {result.pass_}" * (result.pass_ != "forward"), result.case]
 
 
 def _by_category(results: Sequence[Comparison]) -> Table:

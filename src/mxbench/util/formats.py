@@ -94,7 +94,7 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
-def counted(statuses: Iterable[str], always: str) -> str:
+def tally(statuses: Iterable[str], always: str) -> str:
     """Such as "12 ok, 0 failed"."""
     counts = Counter(statuses)
     counts.setdefault(always, 0)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mxbench.cases.coverage import FALLBACK
+from mxbench.check.coverage import FALLBACK
 from mxbench.suite.exclusions import NOT_AN_OPERATOR
 
 TIPS = ("1.9.1", "2.0.0b1")

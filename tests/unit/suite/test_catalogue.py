@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from mxbench.cases.coverage import classify
 from mxbench.cases.selection import all_workloads, operators_among, select
+from mxbench.check.coverage import classify
 from mxbench.suite import costly_data
 from mxbench.suite.core import Case, Category, Indices, Operator, Same, Tensor
 from mxbench.suite.core.worker import allocator, versions
