@@ -24,7 +24,7 @@ from ..defaults import DEFAULT_TIMEOUT_SECONDS
 from ..engine.target import TargetFactory
 from ..errors import BuildError, UsageError
 from ..history.asv_format import save_benchmark_list
-from ..history.machine import current_machine
+from ..history.machine import claim_machine, current_machine
 from ..history.results import Series
 from ..run import ranges
 from ..run.job import Run
@@ -70,13 +70,11 @@ def range_of_hashes(text: str, workspace: Workspace) -> str:
 def _commits(conf: Any, args: Namespace, interrupted: list[str]) -> list[str]:
     workspace, repo = conf.workspace, get_repo(conf)
     machine = current_machine(args.machine)["machine"]
-    stored = ranges.with_results(workspace, machine)
-    # What the interrupted run stored would otherwise change what these choose.
-    if interrupted and (args.range in ("NEW", "HASHFILE:-") or args.skip_existing_commits):
-        return interrupted
+    # What an interrupted run has stored must not change what the same command chooses.
+    stored = ranges.with_results(workspace, machine) - set(interrupted)
     if args.range in (None, "HEAD"):
         commits = workspace.commits([args.range] if args.range else conf.branches)
-    elif (commits := ranges.by_word(workspace, args.range, machine)) is None:
+    elif (commits := ranges.by_word(workspace, args.range, stored)) is None:
         commits = repo.get_hashes_from_range(range_of_hashes(args.range, workspace))
     commits = ranges.oldest_first(workspace, commits)[::-1]
     if args.date_period:
@@ -138,6 +136,7 @@ class Recording:
             flags.check_rounds(self._others(), self._args)
             if not (self._workloads or self._others()):
                 raise UsageError(f"No benchmarks selected in the {self.selection.tier} tier")
+        claim_machine(self._workspace.results_dir, self._machine)
         if self._noted:
             log.info("Resuming the run that was interrupted")
         self._journal.append("commits", commits)
@@ -145,7 +144,6 @@ class Recording:
         failed = False
         for environment in self._environments if commits else ():
             series = Series(self._workspace, self._machine, environment.settings)
-            series.claim()
             existing = Existing(series, self._args)
             stages = {digest((commits, cases)): partial(self._sweep, series, commits, existing)}
             for commit in commits:

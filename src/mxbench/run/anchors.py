@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..builds.ancestry import Parents
+from ..builds.ancestry import Parents, nearest_ancestor
 from ..suite.core.declare.workload import Workload
 
 # Stored builds that may join a group, only to anchor it.
@@ -65,6 +65,13 @@ def plan(
                 lineups[workload] = Lineup(tuple(wanted[workload]), tuple(anchors))
         yield lineups
         nearest = {workload: c for workload, c in nearest.items() if workload not in lineups}
+
+
+def to_judge(lineups: Mapping[Workload, Lineup], parents: Parents) -> Parents:
+    """The history without what lies before the anchors, whose own steps need no more readings."""
+    wanted = {commit for lineup in lineups.values() for commit in lineup.wanted}
+    guests = {commit for lineup in lineups.values() for commit in lineup.anchors} - wanted
+    return {**parents, **{c: None for c in guests if not nearest_ancestor(c, wanted, parents)}}
 
 
 def _landmark(oldest_first: Sequence[str], workloads: Set[Workload], stored: Stored) -> str:

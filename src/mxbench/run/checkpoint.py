@@ -6,10 +6,10 @@ groups, whatever the free memory is now, and however many of a group's files wer
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict
 
-from ..engine.generation import Evidence
+from ..engine.evidence import Evidence
 from ..history.results import Series
 from ..suite.core.declare.workload import Workload
 from ..util import disk
@@ -29,31 +29,22 @@ class Checkpoint:
         self._workloads = workloads
         self._agenda = JournalFile(series.workspace.state_dir / "agendas" / name)
         self._readings = JournalFile(series.workspace.state_dir / "journals" / name)
-        # For each group that was begun: its builds' workloads, by position. Empty once stored.
-        self._groups: dict[str, dict[str, list[int]]] = dict(self._agenda.read(dict))
+        # The builds that are stored, and what is due on each build of the group at hand.
+        self.stored: set[str] = set()
+        self.unfinished: dict[str, set[Workload]] = {}
+        for step, builds in self._agenda.read(dict):
+            self.stored.update(builds if step == "stored" else ())
+            self.unfinished = {c: {workloads[i] for i in own} for c, own in builds.items() if own}
         self._evidence = dict(self._readings.read(lambda fields: Evidence(**fields)))
-        if self._groups:
+        if self.stored or self.unfinished:
             notice("Resuming the run that was interrupted")
-
-    @property
-    def begun(self) -> set[str]:
-        return {commit for group in self._groups for commit in group.split()}
-
-    @property
-    def unfinished(self) -> dict[str, set[Workload]]:
-        """The group that the command was at, and what was due on each of its builds."""
-        return {
-            commit: {self._workloads[position] for position in positions}
-            for group in self._groups.values()
-            for commit, positions in group.items()
-        }
 
     def begin(self, due: Mapping[str, Set[Workload]]) -> None:
         positions = {c: [i for i, w in enumerate(self._workloads) if w in due[c]] for c in due}
-        self._agenda.append(" ".join(due), positions)
+        self._agenda.append("begun", positions)
 
-    def finish(self, due: Mapping[str, Set[Workload]]) -> None:
-        self._agenda.append(" ".join(due), {})
+    def finish(self, stored: Iterable[str]) -> None:
+        self._agenda.append("stored", dict.fromkeys(stored))
         self._readings.discard()
         self._evidence.clear()
 

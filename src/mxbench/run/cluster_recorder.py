@@ -11,12 +11,13 @@ from collections.abc import Callable
 from ..cluster import remote
 from ..cluster.payload import Payload
 from ..cluster.pool import Pool, Share
-from ..engine.generation import Evidence
+from ..engine.evidence import Evidence
 from ..engine.recording import readings_needed
 from ..engine.target import TargetFactory
 from ..history.results import Series
 from ..suite.core.declare.workload import Workload
 from ..util.progress import Progress
+from .anchors import to_judge
 from .checkpoint import Checkpoint
 from .recorder import Lineups, Recorder
 
@@ -35,7 +36,7 @@ class ClusterRecorder(Recorder):
 
     def _measure_and_store(self, lineups: Lineups) -> None:
         targets = self._targets_of(lineups)
-        payload = Payload.of(targets)
+        payload, parents = Payload.of(targets), to_judge(lineups, self._parents)
         arrivals = _Arrivals(lineups, self._checkpoint)
         topic = self._pool.listen(arrivals.hear)
 
@@ -44,7 +45,7 @@ class ClusterRecorder(Recorder):
             commits = [lineups[workload].commits for workload in share]
             begun = arrivals.so_far(share)
             return functools.partial(
-                remote.record_share, payload, addresses, commits, begun, self._parents, topic
+                remote.record_share, payload, addresses, commits, begun, parents, topic
             )
 
         def finish(share: Share, found: list[Evidence]) -> None:

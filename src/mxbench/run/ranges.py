@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from pathlib import Path
 
 from ..builds.git import git
@@ -16,14 +16,15 @@ from ..workspace import Workspace
 def commits_of(workspace: Workspace, refs: Iterable[str], machine: str | None) -> list[str]:
     """The commits that refs, ranges and asv's words name, oldest first."""
     named: set[str] = set()
+    measured = with_results(workspace, machine)
     for ref in refs:
-        found = by_word(workspace, ref, machine)
+        found = by_word(workspace, ref, measured)
         named.update(workspace.commits([ref]) if found is None else found)
     return oldest_first(workspace, named)
 
 
-def by_word(workspace: Workspace, word: str, machine: str | None) -> list[str] | None:
-    """None if it is not one of asv's words. NEW is what follows the machine's latest results."""
+def by_word(workspace: Workspace, word: str, old: Set[str]) -> list[str] | None:
+    """None if it is not one of asv's words. NEW is what follows each branch's last `old` build."""
     source = workspace.source
     if word == "ALL":
         return source.commits(word)
@@ -32,7 +33,6 @@ def by_word(workspace: Workspace, word: str, machine: str | None) -> list[str] |
     if word == "EXISTING":
         return list(with_results(workspace))
     if word == "NEW":
-        old = with_results(workspace, machine)
         lines = (reversed(source.line(branch)) for branch in source.branches)
         return [c for line in lines for c in itertools.takewhile(lambda c: c not in old, line)]
     if word.startswith("HASHFILE:"):

@@ -67,10 +67,12 @@ class Recorder:
             # NEW names fewer builds once some are stored, but still ends in the same one.
             options = (list(commits[-1:]), bool(again), most_builds, self._factory.timeout)
             self._checkpoint = checkpoint = Checkpoint(self._series, workloads, options)
-            due = {c: self._due(c, workloads, again) for c in commits if c not in checkpoint.begun}
+            unfinished = {c: own for c, own in checkpoint.unfinished.items() if c in commits}
+            begun = {*checkpoint.stored, *unfinished}
+            due = {c: self._due(c, workloads, again) for c in commits if c not in begun}
             queue = [commit for commit in due if due[commit]]
             groups = [queue[start : start + size] for start in range(0, len(queue), size)]
-            if unfinished := {c: own for c, own in checkpoint.unfinished.items() if c in commits}:
+            if unfinished:
                 due, groups = due | unfinished, [list(unfinished), *groups]
             for commit, tally in self._tallies.items():
                 tally.cases["stored_before"] = len(workloads) - len(due.get(commit, ()))
@@ -79,7 +81,7 @@ class Recorder:
                 checkpoint.begin(group)
                 # A value that is about to be replaced anchors nothing.
                 self._record(group, workloads, set().union(*groups) if again else set())
-                checkpoint.finish(group)
+                checkpoint.finish(group.keys() - self._unobtainable)
                 self._targets.clear()  # a build that is held stays in the size-bounded cache
             checkpoint.discard()
         return list(self._tallies.values())
@@ -131,7 +133,7 @@ class Recorder:
         take_readings(
             self._targets_of(lineups),
             {workload: lineup.commits for workload, lineup in lineups.items()},
-            self._parents,
+            anchors.to_judge(lineups, self._parents),
             {w: self._checkpoint.evidence(w, lineup) for w, lineup in lineups.items()},
             lambda workload: self._checkpoint.write(workload, lineups[workload]),
             self._progress,

@@ -8,8 +8,7 @@ from statistics import median, median_low
 from typing import Any
 
 from ..defaults import DEFAULT_THRESHOLD
-from ..engine.generation import Evidence
-from ..engine.recording import log_times
+from ..engine.evidence import Evidence
 from ..history.results import Measurement
 from ..suite.core.declare.workload import Workload
 from .anchors import Lineup, Stored
@@ -28,7 +27,7 @@ def measurements(
     Times are scaled so that the anchors read today as they did then, which keeps a change in the
     machine's speed out of the series. If no anchor of a case holds, its times are left out.
     """
-    times = {workload: log_times(evidence[workload]) for workload in lineups}
+    times = {workload: evidence[workload].log_times() for workload in lineups}
     shifts = {
         workload: {
             commit: math.log(seconds) - median(times[workload][commit])
@@ -78,6 +77,7 @@ def _timed(
         "leaked_bytes": evidence.leak(key),
         "operators": evidence.operators.get(key),
         "peak_samples": peaks,
+        "calls": evidence.calls.get(key),
     }
     return Measurement(
         samples=[float(f"{math.exp(value + shift):.5g}") for value in logs],

@@ -188,9 +188,9 @@ def test_a_resumed_run_knows_its_group_and_its_progress(user):
     checkpoint.finish(done)
     checkpoint.begin(begun)
     other = checkpoint_of(user, "another command")
-    assert not other.begun
+    assert not other.stored and not other.unfinished
     other.discard()
-    assert (checkpoint_of(user).begun, checkpoint_of(user).unfinished) == (set("abcd"), begun)
+    assert (checkpoint_of(user).stored, checkpoint_of(user).unfinished) == ({"a", "b"}, begun)
 
 
 def test_a_case_that_fails_on_a_full_disk_is_not_journalled(user, monkeypatch):
