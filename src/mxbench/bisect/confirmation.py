@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..builds.ancestry import Parents, between
+from ..defaults import DEFAULT_THRESHOLD
 from ..history.steps import Step, Timeline, TimeRule, are_comparable, in_order
 from ..history.timelines import CaseKey
 from .findings import StoredFinding
@@ -38,16 +39,33 @@ def with_findings(
         if step.kind != ("fails" if row.verdict == "failed" else "time"):
             return False
         own, stored = span(*row.commits), span(step.before, step.after)
+        if step.creep and row.kind == "drift":
+            # A creep's ends are estimates, which move a little as builds are added.
+            return not own.isdisjoint(stored)
         # No change across a part of the span, or across more than it, refutes nothing.
         return own == stored if row.verdict == "no_change" else own <= stored
 
-    unsettled = [
-        step
-        for step in steps
-        if not any(settles(row, step) for row in by_case.get((step.benchmark, step.case), ()))
-    ]
-    found = [step for rows in by_case.values() for row in rows if (step := _as_step(row))]
+    unsettled = []
+    for step in steps:
+        rows = by_case[step.key]
+        settling = [row for row in rows if settles(row, step)]
+        if step.creep and not step.doubtful and _outgrows(step, settling):
+            by_case[step.key] = [r for r in rows if r not in settling or r.kind == "step"]
+            unsettled.append(step)
+        elif not settling:
+            unsettled.append(step)
+    found = filter(None, (_as_step(row) for rows in by_case.values() for row in rows))
     return in_order([*unsettled, *dict.fromkeys(found)])
+
+
+def _outgrows(creep: Step, findings: Sequence[StoredFinding]) -> bool:
+    """Whether a creep has gone on beyond the builds that were bisected, and what they explain."""
+    assert creep.interval
+    if any(row.commits[1] == creep.after for row in findings):
+        return False
+    explained = sum(math.log(row.ratio or 1) for row in findings)
+    least = min(abs(math.log(end)) for end in creep.interval)
+    return least > abs(explained) + math.log1p(DEFAULT_THRESHOLD)
 
 
 def with_one_figure(
@@ -97,7 +115,11 @@ def _reconciled(stored: Step, second: Step) -> Step:
         return replace(second, conflict=told if disagree else None)
     told = f"A second measurement read {in_words(second.ratio)}."
     return replace(
-        stored, basis="bisected", detail=second.detail, conflict=told if disagree else None
+        second,
+        ratio=stored.ratio,
+        interval=stored.interval,
+        seconds=stored.seconds,
+        conflict=told if disagree else None,
     )
 
 
@@ -122,4 +144,5 @@ def _as_step(row: StoredFinding) -> Step | None:
     low, high = row.interval
     detail = row.detail if row.verdict == "ambiguous" else None
     seconds = (row.seconds[0], row.seconds[1]) if row.seconds else None
-    return Step(*key, "time", before, after, "bisected", row.ratio, (low, high), detail, seconds)
+    step = Step(*key, "time", before, after, "bisected", row.ratio, (low, high), detail, seconds)
+    return replace(step, creep=row.kind == "drift")

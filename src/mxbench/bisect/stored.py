@@ -66,7 +66,7 @@ def _open_steps(
     chosen = {(workload.benchmark, workload.label): workload for workload in workloads}
     found: dict[tuple[str, str], dict[Workload, tuple[float, ...]]] = defaultdict(dict)
     harm: dict[tuple[str, str], float] = defaultdict(float)
-    for step in with_findings(find_steps(timelines.cases, parents), rows, parents):
+    for step in with_findings(find_steps(timelines.cases, parents, doubtful=True), rows, parents):
         workload = chosen.get((step.benchmark, step.case))
         if not (workload and step.kind == "time" and step.ratio and step.basis != "bisected"):
             continue

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from statistics import median
 from typing import Any
 
 
@@ -15,3 +16,24 @@ def side_rows(stored: Mapping[str, Any], field: str) -> list[dict[str, Any]]:
         for build, own in stored["builds"].items()
         for row in (own if isinstance(own, list) else [own])
     ]
+
+
+def samples_from_quartiles(value: float, figures: Mapping[str, Any]) -> tuple[float, ...]:
+    """For values that were stored without their samples: by asv's runner, or in format version 1.
+
+    Of three samples, the quartiles give back all. Of five, they give the middle three, and the
+    outer two are taken to be copies of those.
+    """
+    low, high = figures.get("q_25") or value, figures.get("q_75") or value
+    count = figures.get("repeat") or 1
+    if count >= 5:
+        return low, low, value, high, high
+    return (low * low / value, value, high * high / value) if count > 1 else (value,)
+
+
+def fit_for_trimming(log_ratios: list[float]) -> list[float]:
+    """Recording once ended at five generations, since an odd one among five was then cut off.
+
+    The judge does that from six, so their median stands in for the sixth.
+    """
+    return [*log_ratios, median(log_ratios)] if len(log_ratios) == 5 else log_ratios

@@ -12,7 +12,7 @@ from asv.results import Results, iter_results_paths
 
 from ..suite.core.asv.names import case_label
 from ..suite.core.declare.workload import memory_name
-from . import asv_format, damage
+from . import asv_format, damage, migrations
 
 NOTES_FORMAT = 1
 # Not `.json`: asv takes every such file for results.
@@ -42,6 +42,16 @@ class Point(NamedTuple):
     leaked_bytes: int = 0
     # Where one call of a model goes: each operator, its calls and its share of the time.
     operators: tuple[tuple[str, float, float], ...] = ()
+    # The peak bytes in each generation, if they were stored.
+    peak_samples: tuple[int, ...] = ()
+    # How many timed calls the samples rest on, if that was stored.
+    calls: int | None = None
+    # False if the samples were rebuilt from quartiles, and so tell nothing of their generations.
+    in_order: bool = True
+
+    @property
+    def peaks(self) -> tuple[int, ...]:
+        return self.peak_samples or (() if self.peak_bytes is None else (self.peak_bytes,))
 
 
 def read_builds(
@@ -85,13 +95,16 @@ def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, 
                 stored,
                 figures.get("q_25") or stored,
                 figures.get("q_75") or stored,
-                tuple(note.get("samples") or _samples_from_quartiles(stored, figures)),
+                tuple(note.get("samples") or migrations.samples_from_quartiles(stored, figures)),
                 None if peak is None or math.isnan(peak) else int(peak),
                 run,
                 note.get("anchor"),
                 note.get("output_change"),
                 note.get("leaked_bytes", 0),
                 tuple(map(tuple, note.get("operators") or ())),
+                tuple(note.get("peak_samples", ())),
+                note.get("calls"),
+                "samples" in note,
             )
             yield case, point
 
@@ -107,19 +120,6 @@ def stored_form(value: float | None) -> float | Literal["skipped", "failed"]:
     if value is None:
         return "failed"
     return "skipped" if math.isnan(value) else float(value)
-
-
-def _samples_from_quartiles(median: float, figures: Mapping[str, Any]) -> tuple[float, ...]:
-    """For values that were stored without their samples: by `asv run`, or by mxbench 0.1.
-
-    Of three samples, the quartiles give back all. Of five, they give the middle three, and a
-    trimmed mean treats the outer two as copies of those anyway.
-    """
-    low, high = figures.get("q_25") or median, figures.get("q_75") or median
-    count = figures.get("repeat") or 1
-    if count >= 5:
-        return low, low, median, high, high
-    return (low * low / median, median, high * high / median) if count > 1 else (median,)
 
 
 def read_notes(path: Path, set_aside: bool = False) -> Notes:

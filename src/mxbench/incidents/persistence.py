@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..history.steps import LEAST_STEP, Step, Timeline, are_comparable, are_paired
-from ..stats.verdicts import DEFAULT_THRESHOLD
+from ..defaults import DEFAULT_THRESHOLD
+from ..history.steps import Step, Timeline, are_comparable, are_paired
 
+_LIMIT = math.log1p(DEFAULT_THRESHOLD)
 # The log ratio that stands for a failure, or for a change from or to zero bytes.
 _TOTAL = 50.0
 
@@ -55,7 +56,7 @@ def _undoing(
     size = left = _size(step)
     for other in sorted(later, key=lambda other: line[other.after]):
         left += _size(other)
-        if left * math.copysign(1, size) < min(math.log1p(LEAST_STEP), abs(size) / 2):
+        if left * math.copysign(1, size) < min(_LIMIT, abs(size) / 2):
             return Persistence(branch, "undone", other.after)
     return None
 
@@ -79,7 +80,7 @@ def _at_the_tip(step: Step, points: Timeline, branch: str, line: Mapping[str, in
     if not ratio:
         return Persistence(branch, "present", latest)
     left = math.log(ratio) * math.copysign(1, _size(step))
-    if left < DEFAULT_THRESHOLD:
+    if left < _LIMIT:
         return Persistence(branch, "faded", latest, ratio)
     reduced = step.ratio and math.expm1(left) < math.expm1(abs(_size(step))) / 2
     return Persistence(branch, "reduced" if reduced else "present", latest, ratio)
