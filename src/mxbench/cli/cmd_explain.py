@@ -24,7 +24,7 @@ Inputs = Annotated[
 ]
 Modes = Annotated[
     list[str] | None,
-    typer.Option("--mode", metavar="imperative|hybrid|static", help="By default hybrid."),
+    typer.Option("--mode", metavar="imperative|hybrid|static|fused", help="By default hybrid."),
 ]
 Passes = Annotated[
     list[str] | None, typer.Option("--pass", metavar="forward|train", help="By default forward.")

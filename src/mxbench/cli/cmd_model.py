@@ -32,7 +32,7 @@ def command(
     ] = None,
     modes: Annotated[
         list[str] | None,
-        typer.Option("--mode", metavar="imperative|hybrid|static", help="By default all three."),
+        typer.Option("--mode", metavar="imperative|hybrid|static|fused", help="By default all."),
     ] = None,
     passes: Annotated[
         list[str] | None, typer.Option("--pass", metavar="forward|train", help="By default both.")
@@ -64,9 +64,9 @@ def command(
     """Time a whole model on several builds, and show which operators its time goes to."""
     from ..engine.setting_checks import make_settings
     from ..engine.target import TargetFactory
-    from ..model import ModelRequest, measure_model
     from ..model import report as model_report
-    from ..model.request import read_inputs
+    from ..model.request import ModelRequest, read_inputs
+    from ..model.timing import measure_model
     from ..util.progress import Progress
 
     request = ModelRequest.read(model, read_inputs(inputs or ()), modes or (), passes or (), params)

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from ..suite.core.declare.workload import Workload
 from ..util.formats import duration, size
 from . import diagnosis, shares
 from .diagnosis import Diagnosis, Experiment
-from .explanation import Cause, Part
+from .explanation import Cause
 from .readings import Pair, Primitive, Readings
 
 _MOST_NAMES = 3
-# An operator is named if a switch adds this share of the whole model to it.
-_LEAST_COST = 0.05
 _UNSPLIT = (
     "Kernel time could not be told from overhead: the machine was too busy, or MXNet's profiler "
     "does not see this call's kernels one at a time."
@@ -42,8 +37,15 @@ def observations(readings: Readings, found: Diagnosis) -> tuple[str, ...]:
     return (*texts, _UNSPLIT) if is_unsplit else texts
 
 
-def factor(base: float, new: float) -> str:
+def partial_causes(readings: Readings, found: Diagnosis) -> list[str]:
+    """The switches that remove some of the step, though not most of it."""
+    some = (e for e in found.experiments if e.seconds and e.removed.is_some)
+    return [f"A part of the step goes. {_switched(readings, experiment)}" for experiment in some]
+
+
+def factor(seconds: Pair[float]) -> str:
     """Such as "3.2 times slower"."""
+    base, new = seconds
     if abs(new / base - 1) < 0.02:
         return "level"
     times, word = (new / base, "slower") if new > base else (base / new, "faster")
@@ -51,10 +53,11 @@ def factor(base: float, new: float) -> str:
 
 
 def _switched(readings: Readings, experiment: Experiment) -> str:
+    """It gives ratios, which a reader can check by the times. A share has several meanings."""
     assert experiment.seconds
     return (
-        f"With {experiment.switch.title}, {experiment.removed.value:.0%} of the step goes: "
-        f"{_against(readings, experiment.seconds)}."
+        f"With {experiment.switch.title}, {readings.labels.new} is {factor(experiment.seconds)} "
+        f"in place of {factor(readings.seconds)}: {_against(readings, experiment.seconds)}."
     )
 
 
@@ -124,16 +127,3 @@ def _primitives(primitives: tuple[Primitive, ...]) -> str:
 def _listed(names: tuple[str, ...]) -> str:
     more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
     return ", ".join(names[:_MOST_NAMES]) + more
-
-
-def cost_in_model(model: Workload, seconds: Pair[float], operators: Sequence[Part]) -> str:
-    """`seconds` and `operators` hold the model's times without a switch as base, with it as new."""
-    dearer = [part for part in operators if part.change > _LEAST_COST * seconds.base]
-    names = ", ".join(
-        f"{part.name} from {duration(part.base_seconds or 0)} to {duration(part.new_seconds)}"
-        for part in dearer[:_MOST_NAMES]
-    )
-    return (
-        f"With it, {model.title} ({model.label}) takes {duration(seconds.new)} in place of "
-        f"{duration(seconds.base)}{f', and slows {names}' if names else ''}."
-    )

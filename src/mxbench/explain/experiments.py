@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..engine import outputs
-from ..engine.generation import Evidence, Generation
+from ..engine.evidence import Evidence
+from ..engine.generation import Generation
 from ..engine.sampler import Sampling, read_workers
 from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.worker import Worker
 from ..suite.core.declare.workload import Workload
 from ..util.progress import Progress
-from . import shares
-from .first_look import SIDES, kernel_split, with_variables
+from . import hot_functions, shares
+from .probing import SIDES, kernel_split, with_variables
 from .readings import Pair, Readings, Switch, SwitchTimes
 
 # Kernels that seem to outlast their call by more were counted twice, or ran side by side.
@@ -24,95 +24,79 @@ _MOST_KERNEL_SHARE = 1.1
 _PRECISE = Sampling(threshold=0.025)
 
 
-@dataclass(frozen=True)
-class Plan:
-    readings: Readings
-    # Each switch to try, and the builds that it acts on.
-    switches: Mapping[Switch, Pair[bool]]
-    # It is given the unswitched workers, warm, in the first generation.
-    visit: Callable[[Pair[Worker]], None] | None = None
-
-    def keys(self, switch: Switch) -> Pair[str]:
-        """A build that the switch does not act on stands for itself."""
-        sides = zip(SIDES, self.switches[switch], strict=True)
-        return Pair(*(f"{side} {switch.cause}" if acts else side for side, acts in sides))
-
-
 def run(
-    targets: Pair[Target], plans: Mapping[Workload, Plan], progress: Progress, lanes: int | None
+    targets: Pair[Target],
+    cases: Mapping[Workload, Readings],
+    profiled: Collection[Workload],
+    progress: Progress,
+    lanes: int | None,
 ) -> None:
     """Add generations to each case's readings until they settle it, or can't."""
-    for plan in plans.values():
-        plan.readings.switches = list(plan.switches)
+    everyone = dict(zip(SIDES, targets, strict=True))
+    for readings in cases.values():
+        for switch in readings.switches:
+            for key, target in zip(_keys(readings, switch), targets, strict=True):
+                everyone.setdefault(key, with_variables(target, switch.variables))
     broken: set[Workload] = set()
-    while pending := {
-        workload: plan
-        for workload, plan in plans.items()
-        if workload not in broken and shares.needs_another_generation(plan.readings)
-    }:
-        broken |= _one_round(targets, pending, progress, lanes)
 
+    def needs() -> dict[Workload, int]:
+        return {
+            w: 1 for w in cases if w not in broken and shares.needs_another_generation(cases[w])
+        }
 
-def _one_round(
-    targets: Pair[Target], plans: Mapping[Workload, Plan], progress: Progress, lanes: int | None
-) -> set[Workload]:
-    """Only the switches that are still open get processes. Gives the cases that no longer run."""
-    switches = {workload: shares.open_switches(plan.readings) for workload, plan in plans.items()}
-    needed = dict(zip(SIDES, targets, strict=True))
-    for workload, plan in plans.items():
-        for switch in switches[workload]:
-            for key, target in zip(plan.keys(switch), targets, strict=True):
-                needed.setdefault(key, with_variables(target, switch.variables))
-    left, broken = dict.fromkeys(plans, 1), set()
+    def keys() -> set[str]:
+        return {key for workload in needs() for key in _open_keys(cases[workload])}
 
     def read(generation: Generation, workload: Workload) -> bool:
-        left.pop(workload, None)
-        if not _read(generation, workload, plans[workload], switches[workload]):
-            broken.add(workload)
+        # An earlier lane may have opened switches for which this one has no processes.
+        if workload not in needs() or not _open_keys(cases[workload]) <= generation.workers.keys():
             return False
-        # Another lane has the same processes, so it is of use only for the same switches.
-        readings = plans[workload].readings
-        is_same = shares.open_switches(readings) == switches[workload]
-        return is_same and shares.needs_another_generation(readings)
+        if not _read(generation, workload, cases[workload], workload in profiled):
+            broken.add(workload)
+        return workload in needs()
 
-    sweep(needed, lambda: dict(left), read, progress, lanes)
-    return broken
+    sweep(everyone, needs, read, progress, lanes, keys=keys)
 
 
-def _read(generation: Generation, workload: Workload, plan: Plan, switches: list[Switch]) -> bool:
-    readings, evidence = plan.readings, Evidence()
-    is_first = not readings.generations
+def _keys(readings: Readings, switch: Switch) -> Pair[str]:
+    """A build that the switch does not act on stands for itself."""
+    sides = zip(SIDES, readings.switches[switch], strict=True)
+    return Pair(*(f"{side} {switch.cause}" if acts else side for side, acts in sides))
+
+
+def _open_keys(readings: Readings) -> set[str]:
+    return {*SIDES}.union(*(_keys(readings, switch) for switch in shares.open_switches(readings)))
+
+
+def _read(generation: Generation, workload: Workload, readings: Readings, profile: bool) -> bool:
+    keys = {switch: _keys(readings, switch) for switch in shares.open_switches(readings)}
     tried = {switch for reading in readings.generations for switch in reading.switched}
+    leaks = any(inspection.leaked_bytes for inspection in readings.inspections)
+    evidence = Evidence()
     taken: list[SwitchTimes] = []
 
     def measure(loaded: Mapping[str, Worker]) -> None:
         if not loaded.keys() >= set(SIDES):
             return
-        running = [switch for switch in switches if loaded.keys() >= set(plan.keys(switch))]
-        for switch in set(running) - tried:
-            key = plan.keys(switch).new
-            if change := outputs.difference(workload, loaded[SIDES.new], loaded[key]):
-                readings.output_changes[switch] = change
-        leaks = any(inspection.leaked_bytes for inspection in readings.inspections)
-        reading = read_workers(loaded, _PRECISE, loaded if leaks else ())
-
-        def seconds(keys: Pair[str]) -> Pair[float]:
-            return Pair(*map(reading.seconds, keys))
-
+        running = [switch for switch in keys if loaded.keys() >= set(keys[switch])]
         workers = Pair(loaded[SIDES.base], loaded[SIDES.new])
-        if is_first and plan.visit:
-            plan.visit(workers)
-        switched = {switch: seconds(plan.keys(switch)) for switch in running}
-        plain = seconds(SIDES)
+        for switch in set(running) - tried:
+            if change := outputs.difference(workload, workers.new, loaded[keys[switch].new]):
+                readings.output_changes[switch] = change
+        seconds = read_workers(loaded, _PRECISE, loaded if leaks else ()).seconds
+        plain = Pair(*map(seconds, SIDES))
+        switched = {switch: Pair(*map(seconds, keys[switch])) for switch in running}
+        if profile and not readings.generations:
+            hot = hot_functions.side_by_side(workers, readings)
+            readings.hot_functions, readings.profile_lacks = hot
         base, new = (kernel_split(w, workload, s) for w, s in zip(workers, plain, strict=True))
-        operators = Pair(base.get("operators", {}), new.get("operators", {}))
+        operators = Pair(base["operators"], new["operators"])
         taken[:] = [SwitchTimes(plain, switched, _in_kernels(Pair(base, new), plain), operators)]
 
-    keys = [*SIDES, *(key for switch in switches for key in plan.keys(switch))]
-    generation.attempt(dict.fromkeys(keys, workload), evidence, measure)
+    generation.attempt(dict.fromkeys(_open_keys(readings), workload), evidence, measure)
     problems = evidence.skipped | evidence.failed
-    for switch in switches:
-        for label, key in zip(readings.labels, plan.keys(switch), strict=True):
+    for switch, own in keys.items():
+        for label, key in zip(readings.labels, own, strict=True):
             if key in problems:
                 readings.failures[switch] = f"{label}: {problems[key]}"
     readings.generations += taken

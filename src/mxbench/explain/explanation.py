@@ -10,26 +10,15 @@ from typing import Any
 from ..engine.comparison import Comparison
 from ..suite.core.declare.workload import Workload
 from .diagnosis import Experiment
-from .readings import Pair
+from .readings import Pair, Part
+
+_FIGURES = "verdict", "ratio", "base_seconds", "new_seconds", "clock"
 
 
 @dataclass(frozen=True)
 class Cause:
     cause: str
     evidence: str
-
-
-@dataclass(frozen=True)
-class Part:
-    """The seconds that one call spends in a function or an operator, on each build."""
-
-    name: str
-    base_seconds: float | None
-    new_seconds: float | None
-
-    @property
-    def change(self) -> float:
-        return (self.new_seconds or 0) - (self.base_seconds or 0)
 
 
 def operator_parts(shares: Sequence[Pair[Mapping[str, float]]], seconds: Pair[float]) -> list[Part]:
@@ -60,7 +49,6 @@ class Explanation:
     # A model's operators, those that hold most of the step first.
     operators: tuple[Part, ...] = ()
     hot_functions: tuple[Part, ...] = ()
-    # What keeps the hot functions from being listed, in whole or in part.
     profile_lacks: tuple[str, ...] = ()
     # Rows as `mxbench suspects` gives them, or None if there was no history to search.
     suspects: tuple[dict[str, Any], ...] | None = None
@@ -101,12 +89,8 @@ class Explanation:
             "case": self.case,
             "operator": self.operator,
             "pass": self.pass_,
-            "verdict": compared.verdict,
-            "ratio": compared.ratio,
+            **{name: getattr(compared, name) for name in _FIGURES},
             "interval": compared.interval and list(compared.interval),
-            "base_seconds": compared.base_seconds,
-            "new_seconds": compared.new_seconds,
-            "clock": compared.clock,
             "detail": compared.detail or compared.output_change,
             "causes": [asdict(cause) for cause in self.causes],
             "workaround": self.workaround,

@@ -13,9 +13,8 @@ from pathlib import Path
 from ..engine.worker import Worker
 from ..errors import BuildError
 from ..util import process
-from .explanation import Part
-from .first_look import calls_within
-from .readings import Pair, Readings
+from .probing import calls_within, probe
+from .readings import Pair, Part, Readings
 
 _SECONDS, _SAMPLES_PER_SECOND = 0.3, 4000
 _MOST_FUNCTIONS, _LEAST_SHARE = 4, 0.04
@@ -68,7 +67,7 @@ def _name(symbol: str, file: str) -> str:
 
 
 def _shares(worker: Worker, calls: int) -> dict[str, float]:
-    process_id = worker.request("probe", name="diagnostics.process_id")
+    process_id = probe(worker, "process_id")
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "perf.data")
         # cpu-clock needs no hardware counter. Without build ids, nothing is copied to ~/.debug.
@@ -92,7 +91,7 @@ def _record(options: Sequence[str], worker: Worker, calls: int) -> None:
         assert perf.stdout
         started = perf.stdout.readline()
         if started:
-            worker.request("probe", name="diagnostics.repeat", calls=calls)
+            probe(worker, "repeat", calls=calls)
         complaint = perf.communicate()[1].strip().splitlines()
     if not started:
         raise BuildError(

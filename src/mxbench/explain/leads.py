@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from ..builds.differences import Differences
 from .switches import USING_BLAS
 
@@ -11,8 +9,8 @@ from .switches import USING_BLAS
 _GENERAL_FEATURES = ("CPU_", "INT64_TENSOR_SIZE", "OPENMP", "DEBUG")
 
 
-def leads(differences: Differences, kernels: Sequence[str], uses_float16: bool) -> list[str]:
-    """The most specific first. oneDNN is left out, since an experiment settles that."""
+def leads(differences: Differences, kernels: str, uses_float16: bool) -> list[str]:
+    """The most specific first. What an experiment could try is left to that."""
     turned = dict.fromkeys(differences.features_on or (), "on")
     turned |= dict.fromkeys(differences.features_off or (), "off")
     found = []
@@ -21,7 +19,7 @@ def leads(differences: Differences, kernels: Sequence[str], uses_float16: bool) 
             f"F16C is {turned['F16C']} in the new build. Without it, each float16 value is "
             "converted in software."
         )
-    if USING_BLAS.search(" ".join(kernels)):
+    if USING_BLAS.search(kernels):
         libraries = [name for name in differences.libraries if "blas" in name or "mklml" in name]
         found += [f"The bundled {name} differs." for name in libraries]
         found += _features(turned, ("BLAS_", "LAPACK"))

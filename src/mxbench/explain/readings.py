@@ -55,17 +55,28 @@ class Inspection:
 
 
 @dataclass(frozen=True)
+class Part:
+    """The seconds that one call spends in a function or an operator, on each build."""
+
+    name: str
+    base_seconds: float | None
+    new_seconds: float | None
+
+    @property
+    def change(self) -> float:
+        return (self.new_seconds or 0) - (self.base_seconds or 0)
+
+
+@dataclass(frozen=True)
 class SwitchTimes:
     """Seconds per call, from one generation of processes that took turns."""
 
     plain: Pair[float]
-    switched: Mapping[Switch, Pair[float]] = field(default_factory=dict)
+    switched: Mapping[Switch, Pair[float]]
     # The part of `plain` that is spent in kernels.
-    in_kernels: Pair[float] | None = None
+    in_kernels: Pair[float] | None
     # Each operator's share of a model's call.
-    operators: Pair[Mapping[str, float]] = field(
-        default_factory=lambda: Pair[Mapping[str, float]]({}, {})
-    )
+    operators: Pair[Mapping[str, float]]
 
 
 @dataclass
@@ -74,13 +85,21 @@ class Readings:
     # From the comparison, and whether that confirmed a change of speed.
     seconds: Pair[float]
     confirmed: bool
-    inspections: Pair[Inspection] = field(default_factory=lambda: Pair(Inspection(), Inspection()))
-    switches: list[Switch] = field(default_factory=list)
+    inspections: Pair[Inspection]
+    # Each switch to try, and the builds that it acts on.
+    switches: dict[Switch, Pair[bool]] = field(default_factory=dict)
     generations: list[SwitchTimes] = field(default_factory=list)
     # Why the case does not run under a switch.
     failures: dict[Switch, str] = field(default_factory=dict)
     # How the new build's output differs under a switch.
     output_changes: dict[Switch, str] = field(default_factory=dict)
+    hot_functions: list[Part] = field(default_factory=list)
+    # What keeps the hot functions from being listed, in whole or in part.
+    profile_lacks: list[str] = field(default_factory=list)
+
+    @property
+    def kernels(self) -> str:
+        return " ".join(name for side in self.inspections for name in side.kernels)
 
     @property
     def slow(self) -> int:

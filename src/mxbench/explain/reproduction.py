@@ -12,9 +12,9 @@ from ..engine.target import Target
 from ..util import process
 from ..util.formats import duration, size
 from . import reproducer
-from .bug_report import Reproduction
 from .explanation import Explanation
 from .readings import Pair
+from .report import Block, Code
 
 _START_SECONDS = 120.0
 # The builds don't take turns here, so a run that misses the step gets another try.
@@ -25,7 +25,8 @@ class ScriptFailed(Exception):
     pass
 
 
-def reproduce(found: Explanation, targets: Pair[Target], labels: Pair[str]) -> Reproduction:
+def reproduce(found: Explanation, targets: Pair[Target], labels: Pair[str]) -> list[Block]:
+    """The script and how it fared, or why there is none."""
     compared = found.comparison
     assert compared.base_seconds and compared.new_seconds and compared.ratio
     leaks = any(cause.cause == "leak" for cause in found.causes)
@@ -43,7 +44,7 @@ def reproduce(found: Explanation, targets: Pair[Target], labels: Pair[str]) -> R
             if shows_step:
                 break
     except (reproducer.NoScript, ScriptFailed) as reason:
-        return Reproduction(None, f"There is no script for this case: {reason}.")
+        return [f"There is no script for this case: {reason}."]
     printed = ", and ".join(
         f"{duration(seconds)}{'' if growth is None else f' and {size(round(growth))}'} on {label}"
         for (seconds, growth), label in zip(runs, labels, strict=True)
@@ -52,7 +53,7 @@ def reproduce(found: Explanation, targets: Pair[Target], labels: Pair[str]) -> R
     if compared.clock == "cpu":
         caveat += " The script goes by wall time, which other work on this machine stretched."
     place = f" beside {file.name}" if file else ""
-    return Reproduction(script, f"Run here{place}, it gave for each call {printed}.{caveat}")
+    return [Code("python", script), f"Run here{place}, it gave for each call {printed}.{caveat}"]
 
 
 def _variables(target: Target) -> dict[str, str]:

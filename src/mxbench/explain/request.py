@@ -14,15 +14,15 @@ from ..history.machine import current_machine
 from ..history.results import Series
 from ..model.request import Input, ModelRequest
 from ..suite.core.declare.workload import Workload
+from ..suite.core.models.model import runs
 from ..suspects.finding import DEFAULT_TOP, Inquiry, NoHistory
 from ..suspects.git_history import GitHistory
 from ..suspects.real_commits import RealRange, real_range
 from ..suspects.stored import save_suspects
 from ..util.console import notice
-from ..util.formats import Format
+from ..util.formats import Format, as_json, printable
 from ..util.progress import Progress
-from . import bug_report
-from . import report as explanations
+from . import report
 from .explanation import Explanation
 from .investigation import explain
 from .readings import Pair
@@ -39,7 +39,7 @@ def model_workloads(
 ) -> list[Workload]:
     """Experiments take long, so by default only the hybridized forward pass gets them."""
     asked = ModelRequest.read(model, inputs, modes or ["hybrid"], passes or ["forward"], params)
-    return [asked.workload(mode, pass_) for mode in asked.modes for pass_ in asked.passes]
+    return [asked.workload(*run) for run in runs(asked.modes, asked.passes)]
 
 
 class ExplainRequest:
@@ -90,12 +90,14 @@ class ExplainRequest:
         worst_first = sorted(found, key=lambda one: (not one.has_changed, -(one.ratio or 0)))
         settings = self._targets.new.settings
         if format is Format.json:
-            return explanations.as_json(worst_first, self._names, settings)
+            rows = [one.as_row() for one in worst_first]
+            return as_json(rows, **self._names._asdict(), settings=settings.describe())
         if format is Format.csv:
-            return explanations.as_csv(worst_first, settings)
+            return report.as_csv(worst_first, settings)
         if format is Format.md:
             return "\n\n".join(map(self._bug_report, worst_first))
-        return explanations.as_text(worst_first[::-1], self._labels, settings)
+        texts = "\n\n\n".join(report.as_text(one, self._labels) for one in worst_first[::-1])
+        return f"{texts}\n\n{printable(report.method(found, settings))}"
 
     def store(self, found: Sequence[Explanation]) -> None:
         rows = [one.as_row() for one in found if one.ratio]
@@ -135,6 +137,13 @@ class ExplainRequest:
         ]
 
     def _bug_report(self, found: Explanation) -> str:
-        script = reproduce(found, self._targets, self._labels) if found.has_changed else None
-        settings = self._targets.new.settings
-        return bug_report.render(found, self._labels, self._machine, settings, script)
+        script = reproduce(found, self._targets, self._labels) if found.has_changed else []
+        # The machine's name is no business of a public tracker.
+        cpu = "{cpu} ({processor})" if "processor" in self._machine else "{cpu}"
+        machine = f"{cpu}, {{num_cpu}} cores, {{os}} {{arch}}.".format_map(self._machine)
+        method = report.method([found], self._targets.new.settings)
+        more: dict[str, list[report.Block]] = {
+            "To reproduce": script,
+            "Machine": [f"{machine} {method}"],
+        }
+        return report.as_bug_report(found, self._labels, more)

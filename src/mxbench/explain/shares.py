@@ -23,8 +23,6 @@ MOST_GENERATIONS = 6
 # One process can be odd by itself, so no cause rests on a single generation.
 _LEAST_GENERATIONS = 2
 _CONFIDENCE = 0.9
-# An experiment goes on if an interval of this share of the expected width would prove it.
-_HOPE = 0.5
 # Two processes of one build differ by about this much, as a log ratio.
 _PROCESS_SPREAD = 0.03
 _LEAST_SHARE_SPREAD = 0.1
@@ -38,6 +36,8 @@ class Share:
     is_most: Answer
     # Whether another generation has a fair chance to change the answer.
     is_open: bool = False
+    # Whether its whole interval lies above nothing.
+    is_some: bool = False
 
 
 def removed_by(readings: Readings, switch: Switch) -> Share:
@@ -111,16 +111,17 @@ def _on_scale(
 
 
 def _removed(readings: Readings, plain: Pair[float], switched: Pair[float]) -> float:
-    """The geometric mean of the share of the ratio and the share of the seconds that went.
+    """The share of the log ratio that went. Causes multiply, so their shares of that add up.
 
-    The ratio alone also shrinks when a switch only adds the same time to both builds, and the
-    seconds alone when it only speeds up both by the same factor.
+    The ratio also shrinks when a switch adds the same time to both builds, so that is taken off.
     """
-    logs = [readings.step_of(_logs(pair)) for pair in (plain, switched, readings.seconds)]
-    of_ratio = (logs[0] - logs[1]) / max(logs[0], logs[2])
-    left = readings.step_of(switched) + _RESOLUTION * max(0, min(switched) - min(plain))
-    of_seconds = (readings.step_of(plain) - left) / _whole_step(readings, plain)
-    return math.sqrt(_clipped(of_ratio) * _clipped(of_seconds))
+    added = max(0.0, min(after - before for before, after in zip(plain, switched, strict=True)))
+    slow, fast = (
+        switched[readings.slow] - (1 - _RESOLUTION) * added,
+        switched[readings.fast] - added,
+    )
+    step, compared = (readings.step_of(_logs(pair)) for pair in (plain, readings.seconds))
+    return _clipped((step - math.log(slow / fast)) / max(step, compared))
 
 
 def _held_by(readings: Readings, parts: Sequence[tuple[SwitchTimes, Pair[float]]]) -> Share:
@@ -142,16 +143,13 @@ def _judged(readings: Readings, shares: Sequence[float]) -> Share:
     # The floor under the spread lets one generation rule a switch out. To prove one, the case's
     # own spread must allow it too.
     blended = found.reach(max(spread, _LEAST_SHARE_SPREAD), _CONFIDENCE)
-    low, high = found.mean - blended, found.mean + blended
-    own_low = found.mean - found.own_reach(_CONFIDENCE)
-    if min(low, own_low) > MOST and len(shares) >= _LEAST_GENERATIONS:
+    is_repeated = len(shares) >= _LEAST_GENERATIONS
+    least = found.mean - max(blended, found.own_reach(_CONFIDENCE))
+    if least > MOST and is_repeated:
         return Share(found.mean, "yes")
-    if high < MOST:
-        return Share(found.mean, "no")
-    # How far the interval would still reach after the last generation, if nothing else changed.
-    reach = (found.mean - low) * math.sqrt(len(shares) / MOST_GENERATIONS) * _HOPE
-    is_open = len(shares) < _LEAST_GENERATIONS or found.mean - reach > MOST
-    return Share(found.mean, "unclear", is_open)
+    if found.mean + blended < MOST:
+        return Share(found.mean, "no", is_some=least > 0)
+    return Share(found.mean, "unclear", found.mean > MOST or not is_repeated, least > 0)
 
 
 def _logs(pair: Pair[float]) -> Pair[float]:

@@ -5,7 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
+from packaging.version import Version
+
+from ..builds import differences
+from ..engine.target import Target
+from ..suite.core.declare.workload import Workload
 from .readings import Pair, Readings, Switch
 
 
@@ -83,9 +89,19 @@ class Circumstances:
     variables: Mapping[str, str]
 
 
+def circumstances(targets: Pair[Target], workload: Workload) -> Circumstances:
+    builds = [target.build for target in targets]
+    return Circumstances(
+        has_onednn=Pair(*(differences.has_onednn(b.description) is not False for b in builds)),
+        has_memory_pool=Pair(*(Version(build.version).major >= 2 for build in builds)),
+        is_model=workload.has_operator_profile,
+        has_avx2="avx2" in Path("/proc/cpuinfo").read_text().split(),
+        variables=dict(targets.new.settings.variables),
+    )
+
+
 def worth_trying(readings: Readings, given: Circumstances) -> dict[Switch, Pair[bool]]:
     """Each switch that could matter, the widest first, and the builds that it acts on."""
-    kernels = " ".join(name for side in readings.inspections for name in side.kernels)
     primitives = {item.kind for side in readings.inspections for item in side.primitives}
     is_short = readings.step_of(readings.seconds) < _MOST_ENGINE_SECONDS_PER_CALL
     both = Pair(True, True)
@@ -95,8 +111,8 @@ def worth_trying(readings: Readings, given: Circumstances) -> dict[Switch, Pair[
         (ONEDNN, given.has_onednn, True),
         (MEMORY_POOL, given.has_memory_pool, len(set(given.has_memory_pool)) > 1),
         (BULKING, both, given.is_model),
-        (BLAS_KERNELS, both, given.has_avx2 and USING_BLAS.search(kernels)),
-        (SAFE_ACCUMULATION, both, _ACCUMULATING.search(kernels)),
+        (BLAS_KERNELS, both, given.has_avx2 and USING_BLAS.search(readings.kernels)),
+        (SAFE_ACCUMULATION, both, _ACCUMULATING.search(readings.kernels)),
         (ONEDNN_RNN, given.has_onednn, "rnn" in primitives),
         (ONEDNN_DENSE_LAYOUT, given.has_onednn, "inner_product" in primitives),
     ]

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import mmap
-from collections.abc import Mapping, Sequence
 
 from ..builds.build import Build
 from ..cases.selection import all_workloads
-from ..engine.generation import Evidence, Generation
-from ..engine.sampler import read_workers
-from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.worker import Worker
 from ..suite.core.declare.workload import Workload
 from ..suite.core.models.model import ModelWorkload
+from ..util.formats import duration
 from ..util.progress import Progress
-from . import evidence
 from .explanation import operator_parts
-from .first_look import kernel_split, with_variables
+from .probing import kernel_split, visit_once, with_variables
 from .readings import Pair, Switch
 
 # An operator's workaround is tried on this model of the suite.
 _REFERENCE_MODEL = "models.Models.time_resnet", "imperative"
-_KEYS = Pair("plain", "switched")
+# An operator is named if a switch adds this share of the whole model to it.
+_LEAST_COST, _MOST_NAMES = 0.05, 3
+_UNKNOWN = "Its cost in a model was not measured."
 
 # What a switch does to a model on a build, in words.
 KnownCosts = dict[tuple[str, Switch, Workload], str]
@@ -38,37 +36,31 @@ def variables_for(build: Build, switch: Switch) -> dict[str, str]:
     return {name: switch.variables[name] for name in read or switch.variables}
 
 
-def costs(
-    target: Target, switch: Switch, cured: Sequence[Workload], progress: Progress, known: KnownCosts
-) -> dict[Workload, str]:
-    """What the switch does to each cured model, and for other cases to the reference model.
+def cost(
+    target: Target, switch: Switch, cured: Workload, progress: Progress, known: KnownCosts
+) -> str:
+    """What the switch does to a cured model, or else to the reference model, unless `known`."""
+    suite = (w for w in all_workloads(target.suite_dir) if isinstance(w, ModelWorkload))
+    # A workspace's own suite may lack the reference model.
+    reference = next((w for w in suite if (w.benchmark, w.mode) == _REFERENCE_MODEL), None)
+    if not (model := cured if isinstance(cured, ModelWorkload) else reference):
+        return _UNKNOWN
+    key = target.build.name, switch, model
 
-    Only what is not `known` is measured, and is added to it.
-    """
-    build, reference = target.build.name, _reference_model(target)
-    models = {w: m for w in cured if (m := w if isinstance(w, ModelWorkload) else reference)}
-    pending = {model: 1 for model in models.values() if (build, switch, model) not in known}
+    def measure(model: Workload, workers: Pair[Worker], seconds: Pair[float]) -> None:
+        shares = Pair(*(kernel_split(w, model, seconds.base)["operators"] for w in workers))
+        dearer = [
+            f"{part.name} from {duration(part.base_seconds or 0)} to {duration(part.new_seconds)}"
+            for part in operator_parts([shares], seconds)
+            if part.change > _LEAST_COST * seconds.base
+        ]
+        slows = f", and slows {', '.join(dearer[:_MOST_NAMES])}" if dearer else ""
+        known[key] = (
+            f"With it, {model.title} ({model.label}) takes {duration(seconds.new)} in place of "
+            f"{duration(seconds.base)}{slows}."
+        )
 
-    def read(generation: Generation, model: ModelWorkload) -> bool:
-        def measure(loaded: Mapping[str, Worker]) -> None:
-            if len(loaded) < len(_KEYS):
-                return
-            reading = read_workers(loaded)
-            seconds = Pair(*map(reading.seconds, _KEYS))
-            splits = (kernel_split(loaded[key], model, reading.seconds(key)) for key in _KEYS)
-            parts = operator_parts([Pair(*(split["operators"] for split in splits))], seconds)
-            known[build, switch, model] = evidence.cost_in_model(model, seconds, parts)
-
-        pending.pop(model, None)
-        generation.attempt(dict.fromkeys(_KEYS, model), Evidence(), measure)
-        return False
-
-    targets = {_KEYS.base: target, _KEYS.new: with_variables(target, switch.variables)}
-    sweep(targets, lambda: dict(pending), read, progress, lanes=1)
-    return {w: cost for w, model in models.items() if (cost := known.get((build, switch, model)))}
-
-
-def _reference_model(target: Target) -> ModelWorkload | None:
-    """A workspace's own suite may lack it."""
-    models = (w for w in all_workloads(target.suite_dir) if isinstance(w, ModelWorkload))
-    return next((w for w in models if (w.benchmark, w.mode) == _REFERENCE_MODEL), None)
+    if key not in known:
+        targets = Pair(target, with_variables(target, switch.variables))
+        visit_once(targets, [model], measure, progress, lanes=1)
+    return known.setdefault(key, _UNKNOWN)

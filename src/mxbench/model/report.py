@@ -50,25 +50,13 @@ def render(results: Sequence[ModelResult], format: Format, about: str, everythin
 
 
 def row(result: ModelResult) -> dict[str, Any]:
-    return {
-        "model": result.model,
-        "build": result.build,
-        "mode": result.mode,
-        "pass": result.pass_,
-        "seconds": result.seconds,
-        "peak_bytes": result.peak_bytes,
-        "ratio": result.ratio,
-        "interval": result.interval,
-        "verdict": result.verdict,
-        "fastest": result.fastest,
-        "output_differs": result.output_change is not None,
-        "detail": result.detail or result.output_change,
-        "operators": [asdict(entry) for entry in result.operators],
+    renamed = {"pass_": "pass", "is_regression": "regression"}
+    fields = {renamed.get(name, name): value for name, value in asdict(result).items()}
+    change = fields.pop("output_change")
+    return fields | {
+        "output_differs": change is not None,
+        "detail": result.detail or change,
         "outside_seconds": result.outside_seconds,
-        "operators_disturbed": result.operators_disturbed,
-        "inconclusive_because": result.inconclusive_because,
-        "regression": result.is_regression,
-        "clock": result.clock,
     }
 
 
@@ -84,14 +72,13 @@ def _title(result: ModelResult) -> str:
 
 def _overview(results: Sequence[ModelResult]) -> Table:
     rows = []
-    for _, group in itertools.groupby(results, key=_title):
-        for place, result in enumerate(group):
-            judged = ["", "", result.verdict if result.detail else ""]
-            if place and result.ratio and result.interval:
-                low, high = result.interval
-                judged = [f"{result.ratio:#.3g}", f"{low:#.3g} to {high:#.3g}", result.verdict]
-            figures = [duration(result.seconds), size(result.peak_bytes)]
-            rows.append([result.mode, result.pass_, result.build, *figures, *map(str, judged)])
+    for result in results:
+        judged = ["", "", result.verdict if result.detail else ""]
+        if result.interval and result.interval != (1, 1):
+            low, high = result.interval
+            judged = [f"{result.ratio:#.3g}", f"{low:#.3g} to {high:#.3g}", result.verdict]
+        figures = [duration(result.seconds), size(result.peak_bytes)]
+        rows.append([result.mode, result.pass_, result.build, *figures, *map(str, judged)])
     return ("mode", "pass", "build", "time", "memory", "ratio", "95% interval", "verdict"), rows
 
 

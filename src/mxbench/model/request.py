@@ -15,7 +15,7 @@ from ..cases import words
 from ..cases.entries import AsInSuite, validated
 from ..errors import UsageError
 from ..suite.core.models.graph_file import BadGraph, read_graph
-from ..suite.core.models.model import MODES, PASSES, ModelWorkload
+from ..suite.core.models.model import MODES, PASSES, ModelWorkload, runs
 from ..suite.core.models.sources import FunctionFile, GraphFile, ModelSource, Zoo, source_named
 from ..suite.core.tensor import Tensor
 
@@ -59,6 +59,8 @@ class ModelRequest:
         elif isinstance(source, Zoo) and len(tensors) > 1:
             raise UsageError(f"{source.name} has one input, and {len(tensors)} were given")
         chosen = _among(modes, MODES, "mode"), _among(passes, PASSES, "pass")
+        if not runs(*chosen):
+            raise UsageError("A model is fused only for inference, which is --pass forward")
         return cls(model.strip(), source, tensors or source.default_inputs(), *chosen)
 
     def describe(self) -> str:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..stats.verdicts import Doubt, Verdict
+from ..stats.judge import Doubt, Verdict
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class ModelResult:
     mode: str
     pass_: str
     # Against the first build. None if this build runs the model, and the first does not.
-    verdict: Verdict | None
+    verdict: Verdict | None = None
     seconds: float | None = None
     # Inputs, weights and gradients, and the most that one call holds beside them.
     peak_bytes: int | None = None
@@ -55,12 +55,21 @@ class ModelResult:
         """The time in no operator: Python, the engine, and whatever the profiler does not see."""
         if self.seconds is None:
             return None
-        return max(0.0, round(self.seconds - sum(entry.seconds for entry in self.operators), 9))
+        return max(0.0, self.seconds - sum(entry.seconds for entry in self.operators))
 
 
 def differences(base: Sequence[OperatorTime], new: Sequence[OperatorTime]) -> dict[str, float]:
-    """The seconds that each operator of either build gained, the largest change first."""
+    """The seconds that each operator of either build gained."""
     found = {entry.operator: -entry.seconds for entry in base}
     for entry in new:
         found[entry.operator] = found.get(entry.operator, 0) + entry.seconds
-    return dict(sorted(found.items(), key=lambda item: -abs(item[1])))
+    return found
+
+
+def led_by_changes(result: ModelResult, first: ModelResult) -> ModelResult:
+    if result.verdict not in ("slower", "faster"):
+        return result
+    gained = differences(first.operators, result.operators)
+    sign = -1 if result.verdict == "slower" else 1
+    operators = sorted(result.operators, key=lambda entry: sign * gained[entry.operator])
+    return replace(result, operators=tuple(operators))

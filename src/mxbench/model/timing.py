@@ -1,10 +1,9 @@
-"""Profiles a model on each build, and then holds each build against the first."""
+"""Profiles a model on each build, and then lets the builds take turns on it."""
 
 from __future__ import annotations
 
-import functools
+import math
 import re
-import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,41 +11,52 @@ from typing import Any
 
 from ..defaults import DEFAULT_THRESHOLD
 from ..engine import cores
-from ..engine.comparison import Comparison, compare
-from ..engine.generation import Evidence, Generation
+from ..engine.evidence import Evidence
+from ..engine.generation import Generation
 from ..engine.sweep import sweep
 from ..engine.target import Target
-from ..engine.worker import Worker
+from ..engine.trial import Trial
+from ..engine.worker import Worker, workers_that_fit
 from ..errors import UsageError
-from ..stats.judge import Verdict
-from ..suite.core.models.model import ModelWorkload
+from ..stats.judge import judge
+from ..suite.core.declare.workload import Workload
+from ..suite.core.models.model import ModelWorkload, runs
 from ..util.progress import Progress
 from .cases import save_cases
 from .request import ModelRequest
-from .results import ModelResult, OperatorTime, differences
+from .results import ModelResult, OperatorTime, led_by_changes
 
 MOST_BUILDS = 32
-_GENERATIONS_ALONE = 3
-# A model that holds more is measured on one core at a time.
+# A model that holds more is measured on one core at a time, and on two builds at a time.
 _LARGE_BYTES = 400 << 20
 
 
-@dataclass
-class _Findings:
-    """Of one mode and pass, by each build's place in the list."""
+@dataclass(eq=False)
+class _Entry:
+    """One build in one mode and pass, and what is known of it so far."""
 
+    key: str
+    target: Target
     workload: ModelWorkload
-    # What `model_profile.operator_times` gave.
-    profiles: dict[int, dict[str, Any]] = field(default_factory=dict)
-    problems: dict[int, tuple[Verdict, str]] = field(default_factory=dict)
-    # Against the first build that runs the model.
-    comparisons: dict[int, Comparison] = field(default_factory=dict)
-    reference_seconds: list[float] = field(default_factory=list)
-    clock: str = "wall"
+    result: ModelResult
+    # What `model_profile.operator_times` gave. Empty if the build does not run the model.
+    profile: dict[str, Any] = field(default_factory=dict)
+    # Against the first build that runs it, one for each generation.
+    log_ratios: list[float] = field(default_factory=list)
 
-    @property
-    def reference(self) -> int | None:
-        return min(self.profiles, default=None)
+    def note(self, **fields: Any) -> None:
+        self.result = replace(self.result, **fields)
+
+    def read_profile(self, loaded: Mapping[str, Worker]) -> None:
+        self.profile = loaded[self.key].request("probe", name="model_profile.operator_times")
+
+    def note_problem(self, evidence: Evidence) -> None:
+        if why := evidence.skipped.get(self.key):
+            self.note(verdict="unsupported", detail=why)
+        elif why := evidence.failed.get(self.key):
+            # These errors carry a complete message of our own.
+            own = re.sub(r"^(BadInput|BadGraph|LookupError|RuntimeError): ", "", why)
+            self.note(verdict="failed", detail=own)
 
 
 def measure_model(
@@ -57,158 +67,124 @@ def measure_model(
     lanes: int | None = None,
     cases_file: Path | None = None,
 ) -> list[ModelResult]:
-    """A result for each pass, mode and target, in that order.
-
-    It raises `UsageError` if no target can run the model at all.
-    """
+    """A result for each pass, mode and target. Raises `UsageError` if the model runs nowhere."""
     if not 0 < len(targets) <= MOST_BUILDS:
         raise UsageError(f"Name from 1 to {MOST_BUILDS} builds to run the model on")
-    found = [_Findings(request.workload(m, p)) for p in request.passes for m in request.modes]
-    for place, target in enumerate(targets):
-        _profile(target, place, found, progress)
-    if not any(findings.profiles for findings in found):
-        raise UsageError(f"{request.name} does not run: {_causes(found[0], targets)}")
+    groups = [
+        [
+            _Entry(str(i), t, request.workload(*run), ModelResult(request.name, t.label, *run))
+            for i, t in enumerate(targets)
+        ]
+        for run in runs(request.modes, request.passes)
+    ]
+    entries = [entry for group in groups for entry in group]
+    for own in zip(*groups, strict=True):
+        _profile(own, progress)
+    if not (running := [entry for entry in entries if entry.profile]):
+        raise UsageError(f"{request.name} does not run: {_causes(groups[0])}")
     if cases_file:
-        able = [t for place, t in enumerate(targets) if any(place in f.profiles for f in found)]
-        save_cases(cases_file, able, request)
-    for findings in found:
-        _make_room(findings)
-    for place, target in enumerate(targets):
-        for reference in range(place):
-            if shared := [f for f in found if f.reference == reference and place in f.profiles]:
-                base, workloads = targets[reference], [findings.workload for findings in shared]
-                judged = compare(base, target, workloads, progress, threshold, lanes=lanes)
-                for findings, comparison in zip(shared, judged, strict=True):
-                    _enter(comparison, place, findings)
-    for place, target in enumerate(targets):
-        alone = [f for f in found if f.reference == place and not f.reference_seconds]
-        _time_alone(target, place, alone, progress, lanes)
-    return [result for findings in found for result in _results(findings, targets, threshold)]
+        save_cases(cases_file, [entry.target for entry in running], request)
+    lineups = [own for group in groups if (own := [entry for entry in group if entry.profile])]
+    is_large = max(entry.profile["peak_bytes"] for entry in running) > _LARGE_BYTES
+    at_once = 1 if is_large else max(1, workers_that_fit() - 1)
+    for start in range(1, max(2, len(targets)), at_once):
+        heats = [[own[0], *own[start : start + at_once]] for own in lineups]
+        heats = [heat for heat in heats if len(heat) > 1 or start == 1]
+        _race(heats, progress, threshold, 1 if is_large else lanes)
+    return [result for group in groups for result in _results(group, threshold)]
 
 
-def _profile(target: Target, place: int, found: Sequence[_Findings], progress: Progress) -> None:
-    progress.expect(len(found), f"Profiling on {target.label}")
-    with Generation({target.label: target}) as generation:
+def _profile(entries: Sequence[_Entry], progress: Progress) -> None:
+    """Each of one build's entries gets a new process, in which no other has left its memory."""
+    key, target = entries[0].key, entries[0].target
+    with Generation({key: target}) as generation:
         generation.start(cores.for_lanes(1, target.settings.threads)[0])
-        for findings in found:
+        for entry in progress.track(entries, f"Profiling on {target.label}"):
             evidence = Evidence()
-            read = functools.partial(_read_profile, findings, place)
-            generation.attempt({target.label: findings.workload}, evidence, read)
-            _note_problem(findings, place, evidence)
-            progress.advance()
+            if generation.attempt({key: entry.workload}, evidence, entry.read_profile):
+                generation.workers[key].close()
+            entry.note_problem(evidence)
 
 
-def _read_profile(findings: _Findings, place: int, loaded: Mapping[str, Worker]) -> None:
-    (worker,) = loaded.values()
-    findings.profiles[place] = worker.request("probe", name="model_profile.operator_times")
-
-
-def _note_problem(findings: _Findings, place: int, evidence: Evidence) -> None:
-    for why in evidence.skipped.values():
-        findings.problems[place] = "unsupported", why
-    for why in evidence.failed.values():
-        # These errors carry a complete message of our own.
-        own = re.sub(r"^(BadInput|BadGraph|LookupError|RuntimeError): ", "", why)
-        findings.problems[place] = "failed", own
-
-
-def _causes(findings: _Findings, targets: Sequence[Target]) -> str:
-    causes = {targets[place].label: why for place, (_, why) in findings.problems.items()}
+def _causes(group: Sequence[_Entry]) -> str:
+    causes = {entry.result.build: entry.result.detail or "" for entry in group}
     if len(set(causes.values())) == 1:
         return causes.popitem()[1].replace("this build has no", "no build asked for has the")
     return "; ".join(f"on {label}, {why}" for label, why in causes.items())
 
 
-def _make_room(findings: _Findings) -> None:
-    peak = max((profile["peak_bytes"] for profile in findings.profiles.values()), default=0)
-    if peak > _LARGE_BYTES:
-        limits = replace(findings.workload.limits, memory_bytes=peak)
-        findings.workload = replace(findings.workload, limits=limits)
-
-
-def _enter(comparison: Comparison, place: int, findings: _Findings) -> None:
-    if comparison.ratio and comparison.base_seconds:
-        findings.comparisons[place] = comparison
-        findings.reference_seconds.append(comparison.base_seconds)
-        findings.clock = "cpu" if comparison.clock == "cpu" else findings.clock
-    else:
-        findings.problems[place] = comparison.verdict, comparison.detail or ""
-
-
-def _time_alone(
-    target: Target, place: int, found: Sequence[_Findings], progress: Progress, lanes: int | None
+def _race(
+    heats: Sequence[Sequence[_Entry]], progress: Progress, threshold: float, lanes: int | None
 ) -> None:
-    """For what no other build runs."""
-    key = target.label
-    evidence = {findings.workload: Evidence() for findings in found}
-
-    def needs() -> Mapping[ModelWorkload, int]:
-        running = {workload: own for workload, own in evidence.items() if own.runs_on(key)}
-        return {w: _GENERATIONS_ALONE - len(own.generations) for w, own in running.items()}
-
-    def read(generation: Generation, workload: ModelWorkload) -> bool:
-        generation.measure(workload, evidence[workload], [key], {}, False)
-        return needs().get(workload, 0) > 0
-
-    sweep({key: target}, needs, read, progress, lanes)
-    for findings in found:
-        own = evidence[findings.workload]
-        if own.runs_on(key):
-            findings.reference_seconds += [own.seconds()[key]]
-            findings.clock = own.clock
-        _note_problem(findings, place, own)
-
-
-def _results(findings: _Findings, targets: Sequence[Target], threshold: float) -> list[ModelResult]:
-    results = [_result(findings, place, target.label) for place, target in enumerate(targets)]
-    intervals = {place: c.interval for place, c in findings.comparisons.items() if c.interval}
-    if findings.reference is not None and findings.reference not in findings.problems:
-        intervals[findings.reference] = 1.0, 1.0
-    best = min((high for _, high in intervals.values()), default=0)
-    least = min((result.seconds for result in results if result.seconds), default=0)
-    for place, (low, _) in intervals.items():
-        # As in a verdict, a difference within the threshold sets no build apart.
-        near = (results[place].seconds or 0) <= least * (1 + threshold)
-        results[place] = replace(results[place], fastest=near or low <= best)
-    return [_led_by_changes(result, results[0]) for result in results]
-
-
-def _result(findings: _Findings, place: int, build: str) -> ModelResult:
-    workload = findings.workload
-    names = workload.title, build, workload.mode, workload.pass_
-    if place in findings.problems:
-        verdict, why = findings.problems[place]
-        return ModelResult(*names, verdict, detail=why, is_regression=0 not in findings.problems)
-    comparison, profile = findings.comparisons.get(place), findings.profiles[place]
-    ratio = comparison.ratio if comparison and comparison.ratio else 1.0
-    seconds = statistics.median(findings.reference_seconds) * ratio
-    # The profile gives shares, since the machine's speed has drifted by now.
-    scale = seconds / profile["seconds"]
-    operators = tuple(
-        OperatorTime(op["operator"], op["calls"], op["seconds"] * scale, tuple(op["kernels"]))
-        for op in profile["operators"]
+    """The entries of a heat take turns, and each is judged against the first."""
+    by_workload: dict[Workload, Sequence[_Entry]] = {heat[0].workload: heat for heat in heats}
+    trial = Trial(
+        {workload: tuple(entry.key for entry in heat) for workload, heat in by_workload.items()},
+        {workload: Evidence() for workload in by_workload},
+        lambda keys: dict.fromkeys(keys[1:], keys[0]) if keys else {},
+        threshold,
+        with_memory=False,
+        for_history=any(len(heat) == 1 for heat in heats),
     )
-    result = ModelResult(*names, None, seconds, profile["peak_bytes"], operators=operators)
-    result = replace(result, clock=findings.clock, operators_disturbed=profile["disturbed"])
-    if 0 in findings.problems:
-        return result
-    if not comparison:
-        return replace(result, verdict="same", ratio=1.0, interval=(1.0, 1.0))
-    return replace(
-        result,
-        verdict=comparison.verdict,
-        ratio=ratio,
-        interval=comparison.interval,
-        output_change=comparison.output_change,
-        inconclusive_because=comparison.inconclusive_because,
-        is_regression=comparison.verdict == "slower",
-    )
+    targets = {entry.key: entry.target for heat in heats for entry in heat}
+    sweep(targets, trial.needs, trial.read, progress, lanes, keys=trial.open_keys)
+    for workload, heat in by_workload.items():
+        evidence = trial.evidence[workload]
+        for entry in heat:
+            entry.note_problem(evidence)
+        first, *others = [entry for entry in heat if not entry.result.detail] or heat[:1]
+        seconds = first.result.seconds or evidence.seconds().get(first.key)
+        first.log_ratios = [0.0] * max(len(first.log_ratios), len(evidence.generations))
+        if not seconds or first.result.detail:
+            continue
+        first.note(verdict="same", seconds=seconds, ratio=1.0, interval=(1.0, 1.0))
+        for entry in others:
+            found = trial.time[first.key, entry.key][workload]
+            entry.log_ratios = evidence.log_ratios(first.key, entry.key)
+            entry.note(
+                verdict=found.verdict,
+                seconds=seconds * math.exp(found.log_ratio),
+                ratio=math.exp(found.log_ratio),
+                interval=(math.exp(found.low), math.exp(found.high)),
+                output_change=evidence.output_changes.get(entry.key),
+                inconclusive_because=found.doubt,
+            )
+        for entry in heat:
+            entry.note(clock=evidence.clock)
 
 
-def _led_by_changes(result: ModelResult, first: ModelResult) -> ModelResult:
-    if result.verdict not in ("slower", "faster"):
-        return result
-    gained = differences(first.operators, result.operators)
-    sign = -1 if result.verdict == "slower" else 1
-    operators = sorted(result.operators, key=lambda entry: sign * gained[entry.operator])
-    return replace(result, operators=tuple(operators))
+def _fastest(entries: Sequence[_Entry], threshold: float) -> list[_Entry]:
+    """The quickest, and those that the judge does not call slower than it."""
+    timed = sorted((e for e in entries if e.result.seconds), key=lambda e: e.result.seconds or 0)
+    behind = {
+        entry: [
+            own - best for own, best in zip(entry.log_ratios, timed[0].log_ratios, strict=False)
+        ]
+        for entry in timed
+    }
+    judged = judge(behind, threshold)
+    return [entry for entry in timed if judged[entry].verdict != "slower"]
+
+
+def _results(group: Sequence[_Entry], threshold: float) -> list[ModelResult]:
+    first, fastest = group[0], _fastest(group, threshold)
+    for entry in group:
+        if entry.result.detail or not (seconds := entry.result.seconds):
+            entry.note(seconds=None, ratio=None, interval=None)
+            entry.note(is_regression=not first.result.detail)
+            continue
+        if first.result.detail:
+            entry.note(verdict=None, ratio=None, interval=None, output_change=None)
+        # The profile gives shares, since the machine's speed has drifted by now.
+        scale = seconds / entry.profile["seconds"]
+        entry.note(
+            operators=tuple(
+                OperatorTime(op["operator"], op["calls"], op["seconds"] * scale, (*op["kernels"],))
+                for op in entry.profile["operators"]
+            ),
+            operators_disturbed=entry.profile["disturbed"],
+            peak_bytes=entry.profile["peak_bytes"],
+            fastest=entry in fastest,
+            is_regression=entry.result.verdict == "slower",
+        )
+    return [led_by_changes(entry.result, first.result) for entry in group]

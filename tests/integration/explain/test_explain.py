@@ -38,9 +38,9 @@ def test_onednn_and_a_leak_are_named_and_stored(user):
 def test_a_bug_report_blames_no_switch_for_a_change_of_code(user):
     report = user.mxbench("explain", "1.7.0", "1.8.0", "-b", TWO_AXES, "--format", "md").stdout
     assert "times faster on 1.8.0 than on 1.7.0" in report.splitlines()[0]
-    assert re.search(r"\| oneDNN off \|.*not most of it", report)
+    [ratio] = re.findall(r"\| oneDNN off \|.*\|.*\| ([\d.]+) \|", report)
+    assert float(ratio) < 0.5
     assert "**onednn" not in report and "### Workaround" not in report
-    assert "broadcast_kernel" in report or "perf " in report
     assert "mx.nd.broadcast_axis(x0, axis=(0, 2), size=(64, 64))" in report
     assert re.search(r"Run here, it gave for each call .* on 1.7.0, and .* on 1.8.0", report)
     assert user.variables["MXBENCH_MACHINE"] not in report
@@ -75,6 +75,7 @@ def test_scripts_run_with_mxnet_alone(repository, target, release):
         r"sparse_dot\(.*csr",
         r"time_convolution_add\(.*hybrid",
         r"time_ssd_train\(.*static",
+        r"time_resnet\(.*fused",
         r"time_np_concatenate\(",
     ]
     suite, build = all_workloads(repository.suite_dir), target(release)

@@ -120,7 +120,7 @@ def test_a_build_that_lacks_an_operator_is_a_result_and_the_cases_are_saved(user
 
 def test_a_missing_shape_is_named(user):
     user.write("words-symbol.json", word_classifier("param"))
-    message = user.error("model", "words-symbol.json", "--on", "1.4.1")
+    message = user.error("model", "words-symbol.json", "--on", "1.4.1", "--mode", "hybrid")
     assert "the shape of 'data' is unknown. Give --input data=SHAPE" in message
 
 

@@ -22,15 +22,17 @@ def measured(plain, switched=(), kernels=None, base=NOTHING, new=NOTHING, noise=
     rng, switched = random.Random(options.get("seed", 0)), dict(switched)
     seconds = Pair(*options.get("compared", plain))
     readings = Readings(
-        Pair("old", "young"), seconds, options.get("confirmed", True), Pair(base, new), [*switched]
+        Pair("old", "young"), seconds, options.get("confirmed", True), Pair(base, new)
     )
+    readings.switches = dict.fromkeys(switched, Pair(True, True))
 
     def read(pair):
         return Pair(*(value * math.exp(rng.gauss(0, noise)) for value in pair))
 
     while shares.needs_another_generation(readings):
         under = {switch: read(switched[switch]) for switch in shares.open_switches(readings)}
-        readings.generations.append(SwitchTimes(read(plain), under, kernels and read(kernels)))
+        times = SwitchTimes(read(plain), under, kernels and read(kernels), Pair({}, {}))
+        readings.generations.append(times)
     return readings
 
 
@@ -67,7 +69,6 @@ def test_a_step_that_the_experiment_does_not_show_gets_no_cause():
 
 def test_one_generation_proves_nothing():
     readings = measured((1, 50), {ONEDNN: (1, 1)})
-    assert len(readings.generations) == 2
     del readings.generations[1:]
     assert diagnose(readings).causes == ()
 
@@ -165,9 +166,9 @@ def test_leads_are_those_that_could_bear_on_the_case():
         {"features": ["F16C", "OPENMP"], "libraries": {"libopenblas.so.0": "1"}},
         {"features": ["MKLDNN", "OPENMP"], "libraries": {"libopenblas.so.0": "2"}},
     )
-    assert leads(between, ["relu"], uses_float16=False) == []
-    assert leads(between, ["relu"], uses_float16=True)[0].startswith("F16C is off")
-    assert leads(between, ["dot"], uses_float16=False) == ["The bundled libopenblas.so.0 differs."]
+    assert leads(between, "relu", uses_float16=False) == []
+    assert leads(between, "relu", uses_float16=True)[0].startswith("F16C is off")
+    assert leads(between, "dot", uses_float16=False) == ["The bundled libopenblas.so.0 differs."]
 
 
 def test_a_models_operators_lead_with_the_most_changed():
@@ -209,10 +210,19 @@ def test_perfs_samples_are_counted_by_function():
     }
 
 
-def test_an_experiment_that_could_not_prove_its_switch_stops_early():
-    readings = measured((1, 4), {ONEDNN: (1, 2.4)})
-    assert len(readings.generations) == 2
-    assert diagnose(readings).causes == ()
+def test_a_switch_is_the_cause_of_a_gain_even_if_the_path_without_it_got_faster_too():
+    readings = measured((9.19e-3, 53.7e-6), {ONEDNN: (9.19e-3, 2.55e-3)}, noise=0.01)
+    assert diagnose(readings).causes == ("onednn",)
+
+
+def test_a_switch_that_removes_a_part_is_a_lead_whose_figures_agree():
+    readings = measured((1, 16), {ONEDNN: (1, 6), ENGINE: (1, 16)})
+    found = diagnose(readings)
+    assert found.causes == ()
+    assert evidence.partial_causes(readings, found) == [
+        "A part of the step goes. With oneDNN off, young is 6 times slower in place of 16 times "
+        "slower: 6 s on young against 1 s on old."
+    ]
 
 
 def test_other_switches_are_tried_only_if_onednn_is_not_the_cause():

@@ -16,6 +16,20 @@ _HYBRIDIZE = {
     "imperative": [],
     "hybrid": ["net.hybridize()"],
     "static": ["net.hybridize(static_alloc=True, static_shape=True)"],
+    "fused": [
+        "net.hybridize()",
+        "net(*inputs)",
+        'if mx.__version__ >= "2":',
+        '    backend = "ONEDNN" if "ONEDNN" in mx.runtime.Features() else "MKLDNN"',
+        "    flags = dict(clear=True, static_alloc=True, static_shape=True)",
+        "    net.optimize_for(*inputs, backend=backend, **flags)",
+        "    run = lambda: net(*inputs)",
+        "else:",
+        "    variables, symbol = net._cached_graph",
+        "    given = {variable.name: x for variable, x in zip(variables, inputs)}",
+        "    given.update({p.name: p.data() for p in net.collect_params().values()})",
+        '    run = symbol.bind(mx.cpu(), given, aux_states=given, grad_req="null").forward',
+    ],
 }
 _GLUONS_ARRAYS = [
     "# Gluon takes mx.nd arrays on 1.x, and mx.np arrays on 2.x.",
@@ -39,6 +53,8 @@ def model_lines(workload: ModelWorkload, definitions: Definitions) -> tuple[list
         lines += array_lines(name, tensor, "arrays", "float32", definitions)
     lines += [f"inputs = [{', '.join(names)}]"] if names else _returned_inputs(workload)
     lines += _HYBRIDIZE[workload.mode]
+    if workload.mode == "fused":
+        return lines, ["run()"]
     if workload.pass_ != "train":
         return lines, ["net(*inputs)"]
     lines += ["result = net(*inputs)", *head_lines("arrays")]
