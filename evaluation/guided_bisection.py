@@ -4,7 +4,7 @@ import math
 import statistics
 
 from evaluation.labelled_steps import parser, read_steps, title
-from mxbench.bisect.guiding import SuspectGuide
+from mxbench.bisect.guide import SuspectGuide
 from mxbench.bisect.on_commits import on_commits
 from mxbench.bisect.route import Route
 from mxbench.bisect.search import Reading, Search, search_together

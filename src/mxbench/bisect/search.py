@@ -28,7 +28,7 @@ ChangeKind = Literal["step", "hidden", "drift", "unclear", "broken", "unmeasured
 class Question:
     low: int
     high: int
-    # A verdict at the user's threshold, and not only a quick estimate.
+    # Whether its verdict counts. If not, the reading only steers the search.
     exact: bool
 
 

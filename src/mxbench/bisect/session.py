@@ -20,16 +20,15 @@ from ..util.files import digest
 from ..util.progress import Progress
 from .describing import describe
 from .findings import Finding, check_readable, save_findings
-from .guiding import SuspectGuide
+from .guide import SuspectGuide
 from .question_journal import QuestionJournal
 from .route import Route
 from .search import Obstacle, Question, Reading, Search, builds_to_go, search_together
 
-# Every change is within this threshold, so a comparison ends with its first estimate.
-_ESTIMATE_ONLY = 1e9
-
 
 class Bisection:
+    _of_memory = False
+
     def __init__(
         self,
         series: Series,
@@ -117,9 +116,8 @@ class Bisection:
     def _open_journal(self) -> QuestionJournal:
         series = self._series
         what = (series.machine["machine"], series.name, self._threshold, self._timeout, self._route)
-        journal = QuestionJournal(
-            self._workspace.state_dir / "journals" / f"bisect-{digest(what)}.jsonl"
-        )
+        name = f"{'memory' if self._of_memory else 'bisect'}-{digest(what)}.jsonl"
+        journal = QuestionJournal(self._workspace.state_dir / "journals" / name)
         if journal.resumed:
             notice("Resuming the bisection that was interrupted")
         return journal
@@ -170,9 +168,8 @@ class Bisection:
 
     def _measure(self, question: Question, workloads: Sequence[Workload]) -> list[Reading]:
         low, high = self._targets[question.low], self._targets[question.high]
-        threshold = self._threshold if question.exact else _ESTIMATE_ONLY
         with Progress() as progress:
-            results = compare(low, high, workloads, progress, threshold)
+            results = compare(low, high, workloads, progress, self._threshold, self._of_memory)
         self.used_cpu_clock |= any(result.clock == "cpu" for result in results)
         return [_reading(result, question) for result in results]
 
@@ -180,7 +177,18 @@ class Bisection:
         return self._source.name(self._route.commits[place])
 
 
+class MemoryBisection(Bisection):
+    """For a step in the peak memory of one call. Do not save: stored findings are of time."""
+
+    _of_memory = True
+
+
 def _reading(result: Comparison, question: Question) -> Reading:
+    if result.base_bytes is not None and result.new_bytes is not None:
+        if result.memory_verdict in ("same", None):
+            return Reading(verdict=result.memory_verdict or "inconclusive")
+        change = math.log(max(result.new_bytes, 1) / max(result.base_bytes, 1))
+        return Reading(change, verdict="changed")
     if result.ratio is None or result.interval is None:
         kind: Obstacle = "failed" if result.verdict == "failed" else "unsupported"
         seconds = {question.low: result.base_seconds, question.high: result.new_seconds}

@@ -67,8 +67,7 @@ def _find(
     conf: Any, args: Namespace, series: Series, workloads: list[Workload], memory: bool
 ) -> int:
     # These import SciPy, which is slow, and which most asv commands do not need.
-    from ..bisect.memory import MemoryBisection
-    from ..bisect.session import Bisection
+    from ..bisect.session import Bisection, MemoryBisection
 
     repo, range_spec, saves = get_repo(conf), args.range, not (memory or args.skip_save)
     if saves:
