@@ -78,8 +78,8 @@ def measure_model(
         for run in runs(request.modes, request.passes)
     ]
     entries = [entry for group in groups for entry in group]
-    for own in zip(*groups, strict=True):
-        _profile(own, progress)
+    for of_one_build in zip(*groups, strict=True):
+        _profile(of_one_build, progress)
     if not (running := [entry for entry in entries if entry.profile]):
         raise UsageError(f"{request.name} does not run: {_causes(groups[0])}")
     if cases_file:
