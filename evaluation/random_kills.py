@@ -21,7 +21,7 @@ from pathlib import Path
 
 from mxbench.errors import MxbenchError
 from mxbench.history.asv_format import load_results
-from mxbench.history.results import load_notes
+from mxbench.history.reader import load_notes
 from mxbench.workspace import Workspace
 from tests.support.faults import heed_ctrl_c, keep_only, processes_with, stored_values, wait_for
 

@@ -17,7 +17,6 @@ from ..builds.build import Build
 from ..engine.target import Target
 from ..errors import BuildError, UsageError
 from ..history import hardware
-from ..history.machine import require_valid_name
 from ..history.shards import split
 from ..suite.core.declare.workload import Workload
 from ..util.console import notice
@@ -71,7 +70,7 @@ class Pool:
         suffix = digest(sorted(described.items()))[:4]
         del described["processor"]
         name = name or f"pool-{described.get('num_cpu')}cpu-{suffix}"
-        require_valid_name(name)
+        hardware.require_valid_name(name)
         return {"machine": name, **described}
 
     def processor(self) -> str:

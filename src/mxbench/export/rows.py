@@ -36,7 +36,7 @@ class Record:
     q25_seconds: float | None
     q75_seconds: float | None
     peak_bytes: int | None
-    # "paired" from `mxbench run`, "unpaired" from `asv run`.
+    # "paired" if the builds took turns, or "unpaired" from the `asv run` of an earlier release.
     method: str
     version: str
     detail: str | None

@@ -17,7 +17,7 @@ from ..errors import UsageError
 from ..util.console import notice
 from ..util.files import write_text
 from . import hardware
-from .hardware import require_valid_name as require_valid_name
+from .hardware import require_valid_name
 
 
 def current_machine(name: str | None = None) -> dict[str, str]:

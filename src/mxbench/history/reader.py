@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from asv.results import Results, iter_results_paths
 
 from ..suite.core.asv.names import case_label
 from ..suite.core.declare.workload import memory_name
+from ..util.files import write_text
 from . import asv_format, damage, migrations
 
 NOTES_FORMAT = 1
@@ -32,7 +34,7 @@ class Point(NamedTuple):
     # One from each process.
     samples: tuple[float, ...] = ()
     peak_bytes: int | None = None
-    # Names the `mxbench run` that took it. None for a value from `asv run`.
+    # Names the run that took it. None if asv's own runner did, one build after the other.
     run: str | None = None
     # The build whose stored value set that run's scale.
     anchor: str | None = None
@@ -48,6 +50,8 @@ class Point(NamedTuple):
     calls: int | None = None
     # False if the samples were rebuilt from quartiles, and so tell nothing of their generations.
     in_order: bool = True
+    # An old build that set the scale together with the anchor, so that errors don't add up.
+    landmark: str | None = None
 
     @property
     def peaks(self) -> tuple[int, ...]:
@@ -84,7 +88,7 @@ def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, 
         note = note_on(notes, name, case, value)
         if len(axes) > 1 and stored == "skipped" and not note:
             continue  # asv fills a grid's places that were never run with the same NaN
-        # `asv run` writes a note only for a leak.
+        # Format version 2 noted a leak beside a value of asv's own runner too.
         paired = note and not notes["runs"][note["run"]].get("unpaired")
         run = notes["runs"][note["run"]].get("date", "undated") if paired else None
         if isinstance(stored, str):
@@ -105,12 +109,13 @@ def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, 
                 tuple(note.get("peak_samples", ())),
                 note.get("calls"),
                 "samples" in note,
+                note.get("landmark"),
             )
             yield case, point
 
 
 def note_on(notes: Notes, benchmark: str, case: str, value: float | None) -> Mapping[str, Any]:
-    """How `mxbench run` took this value. Empty if it did not, or `asv run` has replaced it."""
+    """How this value was taken. Empty if asv's own runner took it, or has replaced it."""
     note: dict[str, Any] = notes["cases"].get(benchmark, {}).get(case, {})
     return note if note and note["value"] == stored_form(value) else {}
 
@@ -139,3 +144,7 @@ def load_notes(path: Path) -> Notes:
             sound = all(sample > 0 for n in cases.values() for sample in n.get("samples", ()))
             damage.require(sound, f"a note on {name} has a sample that is no time")
     return notes
+
+
+def write_notes(path: Path, notes: Notes) -> None:
+    write_text(path, json.dumps(notes, separators=(",", ":")))

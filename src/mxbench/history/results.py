@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import itertools
-import json
 import math
 import tempfile
 from collections import defaultdict
@@ -19,13 +18,11 @@ from asv.runner import BenchmarkResult
 from ..builds.interpreter import PYTHON_VERSION
 from ..suite.core.declare.workload import Workload, memory_name
 from ..suite.core.worker.settings import Settings
-from ..util.files import replacing, write_text
+from ..util.files import replacing
 from ..workspace import Workspace
 from . import asv_format, damage
 from .machine import claim_machine, require_same_hardware
-from .reader import NOTES_SUFFIX, Point, load_notes, points_of, read_notes
-
-__all__ = ["NOTES_SUFFIX", "BuildResults", "Measurement", "Series", "load_notes"]
+from .reader import NOTES_SUFFIX, Point, points_of, read_notes, write_notes
 
 
 @dataclass(frozen=True)
@@ -84,6 +81,7 @@ class BuildResults:
         self._series = series
         self._commit = commit
         self._path = series.path(commit)
+        self._points: dict[str, dict[str, Point]] = {}
 
     def value(self, workload: Workload) -> float | None:
         """The stored seconds, or None if the case was skipped, failed or never ran."""
@@ -91,7 +89,7 @@ class BuildResults:
         return (point and point.seconds) or None
 
     def note(self, workload: Workload) -> dict[str, Any] | None:
-        """How `mxbench run` took the stored value. None if it did not, or `asv run` has since."""
+        """How the stored value was taken. None if there is none, or asv's own runner took it."""
         point = self._point(workload)
         cases = self._notes["cases"]
         return cases[workload.benchmark][workload.label] if point and point.run else None
@@ -117,15 +115,15 @@ class BuildResults:
                 self._notes["cases"].setdefault(name, {})[workload.label] = {
                     "value": point.seconds or point.status,
                     "run": len(self._notes["runs"]) - 1,
-                    # Here, since `asv run` drops the samples of a whole benchmark from its file.
+                    # Here, since asv drops the samples of a whole benchmark from its file.
                     **({"samples": entries[workload].samples} if point.seconds else {}),
                     **entries[workload].note,
                 }
+        self._points.clear()
         with tempfile.TemporaryDirectory() as folder, replacing(self._path) as scratch:
             self._results.save(folder)
             scratch.write_bytes(next(Path(folder).glob("*/*.json")).read_bytes())
-        notes = json.dumps(self._notes, separators=(",", ":"))
-        write_text(self._path.with_suffix(NOTES_SUFFIX), notes)
+        write_notes(self._path.with_suffix(NOTES_SUFFIX), self._notes)
 
     def _add(self, workloads: list[Workload], entries: list[Measurement]) -> None:
         axes, chosen = workloads[0].axes, None
@@ -165,7 +163,9 @@ class BuildResults:
         name = workload.benchmark
         if self._results.benchmark_version.get(name) != workload.version:
             return None
-        return dict(points_of(self._results, self._notes, name)).get(workload.label)
+        if name not in self._points:
+            self._points[name] = dict(points_of(self._results, self._notes, name))
+        return self._points[name].get(workload.label)
 
     @functools.cached_property
     def _results(self) -> Results:

@@ -134,7 +134,7 @@ class _Levels:
     """The log times of all stretches, end to end, so that one pass of NumPy scans them all.
 
     A value has an error of its own, which pooling reduces. It also inherits the error of each
-    measurement against an anchor before it, which pooling does not: all later values keep that.
+    measurement against an anchor before it, which pooling does not: later values keep that.
     """
 
     def __init__(self, threshold: float) -> None:
@@ -155,16 +155,21 @@ class _Levels:
         # three builds in a row tell by how much: for normal noise, their median is 1.65 of it.
         bends = [abs(a - 2 * b + c) for a, b, c in zip(logs, logs[1:], logs[2:], strict=False)]
         scatter = max(median(bends) / 1.65, self._limit / 100) ** 2
-        self._own += [max(error, scatter) for error in errors]
-        self._inherited.append(0.0)
-        for place, point in enumerate(values[1:], 1):
-            direct, shared = (
-                point.anchor == line[place - 1],
-                point.anchor == values[place - 1].anchor,
-            )
-            self._inherited.append(
-                0 if shared else errors[place] + errors[place - 1] * (not direct)
-            )
+        own = 0.0
+        for place, (point, error) in enumerate(zip(values, errors, strict=True)):
+            if point.landmark:
+                # A landmark takes an inherited error out again, by half the threshold at most in
+                # each build. Until then neighbours share it, and so pool less well.
+                own, inherited = max(2 * error, max(0, math.sqrt(own) - self._limit / 4) ** 2), 0.0
+            elif place and point.anchor != values[place - 1].anchor:
+                own, inherited = (
+                    error,
+                    error + errors[place - 1] * (point.anchor != line[place - 1]),
+                )
+            else:
+                own, inherited = error, 0.0
+            self._own.append(max(own, scatter))
+            self._inherited.append(inherited)
         self.commits += line
         self.logs += logs
         return _Stretch(key, len(self.logs) - len(line), len(self.logs) - 1)

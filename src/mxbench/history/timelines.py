@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
@@ -10,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..suite.core.worker.settings import Settings
+from . import damage
 from .asv_format import bounded_name
+from .hardware import MACHINE_FILE, read_machine
 from .reader import Point, points_of, read_builds
 
 # A benchmark's name and a case's.
@@ -72,6 +73,6 @@ def read_timelines(results_dir: Path, versions: Mapping[str, str]) -> list[Timel
 def without_values(results_dir: Path, machine: str, series: str) -> Timelines:
     """A series that has only findings. Its name tells its settings."""
     variables = dict(re.findall(r"(MXBENCH_(?:THREADS|DTYPE|CTX|CUDA))([^-]+)", series))
-    described = results_dir / machine / "machine.json"
-    hardware = json.loads(described.read_text(encoding="utf-8")) if described.exists() else {}
+    described = results_dir / machine / MACHINE_FILE
+    hardware = damage.read_or_leave_out(described, lambda path: read_machine(path.parent)) or {}
     return Timelines(machine, series, Settings.from_environment(variables), hardware)

@@ -14,7 +14,7 @@ from ..errors import UsageError
 from ..history import hardware
 from ..history.asv_format import save_benchmark_list
 from ..history.lock import locked
-from ..history.machine import require_valid_name, save_machine
+from ..history.machine import save_machine
 from ..history.receipts import Receipt, read_receipts
 from ..suite.core.declare.workload import memory_name
 from ..util.console import notice
@@ -61,7 +61,7 @@ def merge_files(
     workspace: Workspace, folders: Sequence[Path], name: str | None = None, newer: bool = False
 ) -> MergeReport:
     if name is not None:
-        require_valid_name(name)
+        hardware.require_valid_name(name)
     incoming = [found for folder in folders for found in _incoming(folder, name)]
     versions = {
         benchmark: workload.version

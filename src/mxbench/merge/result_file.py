@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..history import asv_format, damage
-from ..history.reader import NOTES_SUFFIX, load_notes, note_on, read_notes
+from ..history.reader import NOTES_SUFFIX, load_notes, note_on, read_notes, write_notes
 from ..suite.core.asv.names import case_label
 from ..suite.core.declare.workload import memory_name
 from ..util.files import write_text
@@ -123,8 +123,7 @@ class ResultFile:
         write_text(self.path, json.dumps(self._content | {"results": results}))
         if self._notes["runs"]:
             notes = self._notes | {"build": self._notes["build"] or origin._notes["build"]}
-            text = json.dumps(notes, separators=(",", ":"))
-            write_text(self.path.with_suffix(NOTES_SUFFIX), text)
+            write_notes(self.path.with_suffix(NOTES_SUFFIX), notes)
 
     def _cells(self, name: str) -> Iterator[Cell]:
         row = self._rows[name]

@@ -2,12 +2,16 @@
 
 import math
 import random
+from collections import namedtuple
 from statistics import median
 
 import pytest
 
 from mxbench.history.reader import Point
 from mxbench.history.steps import TimeRule, find_steps
+from tests.support.growing_history import History
+
+Workload = namedtuple("Workload", "category has_memory_series has_operator_profile")
 
 
 def point(logs, **fields):
@@ -30,6 +34,22 @@ def in_a_chain(rng, truths, spreads):
         ratios = [rng.gauss(change, spreads[build] * math.sqrt(2)) for _ in range(5)]
         centre = math.log(points[anchor].seconds) + median(ratios) / 2
         points[str(build)] = point([centre + r / 2 for r in ratios], run=str(build), anchor=anchor)
+    return points
+
+
+def with_a_landmark(rng, truths, spreads):
+    """One build at a time, through the real recording, which ties each to an old build too."""
+    workload = Workload("category", False, False)
+
+    def read(_, commits):
+        builds = (int(commit.split()[1]) for commit in commits)
+        return [truths[n] + rng.gauss(0, spreads[len(growing.parents) - 1]) for n in builds]
+
+    growing, points = History([workload], read), {}
+    for build in range(len(truths)):
+        entry = growing.entries[growing.add(), workload]
+        anchors = {k: entry.note[k].split()[1] for k in ("anchor", "landmark") if k in entry.note}
+        points[str(build)] = point(map(math.log, entry.samples), run=str(build), **anchors)
     return points
 
 
@@ -98,6 +118,13 @@ def test_creep_is_one_step_over_its_range(record, each):
 def test_creep_shows_once_its_sum_passes_the_threshold(builds, found):
     steps = find_steps(*history(in_one_run, 1, ramp(20, 19 - builds, 19, 0.01), [0.005] * 20))
     assert [(step.creep, step.after) for step in steps] == [(True, "19")] * found
+
+
+def test_a_landmark_lets_creep_show_early_and_its_corrections_are_none():
+    spreads = [0.01] * 10 + [0.15] + [0.01] * 19
+    assert find_steps(*history(with_a_landmark, 10, [0] * 30, spreads)) == []
+    steps = find_steps(*history(with_a_landmark, 10, ramp(30, 14, 29, 0.01), [0.01] * 30))
+    assert [step.creep for step in steps] == [True] * 10
 
 
 def test_creep_before_a_fork_is_told_once():
