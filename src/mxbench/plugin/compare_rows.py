@@ -13,11 +13,14 @@ from asv.util import human_value, is_na
 from asv_runner.statistics import get_err
 
 from ..history import asv_format
+from ..history.rule import TimeRule
 from ..incidents.stored_series import StoredSeries
 from ..suite.core.asv.names import case_label
 from ..suite.core.declare.workload import memory_name
 from .existing import Params, stored_values
 
+# For what the history does not judge, unless another is given.
+ASVS_FACTOR = 1.1
 # asv's marks, by the codes of the site's verdicts. A leak counts as a failure.
 _MARKS = {"s": "+", "f": "-", "l": "!", "p": "*"}
 
@@ -78,19 +81,23 @@ def rows_of(
     """One series' rows, from its file of either build. `series` holds the history around them."""
     old, new = (dict(_values(results)) if results else {} for results in files)
     name = next(results.env_name for results in files if results)
-    judge = _Judge(series, *files) if series and all(files) else None
+    judge = (
+        _Judge(series, args.factor, *files) if series and all(files) and args.use_stats else None
+    )
     for key in sorted({*old, *new}):
         row = Row(*key, name, units.get(key[0]), old.get(key, Value()), new.get(key, Value()))
         if mark := _mark_without_numbers(row):
             yield row._replace(mark=mark)
-            continue
-        judged = judge.marked(row) if judge and args.use_stats else None
-        row = judged or row._replace(mark=_asvs_mark(row, args))
-        yield row._replace(mark=" ") if row.mark in "+-" and not row.exceeds(args.factor) else row
+        else:
+            yield (judge and judge.marked(row)) or row._replace(mark=_asvs_mark(row, args))
 
 
 class _Judge:
-    def __init__(self, series: StoredSeries, before: Any, after: Any) -> None:
+    def __init__(self, series: StoredSeries, factor: float | None, before: Any, after: Any) -> None:
+        """A factor takes the place of the threshold at which the site judges."""
+        if factor:
+            series.rule = TimeRule(series.timelines.cases, factor - 1)
+        self._factor = factor or 1
         self._series, self._commits = series, (before.commit_hash, after.commit_hash)
         timings = filter(asv_format.is_timing, after.get_all_result_keys())
         self._timing_of = {
@@ -105,11 +112,13 @@ class _Judge:
             return None
         if key[0] == row.benchmark:
             code = self._series.verdicts(*self._commits, [key])
+            # A bisection's verdict has a say too, and knows nothing of the factor.
+            if code in "sf" and not row.exceeds(self._factor):
+                return row
             leaked = points[1].leaked_bytes if code == "l" else 0
             return row._replace(mark=_MARKS.get(code, " "), leaked_bytes=leaked)
-        if None in (points[0].peak_bytes, points[1].peak_bytes):
-            return None
-        return None
+        changed = key in self._series.rule.memory_changed(*self._commits)
+        return row._replace(mark="-+"[row.after.number > row.before.number] if changed else " ")
 
 
 def _values(results: Results) -> Iterator[tuple[tuple[str, Params], Value]]:
@@ -135,8 +144,9 @@ def _mark_without_numbers(row: Row) -> str | None:
 
 
 def _asvs_mark(row: Row, args: Namespace) -> str:
+    factor = args.factor or ASVS_FACTOR
     for mark, (low, high) in {"+": (row.before, row.after), "-": (row.after, row.before)}.items():
         figures = (low.stats, low.samples), (high.stats, high.samples)
-        if _is_result_better(low.number, high.number, *figures, args.factor, args.use_stats):
+        if _is_result_better(low.number, high.number, *figures, factor, args.use_stats):
             return mark
     return " "

@@ -20,7 +20,7 @@ from .compare_rows import Row
 _FEW_ROWS = 24
 _MOST_CHANGES, _MOST_OF_THE_REST = 6, 3
 _LEAST_WIDTH = 50
-_SAME, _ONE_SIDE = "within the factor or the noise", "not on both builds"
+_SAME, _ONE_SIDE = "within the threshold or the noise", "not on both builds"
 _MARKS = {"!": "newly failing", "*": "repaired", "x": "not comparable"}
 # In the order of the sections.
 _LISTED = (
@@ -38,7 +38,7 @@ def summary(
     old, new = (_build_name(workspace, commit) for commit in commits)
     opening = [
         f"Before: {old}. After: {new}. On {machine}, series {series}.",
-        f"At a factor of {args.factor:g}: {_counts(rows)}.",
+        (f"At a factor of {args.factor:g}: " if args.factor else "") + f"{_counts(rows)}.",
     ]
     if len(rows) <= _FEW_ROWS and not args.split:
         shown = [row for row in rows if not args.only_changed or _kind(row) in _LISTED]
@@ -136,10 +136,14 @@ def _short_name(row: Row) -> str:
     return row.benchmark.rpartition(".")[2] + row.name.removeprefix(row.benchmark)
 
 
-def _build_name(workspace: Workspace, commit: str) -> str:
+def branches_at(workspace: Workspace, commit: str) -> list[str]:
     source = workspace.source
-    tips = [branch for branch in source.branches if source.commit(branch) == commit]
-    return source.name(commit) + (f" ({', '.join(tips)})" if tips else "")
+    return [branch for branch in source.branches if source.commit(branch) == commit]
+
+
+def _build_name(workspace: Workspace, commit: str) -> str:
+    tips = branches_at(workspace, commit)
+    return workspace.source.name(commit) + (f" ({', '.join(tips)})" if tips else "")
 
 
 def _width() -> int:

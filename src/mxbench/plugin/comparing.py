@@ -24,8 +24,8 @@ from ..util.console import notice
 from ..util.formats import printable
 from ..workspace import Workspace
 from .asv_environment import MxnetEnvironment
-from .compare_rows import Row, rows_of
-from .compare_summary import summary, wrapped
+from .compare_rows import ASVS_FACTOR, Row, rows_of
+from .compare_summary import branches_at, summary, wrapped
 from .discovery import Selection
 from .running import Recording, rehearsing
 
@@ -127,7 +127,7 @@ def _print(
     if args.sort == "ratio":
         rows.sort(key=lambda row: -(row.ratio or -math.inf))
     sides = [
-        f"{side} [{commit[:8]}] {name_beside(workspace, commit)}"
+        f"{side} [{commit[:8]}] {_beside_hash(workspace, commit)}"
         for side, commit in zip(("Before", "After"), commits, strict=True)
     ]
     for marks, part in _PARTS.items() if args.split else [("".join(_PARTS), "")]:
@@ -135,7 +135,7 @@ def _print(
             [
                 row.mark,
                 *row.texts,
-                _ratio_text(row, args.factor),
+                _ratio_text(row, args.factor or ASVS_FACTOR),
                 printable(row.name + f" [{machine}/{row.series}]" * several),
             ]
             for row in rows
@@ -149,10 +149,10 @@ def _print(
             print(tabulate.tabulate(cells, headers, "github", disable_numparse=True))
 
 
-def name_beside(workspace: Workspace, commit: str) -> str:
-    """What asv prints after a hash. A real commit has no other name."""
+def _beside_hash(workspace: Workspace, commit: str) -> str:
     name = workspace.source.name(commit)
-    return f"<{printable(name)}>" if name != commit else ""
+    names = [name] if name != commit else branches_at(workspace, commit)
+    return f"<{printable(', '.join(names))}>" if names else ""
 
 
 def _ratio_text(row: Row, factor: float) -> str:

@@ -2,15 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from argparse import Namespace
 from collections.abc import Mapping
 from typing import Any
+
+from asv.commands import make_argparser
 
 from ..errors import UsageError
 
 _OTHER_KINDS = "It still applies if -b selects only kinds that asv runs itself, such as `track_`."
 # The rest say how asv is to take its samples.
 _KEPT_ATTRIBUTES = {"timeout", "cpu_affinity"}
+
+
+def clear_defaults(command: str, args: Namespace) -> None:
+    """Makes None of `--factor` and `--interleave-rounds`, where the user gave neither form."""
+    parser, subparsers = make_argparser()
+    unset = dict.fromkeys({"factor", "interleave_rounds"} & vars(args).keys())
+    subparsers.choices[command.lower()].set_defaults(**unset)
+    given = parser.parse_args()
+    vars(args).update({name: getattr(given, name) for name in unset})
+    factor = vars(args).get("factor")
+    if factor is not None and not 1 < factor < math.inf:
+        _refuse(f"--factor {factor:g}", "it must be above 1, as 1.1 is for a change of 10%.")
 
 
 def check_for_builds(args: Namespace, config: Mapping[str, Any]) -> None:
@@ -37,8 +52,7 @@ def check_for_turns(args: Namespace) -> None:
         reasons["--durations"] = "builds and cases take turns, so none has a duration of its own."
     if given("launch_method") == "forkserver":
         reasons["--launch-method forkserver"] = "forks of one process share its bias in timing."
-    # Only `asv continuous`, which has a factor, tells this flag from its absence.
-    if given("interleave_rounds") is False and "factor" in args:
+    if given("interleave_rounds") is False:
         reasons["--no-interleave-rounds"] = "builds always take turns on a timing."
     for flag, reason in reasons.items():
         _refuse(flag, f"{reason} {_OTHER_KINDS}")

@@ -36,6 +36,7 @@ def run_command(name: str, asv_run: Callable[..., Any], conf: Any, args: Namespa
             if name == "Compare":
                 from .comparing import compare  # SciPy is slow to import.
 
+                flags.clear_defaults(name, args)
                 return compare(conf, args)
             status = _measure(name, conf, args) if name in _MEASURERS else None
             return asv_run(conf, args) if status is None else status
@@ -97,15 +98,15 @@ def _measure(name: str, conf: Any, args: Namespace) -> int | None:
             asv_environment.require_mxnet(existing)
     status = None
     if ours:
+        flags.clear_defaults(name, args)
         flags.check_for_builds(args, conf.workspace.config)
         args.launch_method = args.launch_method or {"spawn": "spawn"}.get(conf.launch_method)
         if name != "Profile":
             status = _front(name)(conf, args, ours)
         args.launch_method = ours[0].launch_method(args.launch_method)
-    if status is None and getattr(args, "quick", False):
-        # asv says that it does not save a quick run's single samples, and then does.
-        args.dry_run = True
     if status is None and name != "Profile":
+        # asv says that it does not save a quick run's single samples, and then does.
+        args.dry_run = vars(args).get("dry_run") or vars(args).get("quick")
         # asv saves the machine before it measures, and would overwrite that of other hardware.
         claim_machine(conf.workspace.results_dir, current_machine(args.machine))
     return status
@@ -124,8 +125,8 @@ def named_print(asv_print: Callable[..., None], text: str, *args: Any) -> None:
     if listed := re.match(r"    ([0-9a-f]{4,40})\b", text):
         with contextlib.suppress(UsageError):
             source = _source()
-            name = source.name(commit := source.commit(listed[1]))
-            text += f"  {printable(name)}" * (name != commit)
+            commit = source.commit(listed[1])
+            text += f"  {printable(source.subject(commit) or source.name(commit))}"
     asv_print(text, *args)
 
 

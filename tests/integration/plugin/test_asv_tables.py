@@ -41,20 +41,6 @@ def filled(tmp_path_factory):
     return fill(new_user(tmp_path_factory.mktemp("tables")))
 
 
-@pytest.fixture(scope="module")
-def noisy(tmp_path_factory):
-    """One case whose median is 30% up, with samples far wider apart than that."""
-    user = new_user(tmp_path_factory.mktemp("noisy"))
-    keep_only(user.folder, MODULE)
-    workspace = Workspace.open(user.folder)
-    workload = all_workloads(workspace.suite_dir)[0]
-    for ref, samples in (("master", [2, 1, 0.5]), ("v1.x", [0.6, 1.3, 2.4])):
-        entries = {workload: {"samples": samples, "bytes": 65536}}
-        made_up.store(made_up.series_of(workspace), workspace.commit(ref), entries)
-    asv_format.save_benchmark_list(workspace)
-    return user
-
-
 def test_a_terminal_gets_a_summary_that_fits(filled):
     shown = filled.on_terminal("asv", "compare", "master", "v1.x", "-m", "made-up", columns=60)
     lines, text = shown.splitlines(), " ".join(shown.split())
@@ -76,12 +62,29 @@ def test_a_pipe_gets_the_whole_table_sorted_by_number(filled):
     assert last == ["4.00", "2.00", "fail", "n/a"]
 
 
-@pytest.mark.parametrize(
-    ("flags", "marked"), [((), 0), (("--no-stats",), 1), (("--no-stats", "--factor", "1.4"), 0)]
-)
-def test_only_what_the_judge_calls_changed_is_marked(noisy, flags, marked):
-    table = noisy.asv("compare", "master", "v1.x", *flags)
-    assert len(re.findall(r"^\| [-+] .*time_", table, re.M)) == marked
+def test_marks_are_the_judges_verdicts_in_time_and_memory(user):
+    def marked(*flags):
+        table = user.asv("compare", "master", "v1.x", *flags)
+        return re.findall(r"^\| \+ .*\.(time|track)\w+\('(\d)x", table, re.M)
+
+    keep_only(user.folder, MODULE)
+    workspace = Workspace.open(user.folder)
+    steady = made_up.steady(1, peak_samples=[65536] * 3)
+    before = [steady, steady, steady, steady | {"samples": [2, 1, 0.5]}, *[steady] * 5]
+    after = [
+        made_up.steady(1.08),
+        steady | {"bytes": 1 << 17, "peak_samples": [1 << 17] * 3},
+        steady | {"bytes": 98304, "peak_samples": [98304, 40000, 65536, 98304, 98304]},
+        steady | {"samples": [0.6, 1.3, 2.4]},
+        *[steady] * 5,
+    ]
+    for ref, entries in (("master", before), ("v1.x", after)):
+        entries = dict(zip(all_workloads(workspace.suite_dir), entries, strict=False))
+        made_up.store(made_up.series_of(workspace), workspace.commit(ref), entries)
+    asv_format.save_benchmark_list(workspace)
+    assert marked() == [("time", "1"), ("track", "2")]
+    assert marked("--factor", "1.1") == [("track", "2")]
+    assert marked("--no-stats") == [("time", "4"), ("track", "2"), ("track", "3")]
 
 
 def test_rm_takes_names_of_builds(user):
