@@ -36,6 +36,33 @@ def describe(
     return [_finding(flat, step, search, route, source) for step in steps]
 
 
+def traced(merge: Finding, within: Sequence[Finding]) -> Finding:
+    """A merge's finding, with the commit of its branch as the culprit if one accounts for it.
+
+    `commits` and `changed_by` stay those of the merge, which is where the line's history has it.
+    """
+    change = math.log(merge.ratio or 1)
+    culprits = [
+        finding
+        for finding in within
+        if finding.first_changed
+        and finding.kind == merge.kind
+        and (not change or math.log(finding.ratio or 1) / change > 0.5)
+    ]
+    if len(culprits) != 1:
+        changed = ", ".join(commit[:10] for finding in within for commit in finding.candidates)
+        detail = f"a merge; candidates in its branch: {changed or 'none was found'}"
+        return replace(merge, detail="; ".join(filter(None, (merge.detail, detail))))
+    detail = f"came in with the merge {str(merge.changed_by)[:10]}"
+    return replace(
+        merge,
+        first_changed=culprits[0].first_changed,
+        candidates=culprits[0].candidates,
+        subject=culprits[0].subject,
+        detail="; ".join(filter(None, (merge.detail, detail))),
+    )
+
+
 def _finding(flat: Finding, step: Change, search: Search, route: Route, source: Source) -> Finding:
     verdict, meaning = _MEANINGS[step.kind]
     if verdict == "failed":

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..builds.git import git
 from ..builds.source import Source
 
 
@@ -24,6 +25,20 @@ class Route:
         shared = len(set(old_line) & set(new_line))
         back = old_line[max(0, shared - 1) :][::-1]
         return cls([*back, *new_line[shared:]], len(back) - 1, joined=shared > 0)
+
+    @classmethod
+    def merged_by(
+        cls, source: Source, commit: str, known: Sequence[str] = ()
+    ) -> list[Route] | None:
+        """The branches that a merge brought in, each from the commit that it started at.
+
+        They leave out what the `known` commits hold. None if the commit is no merge.
+        """
+        first, *others = git(source.repository, "rev-parse", f"{commit}^@").split() or [commit]
+        lines = (source.line(tip, *(f"^{held}" for held in (first, *known))) for tip in others)
+        # A branch that shares no history with the line starts at its own first commit.
+        whole = (source.line(f"-{len(own) + 1}", own[-1]) for own in lines if own)
+        return [cls(commits) for commits in whole if len(commits) > 1] if others else None
 
     @property
     def last(self) -> int:

@@ -18,12 +18,14 @@ from ..suite.core.declare.workload import Workload
 from ..util.console import counted, notice
 from ..util.files import digest
 from ..util.progress import Progress
-from .describing import describe
+from .describing import describe, traced
 from .findings import Finding, check_readable, save_findings
 from .guide import SuspectGuide
 from .question_journal import QuestionJournal
 from .route import Route
 from .search import Obstacle, Question, Reading, Search, builds_to_go, search_together
+
+_Found = tuple[Workload, Finding]
 
 
 class Bisection:
@@ -56,17 +58,25 @@ class Bisection:
         self._targets: dict[int, Target] = {}
         self._lost: set[int] = set()
         self._searches: dict[Workload, Search] = {}
+        # The searches within the branches of merges, and how to start one.
+        self._inner: list[Bisection] = []
+        self._along = functools.partial(
+            type(self), series, threshold=threshold, timeout=timeout, repo=repo, guided=guided
+        )
+        self._journals: list[QuestionJournal] = []
         # Whether other work took the core, so that some comparison went by CPU time.
         self.used_cpu_clock = False
 
     @property
     def builds(self) -> list[str]:
         """The builds that were measured."""
-        return [self._name(place) for place in sorted(self._targets)]
+        own = [self._name(place) for place in sorted(self._targets)]
+        return own + [name for inner in self._inner for name in inner.builds]
 
     @property
     def unbuildable(self) -> list[str]:
-        return [self._name(place) for place in sorted(self._lost)]
+        own = [self._name(place) for place in sorted(self._lost)]
+        return own + [name for inner in self._inner for name in inner.unbuildable]
 
     @property
     def regressed(self) -> bool:
@@ -85,27 +95,61 @@ class Bisection:
 
     def run(self, workloads: Sequence[Workload], save: bool = True) -> list[Finding]:
         """An end that can't be had is an error. Any other build is stepped around."""
-        route = self._route
         mxnet_python()  # without it, every build would seem broken
         with locked(self._workspace):
             check_readable(self._series)
-            for end in (0, route.last):
-                self._targets[end] = self._target(end)
-            journal = self._open_journal()
-            for case in workloads:
-                self._searches[case] = Search(
-                    route.last, self._threshold, route.forks, case in self._suspected, self._guide
-                )
-            steps = search_together(self._searches, functools.partial(self._answer, journal))
-            findings = [
-                self._refuting(finding) if workload in self._suspected else finding
-                for workload, search in self._searches.items()
-                for finding in describe(workload, search, steps[workload], route, self._source)
-            ]
+            findings = [finding for _, finding in self._search(workloads)]
             if save:
-                save_findings(self._series, findings, route.commits, self._threshold)
-            journal.discard()
+                save_findings(self._series, findings, self._route.commits, self._threshold)
+            for journal in self._journals:
+                journal.discard()
         return findings
+
+    def _search(self, workloads: Sequence[Workload], known: Sequence[str] = ()) -> list[_Found]:
+        """In a branch, `known` has the commits that the lines had into which it was merged."""
+        route = self._route
+        for end in (0, route.last):
+            self._targets[end] = self._target(end)
+        self._journals.append(journal := self._open_journal())
+        for case in workloads:
+            self._searches[case] = Search(
+                route.last, self._threshold, route.forks, case in self._suspected, self._guide
+            )
+        steps = search_together(self._searches, functools.partial(self._answer, journal))
+        found = [
+            (case, self._refuting(finding) if case in self._suspected else finding)
+            for case, search in self._searches.items()
+            for finding in describe(case, search, steps[case], route, self._source)
+        ]
+        for ends in dict.fromkeys(tuple(f.commits or ()) for _, f in found if f.first_changed):
+            found = self._into_merge(found, *ends, known=known)
+        return found
+
+    def _into_merge(
+        self, found: list[_Found], before: str, commit: str, *, known: Sequence[str]
+    ) -> list[_Found]:
+        """If the commit is a merge, its findings are traced to the commits of its branch."""
+        routes = Route.merged_by(self._source, commit, known)
+        if routes is None:
+            return found
+        own = {c: f for c, f in found if f.first_changed and f.commits == [before, commit]}
+        if known and not routes:
+            # The branch only caught up with its line, which had these changes before the merge.
+            return [(case, finding) for case, finding in found if own.get(case) is not finding]
+        within: list[_Found] = []
+        for route in routes:
+            notice(f"{commit[:12]} is a merge. Going on into its branch.")
+            self._inner.append(inner := self._along(route))
+            try:
+                within += inner._search(list(own), [*known, before])
+            except BuildError as error:
+                notice(f"{error}\nThe branch can't be searched.")
+            self._journals += inner._journals
+            self.used_cpu_clock |= inner.used_cpu_clock
+        return [
+            (case, traced(f, [i for c, i in within if c is case]) if own.get(case) is f else f)
+            for case, f in found
+        ]
 
     def _refuting(self, finding: Finding) -> Finding:
         """With its commits, "no change" is stored, and takes the suspected step off the site."""

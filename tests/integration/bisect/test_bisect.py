@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from mxbench.bisect.findings import Finding, save_findings
+from mxbench.bisect.route import Route
 from mxbench.bisect.stored import stored_bisections
 from mxbench.cases.selection import all_workloads
 from mxbench.workspace import Workspace
@@ -114,8 +115,25 @@ def test_from_a_branch_that_was_merged_later(newcomer, origin):
     culprit = origin.commit(5)
     origin.git("merge", "--no-ff", "--message", "Merge", "side")
     init(newcomer, origin)
+    route = Route.between(Workspace.open(newcomer.folder).source, base, "master")
+    assert (route.commits[0], route.turn, route.commits[2]) == (base, 1, culprit)
+
+
+def test_a_search_that_ends_at_a_merge_goes_on_into_its_branch(newcomer, origin):
+    origin.commit(1)
+    origin.git("switch", "--create", "side")
+    culprit = origin.commit(5, "The slow one")
+    (origin.folder / "notes.txt").write_text("A change that costs nothing.")
+    origin.commit(5)
+    origin.git("switch", "master")
+    base = origin.commit(1)
+    origin.git("merge", "--no-ff", "--message", "Merge", "side")
+    merge = origin.git("rev-parse", "HEAD")
+    init(newcomer, origin)
     (found,) = newcomer.results("bisect", base, "master", "-b", BENCHMARK, *COARSE)
-    assert (found["verdict"], found["first_changed"]) == ("found", culprit)
+    assert (found["first_changed"], found["subject"]) == (culprit, "The slow one")
+    assert (found["verdict"], found["changed_by"]) == ("found", merge)
+    assert found["commits"] == [base, merge]
 
 
 def test_one_killed_worker_is_no_failure(newcomer, origin, tmp_path):
