@@ -8,7 +8,8 @@ from ..builds.commits import Commits
 from ..builds.releases import UPSTREAM_URL
 from ..errors import UsageError
 from ..init import commit_config
-from ..suspects.real_commits import build_commit
+from ..suspects.git_history import GitHistory
+from ..suspects.real_commits import ancestor_in_place_of, build_commit
 from ..workspace import Workspace
 
 
@@ -38,7 +39,8 @@ def _commit(ref: str, wheels: Workspace, compiling: Workspace) -> str:
             raise error from None
     if not upstream:
         raise UsageError(f"{ref} does not tell which commit it was built from")
+    ancestor = ancestor_in_place_of(upstream, GitHistory(compiling.source.repository))
     try:
-        return compiling.commit(upstream)
+        return compiling.commit(ancestor or upstream)
     except UsageError:
         raise UsageError(f"The repository lacks {upstream[:10]}, the commit of {ref}") from None

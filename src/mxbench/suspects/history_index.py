@@ -47,9 +47,6 @@ class HistoryIndex:
                     _save(f"{commit}.change", change)
         return found
 
-    def net_change(self, old: str, new: str) -> CodeChange:
-        return self._read({"": self._history.files_between(old, new)})[""]
-
     def code_map(self, commit: str) -> CodeMap:
         if isinstance(cached := _load(f"{commit}.map"), CodeMap):
             return cached

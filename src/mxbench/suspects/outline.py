@@ -7,14 +7,18 @@ tree-sitter, which needs neither, stumbles over the macros in half of MXNet's fi
 
 from __future__ import annotations
 
+import ast
 import functools
 import re
+import warnings
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .source_tree import without_renames
 
+_CPP_FILE = re.compile(r"\.(h|hpp|cc|cpp|c|cu|cuh|inc)$")
 _CPP_NOISE = re.compile(
     r"""R"(\w*)\(.*?\)\1"|//[^\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|'(?:\\.|[^'\\\n])'"""
     r"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*\"""",
@@ -62,12 +66,25 @@ class Symbol(NamedTuple):
         return joint.join(filter(None, (self.name, self.member)))
 
 
-def definitions(path: str, source: str) -> list[Definition]:
+def _keep_names(found: re.Match[str]) -> str:
+    """A string stays if it could name an operator or a mode."""
+    return found[0] if _NAME_IN_QUOTES.fullmatch(found[0]) else ""
+
+
+def _keep_strings(found: re.Match[str]) -> str:
+    """Only comments go. A message becomes its checksum, since its text could upset the layout."""
+    return " " if found[0][0] in "/#" else _keep_names(found) or f'"{checksum(found[0])}"'
+
+
+def definitions(
+    path: str, source: str, keep: Callable[[re.Match[str]], str] = _keep_names
+) -> list[Definition]:
     """Comments, messages and code that only a GPU build compiles are left out."""
     if path.endswith(".py"):
-        return list(_python_definitions(_PYTHON_NOISE.sub(_keep_names, source)))
-    code, directives = _for_cpu(_CPP_NOISE.sub(_keep_names, f"\n{source}".replace("\r", "")))
-    found = [Definition("", "", ";".join(directives))]
+        return list(_python_definitions(_PYTHON_NOISE.sub(keep, source)))
+    pieces = _for_cpu(_CPP_NOISE.sub(keep, f"\n{source}".replace("\r", "")))
+    code = "".join(text for _, text in pieces)
+    found = [Definition("", "", ";".join(d for d, _ in pieces if d != "endif"))]
     blocks = [""]
     for piece in _CPP_START.split(code):
         # A registration is one long statement, in which macros also start in the first column.
@@ -86,6 +103,43 @@ def definitions(path: str, source: str) -> list[Definition]:
     return found
 
 
+def changed_symbols(path: str, before: str, after: str, gpu: bool) -> set[Symbol]:
+    """Empty only if the two differ in nothing but comments, or in GPU code without `gpu`.
+
+    The symbol with no name stands for whatever can't be told more closely.
+    """
+    if _essence(path, before, gpu) == _essence(path, after, gpu):
+        return set()
+    old: dict[Symbol, list[str]] = defaultdict(list)
+    new: dict[Symbol, list[str]] = defaultdict(list)
+    for lines, source in ((old, before), (new, after)):
+        for name, member, text in definitions(path, source, _keep_strings):
+            lines[Symbol(path, name, member)] += _lines(text)
+    return {s for s in {*old, *new} if old[s] != new[s]} or {Symbol(path, "", "")}
+
+
+def _essence(path: str, source: str, gpu: bool) -> object:
+    """What is left of a file without its comments. Of other languages, all of it."""
+    if _CPP_FILE.search(path):
+        code = _CPP_NOISE.sub(_keep_strings, f"\n{source}")
+        return _lines(code if gpu else "".join(f"\n#{d}\n{text}" for d, text in _for_cpu(code)))
+    if not path.endswith(".py"):
+        return source
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source.encode())
+    except (SyntaxError, ValueError, RecursionError):
+        return source
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = "a docstring"
+    return ast.dump(tree)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.splitlines() if line.strip()]
+
+
 def statements(path: str, text: str) -> list[str]:
     """A definition's statements, spelt so that reformatting it changes none."""
     ends = r"\n" if path.endswith(".py") else r"[;{}]|\)\s*\.(?=set_|add_|describe)"
@@ -97,15 +151,10 @@ def checksum(statement: str) -> int:
     return zlib.crc32(statement.encode())
 
 
-def _keep_names(found: re.Match[str]) -> str:
-    """A string stays if it could name an operator or a mode."""
-    return found[0] if _NAME_IN_QUOTES.fullmatch(found[0]) else ""
-
-
-def _for_cpu(code: str) -> tuple[str, list[str]]:
-    """The code that a CPU build may compile, and the directives that were taken out of it."""
+def _for_cpu(code: str) -> list[tuple[str, str]]:
+    """The pieces of code that a CPU build may compile, each with the directive before it."""
     first, *rest = _DIRECTIVE.split(code)
-    kept, directives = [first], []
+    kept = [("", first)]
     # For each open `#if`, whether its present branch and its other branch are for a GPU only.
     branches: list[tuple[bool, bool]] = []
     for word, condition, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
@@ -118,10 +167,8 @@ def _for_cpu(code: str) -> tuple[str, list[str]]:
         elif word == "endif" and branches:
             branches.pop()
         if not any(for_gpu for for_gpu, _ in branches):
-            kept.append(text)
-            if word != "endif":
-                directives.append(word + condition)
-    return "".join(kept), directives
+            kept.append((word + condition.rstrip(), text))
+    return kept
 
 
 # Most of a file is the same from one commit to the next.

@@ -24,6 +24,20 @@ from .git_history import GitHistory, NoHistory
 REPO_VARIABLE = "MXBENCH_REPO"
 _GIVE_A_CLONE = f"Give a clone of MXNet with --repo PATH, or in {REPO_VARIABLE}."
 
+# Releases were cut from side branches, which a fork seldom has. These are the commits at which
+# each left v1.x and master, the nearer first.
+_LAST_COMMON = "13f5ad967992d92016667e8c9387ec128d43f01f"
+_BRANCH_POINTS = {
+    "1.3": ("84b3b565bc11900ca6ce06364c04ffe33069a810",),
+    "1.4": ("e43425154419a384d3320d830131e907e837af06",),
+    "1.5": ("4d9667121ae6fb643f2a02ab15e25231ed756cde",),
+    "1.6": ("1aa1b5a9ab53bb57a3c653793fb824d01f2d5e81",),
+    "1.7": ("4cf2ad39b38c1d2d44a538071a21d3a762312ff5", _LAST_COMMON),
+    "1.8": ("a35d568a09c7e54338644130d01f0697e3b19a57", _LAST_COMMON),
+    "1.9": ("22a8308f7a4ad9817a3d24966d9f95d830c4d76b", _LAST_COMMON),
+    "2.0": ("fc54fabe61573d0405b6ddead8c1501aedad3a11", _LAST_COMMON),
+}
+
 _notice_once = functools.cache(notice)
 
 
@@ -47,6 +61,8 @@ class RealRange:
     history: GitHistory
     ends: tuple[End, End]
     commits: tuple[str, str]
+    # Whether the repository lacks the base, so that the range starts at an ancestor of it.
+    starts_early: bool = False
 
 
 def real_range(
@@ -63,8 +79,23 @@ def real_range(
         history = GitHistory(workspace.source.repository)
     else:
         history = _upstream_copy([end.revision for end in ends], fetch)
-    old, young = (_resolve(end, history) for end in ends)
-    return RealRange(history, ends, (old, young))
+    young = _resolve(ends[1], history)
+    if ancestor := ancestor_in_place_of(ends[0].revision, history):
+        return RealRange(history, ends, (ancestor, young), starts_early=True)
+    return RealRange(history, ends, (_resolve(ends[0], history), young))
+
+
+def ancestor_in_place_of(commit: str, history: GitHistory) -> str | None:
+    """If the repository lacks a release's commit, the nearest ancestor of it that it has."""
+    if history.resolve(commit) or not (release := release_named(commit)):
+        return None
+    tag_first = (release.upstream, *_BRANCH_POINTS.get(release.release[:3], ()))
+    if ancestor := next(filter(None, map(history.resolve, tag_first)), None):
+        _notice_once(
+            f"The repository lacks {commit[:10]}, the commit of {release.release}. Starting from "
+            f"the common ancestor {ancestor[:10]}, without what only the release's branch has."
+        )
+    return ancestor
 
 
 def build_commit(workspace: Workspace, ref: str) -> str:

@@ -8,9 +8,10 @@ from typing import Literal
 
 # operator: code that some operators run. runtime: code that every call passes through.
 # model: code that only models run. gpu: code that only a GPU runs. build: how it is compiled.
-# other: docs, tests, examples, other languages and the like.
+# other: all the rest, of which only what `is_inert` is known to be harmless.
 Role = Literal["operator", "runtime", "model", "gpu", "build", "other"]
 
+OPERATORS = "src/operator/"
 _CODE = r"\.(h|hpp|cc|cpp|c|inc|py|pyx|pxi)$"
 # The first pattern that matches decides.
 _ROLES: tuple[tuple[Role, str], ...] = (
@@ -36,12 +37,28 @@ _ROLES: tuple[tuple[Role, str], ...] = (
     ("operator", r"^python/mxnet/((ndarray|numpy|numpy_extension|image)/.*|operator|random)\.py$"),
     ("model", rf"^python/mxnet/.*{_CODE}"),
 )
+_PROSE = re.compile(r"\.(md|rst|png|jpe?g|svg|ipynb)$|(^|/)(README|LICENSE|NOTICE|CODEOWNERS)$")
+# In MXNet, no benchmark runs these or is built by them.
+_INERT = re.compile(
+    r"(3rdparty/\w+/)?(docs?|tests?|examples?|guide|benchmark|licenses|\.github|ci/jenkins)/"
+    r"|((R|scala|perl|cpp|contrib/clojure)-package|julia|matlab)/"
+    r"|python/mxnet/(test_utils|visualization|notebook/|onnx/|contrib/onnx/|\w+_doc\.py)"
+    r"|3rdparty/(googletest|onnx-tensorrt|ps-lite)$|\.(gitignore|clang-\w+)$|pytest\.ini$"
+)
 _ONEDNN = re.compile(r"mkl[-_]?dnn|onednn|dnnl", re.IGNORECASE)
 
 
 @functools.cache
 def role_of(path: str) -> Role:
     return next((role for role, pattern in _ROLES if re.search(pattern, path)), "other")
+
+
+def is_inert(path: str, is_mxnet: bool, gpu: bool) -> bool:
+    """Whether a file or submodule is known to have no bearing on speed."""
+    is_for_gpu = role_of(path) == "gpu" or path in ("3rdparty/cub", "3rdparty/nvidia_cub")
+    # A CPU build includes headers such as `cuda_utils.h`, so those are read like any other.
+    is_idle = is_for_gpu and not gpu and not path.endswith((".h", ".cc"))
+    return bool(_PROSE.search(path) or (is_mxnet and (is_idle or _INERT.match(path))))
 
 
 def is_mapped(path: str) -> bool:

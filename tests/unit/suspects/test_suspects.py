@@ -6,6 +6,7 @@ from mxbench.cases.casefile import workloads_from_entries
 from mxbench.errors import UsageError
 from mxbench.suite.core.models.model import ModelWorkload
 from mxbench.suite.core.models.sources import Zoo
+from mxbench.suspects import real_commits
 from mxbench.suspects.affected import affected
 from mxbench.suspects.build_settings import settings_in
 from mxbench.suspects.finding import Inquiry, NoHistory, find_suspects
@@ -118,12 +119,54 @@ def test_missing_history_is_named(origin, tmp_path):
         ((CONFIG, "ON", "OFF"), list(CASES)),
         ((SORT, "on_device", "on_stream"), []),
         (("docs/index.md", "Welcome", "Hello"), []),
+        ((SORT, "Ascending", "Smallest first"), []),
+        (("src/engine/engine.cc", "run(op);", "run(op);  // At once."), []),
+        (("python/mxnet/gluon/block.py", "1", "1  # One."), []),
+        ((UNARY, '"FCompute<cpu>", ReluSlope', '"FCompute<gpu>", ReluSlope'), ["relu backward"]),
+        ((SORT, "quick(rows, n);", "{ quick(rows, n); }"), ["sort", "np.sort"]),
     ],
 )
 def test_a_change_selects_what_it_can_reach(origin, capsys, edit, names):
     commit = origin.edit(*edit)
     assert reached(origin, f"{origin.first}..{commit}") == names
     assert ("changes nothing" in capsys.readouterr().err) == (not names)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("build.sh", "make -j2"),
+        ("plugin/faster.cc", "int Faster() { return 1; }"),
+        ("src/operator/tuning.cc", "static bool is_tuned = Tune();"),
+        ("src/common/pool.h", "inline void Release() { sleep(1); }"),
+        ("python/mxnet/ndarray/ndarray.py", "def waitall():\n    sleep(1)\n"),
+    ],
+)
+def test_code_that_cannot_be_placed_selects_everything(origin, path, text):
+    (origin.folder / path).parent.mkdir(exist_ok=True)
+    (origin.folder / path).write_text(text)
+    assert reached(origin, f"{origin.first}..{origin.commit()}") == list(CASES)
+
+
+def test_in_an_unknown_repository_only_prose_and_comments_are_inert(origin):
+    origin.git("rm", "-r", "src")
+    origin.commit()
+    origin.edit("docs/index.md", "Welcome", "Hello")
+    origin.edit("python/mxnet/gluon/block.py", "1", "1  # One.")
+    assert reached(origin, "master~2..master") == []
+    origin.edit("python/mxnet/gluon/block.py", "1", "2")
+    assert reached(origin, "master~1..master") == list(CASES)
+
+
+def test_a_fork_without_a_releases_branch_starts_at_the_common_ancestor(
+    origin, monkeypatch, capsys
+):
+    monkeypatch.setitem(real_commits._BRANCH_POINTS, "2.0", ("0" * 40, origin.first))
+    culprit = origin.edit(SORT, "quick(", "bubble(")
+    assert ranked(origin, [CASES["sort"]], "2.0.0b1")[0][0].commit == culprit
+    assert f"common ancestor {origin.first[:10]}" in capsys.readouterr().err
+    assert reached(origin, "2.0.0b1..master") == ["sort", "np.sort"]
+    assert reached(origin, "2.0.0b1...master") == list(CASES)
 
 
 def test_a_pull_request_is_not_charged_with_what_its_base_gained(origin):
