@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import subprocess
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,6 +18,11 @@ _SUBMODULE_MODE = "160000"
 # file by itself, and write it to the user's repository.
 _OPTIONS = ("-c", "protocol.allow=never", "-c", "log.showSignature=false", "--literal-pathspecs")
 _VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
+_AUTHOR = {
+    f"GIT_{role}_{field}": "mxbench"
+    for role in ("AUTHOR", "COMMITTER")
+    for field in ("NAME", "EMAIL")
+}
 _RAW = ("--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "--no-relative", "-z")
 
 Side = Literal["base", "new"]
@@ -52,7 +59,8 @@ class GitHistory:
         self.path = path
         try:
             # Asked from the folder alone, or any folder inside some clone would pass for one.
-            self._git("rev-parse", "--git-dir", ceiling=True)
+            ceiling = {"GIT_CEILING_DIRECTORIES": str(path.resolve().parent)}
+            self._git("rev-parse", "--git-dir", variables=ceiling)
         except NoHistory as error:
             raise NoHistory(f"{path} is not a clone or a bare git directory.\n{error}") from None
 
@@ -106,6 +114,26 @@ class GitHistory:
             found[blob], start = output[body:end].decode(errors="replace"), end + 1
         return found
 
+    def picks_cleanly(self, commit: str, onto: str) -> bool:
+        """Whether `git cherry-pick` would meet no conflict. Of a merge it takes the whole."""
+        objects = self._text("rev-parse", "--path-format=absolute", "--git-path", "objects").strip()
+        # The objects that the trial makes go to a folder of our own.
+        with tempfile.TemporaryDirectory() as scratch:
+            (Path(scratch) / "info").mkdir()
+            (Path(scratch) / "info" / "alternates").write_text(objects, encoding="utf-8")
+            git = functools.partial(
+                self._git, variables={"GIT_OBJECT_DIRECTORY": scratch} | _AUTHOR
+            )
+            # With the commit's parent as its own, merging the two is the cherry-pick.
+            options = ("--no-gpg-sign", "-m", "Trial", "-p", f"{commit}^")
+            trial = git("commit-tree", *options, f"{onto}^{{tree}}").decode().strip()
+            # The full search for renamed files is slow, and can't mend a conflict within a file.
+            for limit in (("-c", "merge.renameLimit=1"), ()):
+                outcome = git(*limit, "merge-tree", "--stdin", lines=[f"{trial} {commit}"])
+                if outcome.startswith(b"1") or b"\0CONFLICT (contents)\0" in outcome:
+                    break
+        return outcome.startswith(b"1")
+
     def _answer(self, *arguments: str) -> str | None:
         try:
             return self._text(*arguments).strip()
@@ -115,13 +143,14 @@ class GitHistory:
     def _text(self, *arguments: str, lines: Sequence[str] = ()) -> str:
         return self._git(*arguments, lines=lines).decode(errors="replace")
 
-    def _git(self, *arguments: str, lines: Sequence[str] = (), ceiling: bool = False) -> bytes:
-        limit = {"GIT_CEILING_DIRECTORIES": str(self.path.resolve().parent)} if ceiling else {}
+    def _git(
+        self, *arguments: str, lines: Sequence[str] = (), variables: Mapping[str, str] | None = None
+    ) -> bytes:
         try:
             done = subprocess.run(
                 ["git", "-C", str(self.path), *_OPTIONS, *arguments],
                 input="".join(f"{line}\n" for line in lines).encode(),
-                env=git_environment() | _VARIABLES | limit,
+                env=git_environment() | _VARIABLES | dict(variables or {}),
                 capture_output=True,
             )
         except (OSError, ValueError) as error:

@@ -1,0 +1,1 @@
+"""The gains that one line of the history has and another lacks."""
