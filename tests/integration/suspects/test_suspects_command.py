@@ -34,7 +34,7 @@ def test_the_command_and_the_api_agree(user, origin):
     assert [case.as_row() for case in found] == rows
     table = user.mxbench(*command).stdout
     assert "simply" in table and "not a measurement" in table and "\x1b" not in table
-    assert "lacks 64f737cdd5" in user.error("suspects", "1.7.0", "1.8.0", "--repo", origin.folder)
+    assert "lacks 891d36c2d1" in user.error("suspects", "1.7.0", "1.8.0", "--repo", origin.folder)
 
 
 def test_list_narrows_to_what_is_affected(user, origin):
