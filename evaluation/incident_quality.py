@@ -14,7 +14,7 @@ from pathlib import Path
 
 from evaluation.reproduce_site import reproduces
 from mxbench.incidents.listing import IncidentList
-from mxbench.incidents.report import true_causes
+from mxbench.incidents.wording import true_causes
 from mxbench.workspace import Workspace
 
 LEAST, MOST_INCIDENTS, LARGEST = 0.5, 100, 20

@@ -29,7 +29,7 @@ from .listing import IncidentList
 _FIRST = 20
 # Cases share their processes, whose starts are most of the cost. But a batch is lost as a whole.
 _MOST_CASES_AT_ONCE = 32
-# If a step does not show again, the incident's next case gets a try.
+# If a step does not show again, another case leads the incident, and gets a try.
 _MOST_TRIES = 2
 
 Builds = tuple[str, str]
@@ -110,11 +110,11 @@ class CauseFinder:
     def _due(self) -> Iterator[tuple[Incident, Workload, float]]:
         tried = EXPLANATIONS.read(self._workspace.results_dir, self._listed.series.owner)
         for one in self._incidents():
-            fresh = [c for c in one.cases if (*c.key, *one.commits) not in tried]
-            if not one.reproduced and len(one.cases) - len(fresh) < _MOST_TRIES:
-                case = one.lead if one.lead in fresh else next(iter(fresh), None)
-                if case and (workload := self._workload(case)):
-                    yield one, workload, case.ratio
+            rows = filter(None, (tried.get((*case.key, *one.commits)) for case in one.cases))
+            misses = sum(row.verdict != one.direction for row in rows)
+            is_due = (*one.lead.key, *one.commits) not in tried and misses < _MOST_TRIES
+            if is_due and (workload := self._workload(one.lead)):
+                yield one, workload, one.lead.ratio
 
     def _batches(
         self, due: Sequence[tuple[Incident, Workload, float]]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from ..history.steps import Basis
@@ -26,10 +26,16 @@ class IncidentCase:
     conflict: str | None
     # The ratio that is left, on each branch that still has some of it.
     left: dict[str, float]
+    # On each branch that lacks the step's build: its latest time over the one before the step.
+    other_branches: dict[str, float]
 
     @property
     def key(self) -> tuple[str, str]:
         return self.benchmark, self.case
+
+    def left_on(self, branch: str | None) -> float | None:
+        """With no branch, on the one that keeps most."""
+        return self.left.get(branch) if branch else max(self.left.values(), key=size, default=None)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,17 @@ class OnBranch:
     # How many cases still have some of the step, and the largest ratio among them.
     present: int
     ratio: float | None
+
+
+@dataclass(frozen=True)
+class Today:
+    """How the lead case stands on a branch, such as "still" or "also" before its ratio."""
+
+    branch: str
+    words: str
+    ratio: float | None
+    # How many of the incident's cases have the change there.
+    cases: int
 
 
 @dataclass(frozen=True)
@@ -69,11 +86,13 @@ class Incident:
     # Largest first.
     cases: list[IncidentCase]
     # How many more it has, below the size that was asked for.
-    smaller_cases: int = 0
-    # The case that its commands run.
+    smaller_cases: int
+    # The case of its title, figure and commands. It keeps some of the step, if any case does.
     lead: IncidentCase
     models: list[IncidentCase]
+    # The branches that hold its build, and then all.
     branches: list[OnBranch]
+    today: list[Today]
     harm: float
     # Upstream's commit, if the step lies between it and its parent.
     commit: str | None
@@ -88,7 +107,7 @@ class Incident:
     suspects: list[dict[str, Any]]
     differences: list[str]
     commands: dict[str, str]
-    elsewhere: list[Elsewhere] = field(default_factory=list)
+    elsewhere: list[Elsewhere]
     # The two builds, as the hashes that key their results.
     commits: tuple[str, str]
 
@@ -117,25 +136,10 @@ class Incident:
     def operators(self) -> list[str]:
         return list(dict.fromkeys(case.operator for case in self.cases))
 
-    def from_size(self, least: float) -> Incident:
-        """With only the cases whose step is at least this factor."""
-        cases = [case for case in self.cases if size(case.ratio) >= least]
-        return replace(
-            self,
-            cases=cases,
-            smaller_cases=len(self.cases) - len(cases),
-            branches=[on_branch(on.branch, on.build, cases) for on in self.branches],
-        )
-
     def as_row(self) -> dict[str, Any]:
         row = asdict(self, dict_factory=lambda items: {k.removesuffix("_"): v for k, v in items})
         derived = ("ratio", "typical", "left", "present", "basis", "operators")
         return row | {name: getattr(self, name) for name in derived}
-
-
-def on_branch(branch: str, build: str | None, cases: list[IncidentCase]) -> OnBranch:
-    left = [case.left[branch] for case in cases if branch in case.left]
-    return OnBranch(branch, build, len(left), max(left, key=size, default=None))
 
 
 def size(ratio: float) -> float:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
+import re
 from collections.abc import Collection
 
 from ..builds.ancestry import between
+from ..builds.git import git
 from ..builds.labels import labels
 from ..builds.source import Source
 
@@ -31,6 +34,13 @@ class Lineage:
             branch: {commit: index for commit, index in self.index.items() if commit in holding}
             for branch, holding in holders.items()
         }
+
+    @functools.cached_property
+    def log(self) -> dict[str, tuple[int, str]]:
+        """Each commit's timestamp and subject. A call of git for each would take minutes."""
+        text = git(self.source.repository, "rev-list", "--all", "--format=%H %at %s")
+        rows = re.findall(r"^([0-9a-f]{40,}) (\d+) ?(.*)", text, re.MULTILINE)
+        return {commit: (int(timestamp), subject) for commit, timestamp, subject in rows}
 
     def candidates(self, before: str, after: str) -> int:
         """How many builds may have brought a change between the two."""

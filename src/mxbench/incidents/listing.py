@@ -9,9 +9,9 @@ from ..cases.selection import all_workloads
 from ..errors import UsageError
 from ..history.machine import current_machine, require_same_hardware
 from ..workspace import Workspace
-from .assembly import find_incidents
+from .assembly import assemblers
 from .case_info import Catalogue
-from .incident import Incident, size
+from .incident import Incident
 from .stored_series import StoredSeries, read_series
 
 __all__ = ["Incident", "IncidentList", "incidents"]
@@ -50,8 +50,8 @@ class IncidentList:
             raise UsageError(f"The least size of a step must be 0 or more, not {at_least}")
         alike = [one for one in self._stored if one.owner[1] == self.series.owner[1]]
         stored = alike if with_other_machines else [self.series]
-        found = find_incidents(stored, self.catalogue, self.workspace.results_dir)[self.series.name]
-        return [one.from_size(1 + at_least) for one in found if size(one.ratio) >= 1 + at_least]
+        found = assemblers(stored, self.catalogue, self.workspace.results_dir)
+        return found[self.series.name].incidents(1 + at_least)
 
 
 def _own_first(stored: Sequence[StoredSeries], workspace: Workspace) -> list[StoredSeries]:

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from ..bisect.confirmation import in_words
 from ..explain.diagnosis import PLACES
 from ..util.formats import Format, as_json, duration, markdown_text, printable, render
-from .incident import Incident, IncidentCase, size
+from .incident import Incident, IncidentCase, Today, size
+from .wording import cause_words, true_causes
 
 _MOST_SHOWN = 25
-_COLUMNS = ("id", "title", "largest", "cases", "left", "cause", "suspect")
+_COLUMNS = ("id", "title", "change", "cases", "today", "cause", "suspect")
 
 
 def listing(found: Sequence[Incident], format: Format, show_all: bool) -> str:
@@ -23,10 +24,7 @@ def listing(found: Sequence[Incident], format: Format, show_all: bool) -> str:
         return "No stored step is that large."
     slower = [one for one in found if one.direction == "slower"]
     shown = found if show_all else found[:_MOST_SHOWN]
-    rows = [
-        _flat(one) | {"largest": _times(one.ratio), "left": _left(one), "cases": _count(one)}
-        for one in shown
-    ]
+    rows = [_flat(one) | _for_people(one) for one in shown]
     summary = (
         f"Slower: {len(slower)}, of which {sum(one.present for one in slower)} still present. "
         f"Faster: {len(found) - len(slower)}."
@@ -43,7 +41,8 @@ def in_full(one: Incident, format: Format, show_all: bool) -> str:
         return as_json([one.as_row()])
     if format is Format.csv:
         return render(one.as_row()["cases"], format, ())
-    shown = one.cases if show_all else one.cases[:_MOST_SHOWN]
+    cases = sorted(one.cases, key=lambda case: (case != one.lead, not case.left))
+    shown = cases if show_all else cases[:_MOST_SHOWN]
     columns = ["operator", "pass", "case", "before", "after", "change", "left"]
     columns += ["note"] * any(case.conflict or case.basis == "unpaired" for case in shown)
     parts = [render(list(map(_case_row, shown)), format, columns)]
@@ -60,24 +59,24 @@ def in_full(one: Incident, format: Format, show_all: bool) -> str:
 
 def _facts(one: Incident) -> Iterator[str]:
     yield f"From {one.last_unchanged} to {one.first_changed}, on {one.machine}."
-    for on in one.branches:
-        left = (
-            f"{on.present} of {len(one.cases)} cases, up to {_times(on.ratio)}" if on.ratio else ""
-        )
-        yield f"Left on {on.branch}{f' as of {on.build}' if on.build else ''}: {left or 'nothing'}."
+    yield f"Lead case: {_named(one.lead)}, {in_words(one.lead.ratio)} at first."
+    for on in one.today:
+        yield f"Today on {_today(on)}. {on.cases} of {len(one.cases)} cases have the change there."
     for case in one.models:
-        yield f"Model: {case.operator} {case.case}, {case.pass_}, {in_words(case.ratio)}."
+        yield f"Model: {_named(case)}, {in_words(case.ratio)}."
     for other in one.elsewhere:
         yield f"On {other.machine}: {other.same} of {other.of} cases changed the same way."
     if one.differences:
         yield f"The builds differ: {', '.join(one.differences)}."
     if one.commit:
         yield f"Commit, by measurement: {one.commit}"
+    if one.explained and one.explained != one.lead:
+        yield f"The experiments ran on another case: {_named(one.explained)}."
     for cause in one.causes:
         kind = "Where the time goes" if cause["cause"] in PLACES else "Cause"
         yield f"{kind}, by experiment: {cause['cause']}. {cause['evidence']}"
     if not true_causes(one):
-        yield f"Cause: {_cause(one) or 'not looked for. --explain runs the experiments'}."
+        yield f"Cause: {cause_words(one) or 'not looked for. --explain runs the experiments'}."
     yield from (f"Lead, not proven: {lead}" for lead in one.leads)
     if one.workaround:
         variables = shlex.join(f"{name}={value}" for name, value in one.workaround.items())
@@ -100,22 +99,9 @@ def _flat(one: Incident) -> dict[str, object]:
         "cases": len(one.cases),
         "left": one.left,
         "harm": one.harm,
-        "cause": _cause(one),
+        "cause": cause_words(one),
         "suspect": best[:10] + " (measured)" * bool(one.commit),
     }
-
-
-def true_causes(one: Incident) -> list[str]:
-    """Without those that tell only where the time goes."""
-    return [cause["cause"] for cause in one.causes if cause["cause"] not in PLACES]
-
-
-def _cause(one: Incident) -> str:
-    if true_causes(one) or not one.explained:
-        return ", ".join(true_causes(one))
-    if not one.reproduced:
-        return "the step did not show again"
-    return "no cause found" + "".join(f" ({place['cause']})" for place in one.causes)
 
 
 def _case_row(case: IncidentCase) -> dict[str, str]:
@@ -132,13 +118,20 @@ def _case_row(case: IncidentCase) -> dict[str, str]:
     }
 
 
-def _count(one: Incident) -> str:
-    return f"{len(one.cases)}" + f" (+{one.smaller_cases} smaller)" * bool(one.smaller_cases)
+def _for_people(one: Incident) -> dict[str, str]:
+    return {
+        "change": _times(one.lead.ratio),
+        "cases": f"{len(one.cases)}" + f" (+{one.smaller_cases} smaller)" * bool(one.smaller_cases),
+        "today": "; ".join(map(_today, one.today)),
+    }
 
 
-def _left(one: Incident) -> str:
-    left = [f"{size(on.ratio):.3g}x in {on.build or on.branch}" for on in one.branches if on.ratio]
-    return ", ".join(dict.fromkeys(left)) or "nothing"
+def _today(on: Today) -> str:
+    return f"{on.branch}: {on.words} {_times(on.ratio) if on.ratio else ''}".rstrip()
+
+
+def _named(case: IncidentCase) -> str:
+    return f"{case.operator} {case.case}, {case.pass_}"
 
 
 def _times(ratio: float) -> str:

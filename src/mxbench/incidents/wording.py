@@ -1,29 +1,67 @@
-"""An incident's title, from its cases."""
+"""What the terminal and the site both say of an incident."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
+from ..explain.diagnosis import PLACES
 from .case_info import CaseInfo
+from .incident import Incident, IncidentCase, Today
 
 _MOST_NAMED = 3
 
 
-def title(cases: Sequence[CaseInfo], float16: bool, direction: str, build: str) -> str:
-    """`cases` come largest first. It holds no ratio, so that it can contradict none."""
+def title(cases: Sequence[CaseInfo], direction: str, build: str) -> str:
+    """The lead case comes first. It holds no ratio, so that it can contradict none."""
     names = list(dict.fromkeys(case.operator for case in cases))
-    modes = {case.mode for case in cases}
     if len(names) > _MOST_NAMED:
         kinds = {"model" if case.mode else "operator" for case in cases}
         noun = f" {kinds.pop()}s" if len(kinds) == 1 else ""
         names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more{noun}"]
     subject = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-    if float16:
+    if all("float16" in case.label for case in cases):
         subject = f"float16 in {subject}"
     elif all(case.pass_ == "backward" for case in cases):
         subject = f"The backward pass of {subject}"
     elif all(case.pass_ == "train" for case in cases):
         subject = f"Training {subject}"
-    if modes <= {"hybrid", "static"}:
-        subject += ", hybridized,"
+    if (modes := {case.mode for case in cases}).isdisjoint((None, "imperative")):
+        subject += ", fused," if modes == {"fused"} else ", hybridized,"
     return f"{subject} got {direction} in {build}"
+
+
+def today(branch: str, holds: bool, lead: IncidentCase, cases: Sequence[IncidentCase]) -> Today:
+    """A branch that lacks the incident's build has its change too, if it has half of it."""
+
+    def ratio(case: IncidentCase) -> float | None:
+        if holds:
+            return case.left.get(branch)
+        moved = case.other_branches.get(branch, 1)
+        return moved if math.log(moved) / math.log(case.ratio) >= 0.5 else None
+
+    count = sum(ratio(case) is not None for case in cases)
+    if ratio(lead):
+        words = "still" if holds else "also"
+    elif count:
+        words = "only in other cases"
+    elif holds:
+        words = "nothing left"
+    elif branch in lead.other_branches:
+        words = "lacks it" if lead.ratio < 1 else "not affected"
+    else:
+        words = "no time to compare"
+    return Today(branch, words, ratio(lead), count)
+
+
+def true_causes(one: Incident) -> list[str]:
+    """Without those that tell only where the time goes."""
+    return [cause["cause"] for cause in one.causes if cause["cause"] not in PLACES]
+
+
+def cause_words(one: Incident) -> str:
+    if true_causes(one) or not one.explained:
+        return ", ".join(true_causes(one))
+    if not one.reproduced:
+        return "the step did not show again"
+    return "no cause found" + "".join(f" ({place['cause']})" for place in one.causes)

@@ -2,38 +2,36 @@
 
 from __future__ import annotations
 
-import functools
+import contextlib
+import copy
 import gc
 import json
-import re
+import multiprocessing
+import os
 import shutil
 import signal
-from collections.abc import Callable
-from multiprocessing.pool import Pool
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 from asv.benchmarks import Benchmarks
+from asv.console import log
 from asv.repo import get_repo
 
-from ..builds.source import Source
-from ..errors import UsageError
-from ..util.files import digest, write_text
+from ..errors import MxbenchError, UsageError
 
-ASV_PAGE = "asv.html"
-_MOST_FOLDER_BYTES = 240
-_FIRST_TAB = '<li id="nav-li-" '
+Result = TypeVar("Result")
 
 
-def publish(
-    asv_publish: Callable[..., None], conf: Any, range_spec: Any = None, pull: bool = True
-) -> None:
-    from ..site.background import site_written_meanwhile  # SciPy is slow to import.
+def publish(_: Callable[..., None], conf: Any, range_spec: Any = None, pull: bool = True) -> None:
+    # SciPy is slow to import.
+    from ..site.publish import write_site
+    from .asv_steps import changes_of
+    from .asv_views import write_views
 
-    workspace, html_dir = conf.workspace, Path(conf.html_dir)
+    workspace, html_dir = conf.workspace, Path(conf.html_dir).resolve()
     kept = (workspace.root, workspace.results_dir, workspace.root / "benchmarks")
-    if any(folder.resolve().is_relative_to(html_dir.resolve()) for folder in kept):
+    if any(folder.resolve().is_relative_to(html_dir) for folder in kept):
         raise UsageError(
             f"Publishing would empty {html_dir}, which holds the workspace, its results or "
             "its benchmarks. Name another folder."
@@ -42,69 +40,79 @@ def publish(
     if pull:
         repo.pull()
     commits = repo.get_hashes_from_range(range_spec) if isinstance(range_spec, str) else range_spec
+    only = None if commits is None else set(commits)
     listed = Path(Benchmarks.get_benchmark_file_path(conf.results_dir)).exists()
+    log.info(f"Publishing to {html_dir}")
     gc.disable()  # It would walk millions of stored values again and again, and free none.
     try:
-        with site_written_meanwhile(workspace, html_dir, commits):
+        with (
+            replacing_folder(html_dir) as new,
+            meanwhile(lambda: changes_of(write_site(workspace, new, only))) as changes,
+        ):
+            # If nothing was ever run, asv has no pages. There may be findings all the same.
             if listed or any(workspace.results_dir.glob("*/*-*.json")):
-                asv_publish(conf, range_spec, False)
-                _show_upstream_commits(html_dir, workspace.source)
-                _move_asvs_page(html_dir)
+                conf = copy.copy(conf)
+                conf.html_dir = str(new)
+                write_views(conf, only, changes)
             else:
-                # Nothing was ever run, and asv would refuse. There may be findings all the same.
-                shutil.rmtree(html_dir, ignore_errors=True)
+                changes()
     finally:
         gc.freeze()  # Or it would walk them all as Python exits.
         gc.enable()
 
 
-def load_for_graphs(asv_load: Callable[..., Any], *args: Any, **options: Any) -> Any:
-    """asv names a folder of graphs after each variable's value, which may be too long for that."""
-    results = asv_load(*args, **options)
-    for name, value in results.env_vars.items():
-        if len(f"{name}{value}".encode()) > _MOST_FOLDER_BYTES:
-            results.env_vars[name] = f"{value[:30]}...{digest(value)}"
-    return results
+@contextlib.contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """An empty folder, which takes the place of `folder` if the block ends well."""
+    for left in folder.parent.glob(".publishing-*"):
+        if not Path("/proc", left.name.rpartition("-")[2]).exists():
+            shutil.rmtree(left, ignore_errors=True)
+    scratch = folder.with_name(f".publishing-{os.getpid()}")
+    new, old = scratch / "new", scratch / "old"
+    try:
+        new.mkdir(parents=True)
+        (scratch / ".gitignore").write_text("*\n")
+        yield new
+        if folder.is_dir():
+            folder.rename(old)
+        new.rename(folder)
+    finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
-def pool_for_steps(processes: int) -> Pool:
-    """Its processes leave Ctrl-C to asv, which ends them. Each would print a traceback."""
-    return Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+@contextlib.contextmanager
+def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Does the work in a second process. What it gives waits for the result, or the error."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
 
+    def send() -> None:
+        receiver.close()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The first process ends this one.
+        with contextlib.suppress(BrokenPipeError):
+            try:
+                sender.send(work())
+            except (MxbenchError, OSError) as error:
+                sender.send(error)
 
-class BatchingPool:
-    """A pool for one function, whose calls are all sent when the first result is asked for."""
+    def wait() -> Any:
+        try:
+            result = receiver.recv()
+        except EOFError:
+            raise MxbenchError("The process that writes the site ended early.") from None
+        if isinstance(result, Exception):
+            raise result
+        return result
 
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
-        self._calls: list[tuple[Any, ...]] = []
-
-    def apply_async(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        self._function, place = function, len(self._calls)
-        self._calls.append(arguments)
-        return SimpleNamespace(get=lambda: self._results[place])
-
-    @functools.cached_property
-    def _results(self) -> list[Any]:
-        return self._pool.starmap(self._function, self._calls)
-
-
-def detect_steps_in_batches(
-    asv_detect_steps: Callable[..., None], graphs: Any, pool: Pool, **_: Any
-) -> None:
-    """Sending a dozen values to the pool by themselves costs more than finding their steps."""
-    asv_detect_steps(graphs, BatchingPool(pool))
-
-
-def cached_steps(asv_detect_steps: Callable[..., Any]) -> Callable[..., Any]:
-    """Most series of memory are one of a few constants, so their steps are found only once."""
-    steps = functools.lru_cache(4096)(lambda y, w: asv_detect_steps(list(y), list(w)))
-    return lambda values, weights: steps(tuple(values), tuple(weights))
-
-
-def cached_path(asv_file_path: Callable[..., Any]) -> Callable[..., Any]:
-    path = functools.cache(lambda params, benchmark: asv_file_path(dict(params), benchmark))
-    return lambda params, benchmark: path(tuple(params.items()), benchmark)
+    process = multiprocessing.get_context("fork").Process(target=send)
+    process.start()
+    sender.close()
+    try:
+        yield wait
+    finally:
+        process.kill()
+        process.join()
 
 
 def write_json(path: str, data: Any, compact: bool = False) -> None:
@@ -113,26 +121,14 @@ def write_json(path: str, data: Any, compact: bool = False) -> None:
     Path(path).write_text(json.dumps(data), encoding="utf-8")
 
 
-def _move_asvs_page(html_dir: Path) -> None:
-    page, feed = html_dir / "index.html", html_dir / "regressions.xml"
-    way_back = f'<li><a href="index.html">Overview</a></li>{_FIRST_TAB}'
-    write_text(html_dir / ASV_PAGE, page.read_text(encoding="utf-8").replace(_FIRST_TAB, way_back))
-    write_text(feed, feed.read_text(encoding="utf-8").replace("index.html#", f"{ASV_PAGE}#"))
+# `patches.py` still lists these five, which `asv_views.py` has made needless.
+def load_for_graphs(asv_function: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    return asv_function(*args, **options)
 
 
-def _show_upstream_commits(html_dir: Path, source: Source) -> None:
-    """A generated hash means nothing outside the workspace."""
-    index = json.loads((html_dir / "index.json").read_text(encoding="utf-8"))
-    upstreams = {commit: source.upstream(commit) for commit in index["revision_to_hash"].values()}
-    # The site finds a build by its hash, so no two may share one.
-    if len(set(upstreams.values()) - {None}) < len(upstreams):
-        write_text(html_dir / "index.json", json.dumps(index | {"show_commit_url": "#"}))
-        return
-    shown: dict[str, str] = {}
-    for commit, upstream in upstreams.items():
-        assert upstream
-        length = index["hash_length"]
-        shown |= {commit: upstream, commit[:length]: upstream[:length]}
-    for path in (html_dir / "index.json", html_dir / "regressions.xml"):
-        text = path.read_text(encoding="utf-8")
-        write_text(path, re.sub(r"\b[0-9a-f]{4,40}\b", lambda hit: shown.get(hit[0], hit[0]), text))
+def cached_path(asv_function: Callable[..., Any]) -> Callable[..., Any]:
+    return asv_function
+
+
+pool_for_steps = multiprocessing.Pool
+detect_steps_in_batches, cached_steps = load_for_graphs, cached_path

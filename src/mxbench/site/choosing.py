@@ -3,53 +3,45 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..history.steps import are_paired
+from ..history.steps import LEAST_STEP, are_paired
 from ..history.timelines import CaseKey
 from ..incidents.stored_series import StoredSeries
 from .rows import rounded
 
 
-def ranking(
-    series: StoredSeries, key: CaseKey, builds: Sequence[str]
-) -> list[tuple[int, float | None, bool]]:
-    """Fastest first: each build, its time over the fastest's, and whether the two can't be told."""
-    points = series.points(key)
-    seconds = {c: points[c].seconds for c in builds if c in points and points[c].seconds}
-    order = sorted(seconds, key=lambda commit: (seconds[commit], series.lineage.index[commit]))
-    return [
-        (
-            series.lineage.index[commit],
-            rounded(seconds[commit] / seconds[order[0]]),
-            commit == order[0] or series.verdicts(order[0], commit, [key]) == "=",
-        )
-        for commit in order
-    ]
+def ranking(series: StoredSeries, key: CaseKey, builds: Sequence[str]) -> Iterator[Any]:
+    """Fastest first: each build, its time over the fastest's, and its standing."""
+    seconds = _sound_times(series, key, builds)
+    order = sorted(seconds, key=seconds.__getitem__)
+    for commit in order:
+        ratio = seconds[commit] / seconds[order[0]]
+        is_tied = commit == order[0] or series.verdicts(order[0], commit, [key]) == "="
+        # A star is advice, so a build that only noise keeps level with the fastest gets none.
+        standing = "slower" if not is_tied else "best" if ratio < 1 + LEAST_STEP else "unclear"
+        yield series.lineage.index[commit], rounded(ratio), standing
 
 
-def levels(series: StoredSeries, keys: Sequence[CaseKey]) -> dict[str, Any] | None:
-    """An operator's geometric mean time on each build, over the same cases on all of them.
-
-    Those are the cases that run on the most builds. A leak's time is no measure of speed.
-    """
-    timed = {
-        key: frozenset(c for c, p in series.points(key).items() if p.seconds and not p.leaked_bytes)
-        for key in keys
-    }
-    builds = max(timed.values(), key=len, default=frozenset())
-    if not builds:
-        return None
-    shared = [series.points(key) for key in keys if timed[key] >= builds]
-    first = min(builds, key=series.lineage.index.__getitem__)
+def levels(series: StoredSeries, keys: Sequence[CaseKey], builds: Sequence[str]) -> dict[str, Any]:
+    """An operator's geometric mean time on each build, over the cases that run on the most."""
+    index, timed = series.lineage.index, {key: _sound_times(series, key, builds) for key in keys}
+    most = max(timed.values(), key=len)
+    shared = [key for key in keys if most and timed[key].keys() >= most.keys()]
+    first = next(iter(most), "")
     return {
         "cases": len(shared),
-        "paired": all(are_paired(points, first, c) for points in shared for c in builds),
-        "seconds": [
-            rounded(statistics.geometric_mean(points[commit].seconds for points in shared))
-            if commit in builds
-            else None
-            for commit in series.lineage.index
-        ],
+        "leftOut": len(keys) - len(shared),
+        "paired": all(are_paired(series.points(key), first, c) for key in shared for c in most),
+        "seconds": {
+            index[c]: rounded(statistics.geometric_mean(timed[key][c] for key in shared))
+            for c in most
+        },
     }
+
+
+def _sound_times(series: StoredSeries, key: CaseKey, builds: Sequence[str]) -> dict[str, float]:
+    """The time of a call that leaks is no measure of speed."""
+    points = ((commit, series.points(key).get(commit)) for commit in builds)
+    return {commit: p.seconds for commit, p in points if p and p.seconds and not p.leaked_bytes}

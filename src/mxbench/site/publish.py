@@ -7,20 +7,20 @@ import json
 import re
 import shutil
 from collections.abc import Collection
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ..cases.selection import all_workloads
 from ..check.stored import read_coverage
 from ..compare.stored import read_selftests
+from ..defaults import DEFAULT_THRESHOLD
 from ..history.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
-from ..incidents.assembly import find_incidents
+from ..incidents.assembly import assemblers
 from ..incidents.case_info import CaseInfo, Catalogue
 from ..incidents.command_lines import settings_options
-from ..incidents.stored_series import VERDICT_CODES, StoredSeries, read_series
+from ..incidents.stored_series import StoredSeries, read_series
 from ..op.stored import read_apis
-from ..stats.verdicts import DEFAULT_THRESHOLD, FALSE_DISCOVERY_RATE
+from ..stats.judge import FALSE_DISCOVERY_RATE
 from ..workspace import Workspace
 from .rows import StepRow
 from .series import SeriesData
@@ -28,8 +28,10 @@ from .series import SeriesData
 _ASSETS = Path(__file__).with_name("assets")
 
 
-def write_site(workspace: Workspace, html_dir: Path, only: Collection[str] | None = None) -> None:
-    """`only` narrows the site to these commits."""
+def write_site(
+    workspace: Workspace, html_dir: Path, only: Collection[str] | None = None
+) -> list[StoredSeries]:
+    """`only` narrows the site to these commits. Gives the series that it shows."""
     folder = html_dir / "site"
     (folder / "data").mkdir(parents=True)
     shutil.copyfile(_ASSETS / "index.html", html_dir / "index.html")
@@ -46,21 +48,22 @@ def write_site(workspace: Workspace, html_dir: Path, only: Collection[str] | Non
 
     suite = all_workloads(workspace.suite_dir)
     catalogue, stored = Catalogue(suite), read_series(workspace, suite, only)
-    incidents = find_incidents(stored, catalogue, workspace.results_dir)
+    incidents = assemblers(stored, catalogue, workspace.results_dir)
     listing = []
     reasons: dict[str | None, int] = {}
     for series in stored:
         prefix = hashlib.sha256(series.name.encode()).hexdigest()[:8]
-        data = SeriesData(series, incidents[series.name], catalogue, reasons)
+        data = SeriesData(incidents[series.name], reasons)
         apis = read_apis(workspace.results_dir, *series.owner)
         selftests = read_selftests(workspace.results_dir, *series.owner)
         for part, content in data.files(apis, selftests):
             write(f"{prefix}-{part}", content)
-        own = {"name": series.name, "prefix": prefix, "hasModels": data.has_models}
+        own = {"name": series.name, "prefix": prefix, "modelNames": list(data.models)}
         listing.append(own | _about(series))
     write("coverage", read_coverage(workspace.results_dir))
     about = _index(workspace) | {"series": listing, "reasons": list(reasons)}
     write("index", about | {"stamp": stamp.hexdigest()[:8]})
+    return stored
 
 
 def _about(series: StoredSeries) -> dict[str, Any]:
@@ -69,11 +72,8 @@ def _about(series: StoredSeries) -> dict[str, Any]:
         "machine": timelines.machine,
         "series": timelines.series,
         "hardware": dict(sorted(timelines.hardware.items())),
-        "settings": asdict(timelines.settings),
         "description": timelines.settings.describe(),
-        "variables": dict(timelines.settings.variables),
         "options": settings_options(timelines.settings),
-        "values": series.values,
         "date": series.runs[-1][:10] if series.runs else None,
     }
 
@@ -87,7 +87,6 @@ def _index(workspace: Workspace) -> dict[str, Any]:
         "commitUrl": url or None,
         "rangeUrl": f"{on_github[1]}/compare/" if on_github else None,
         "pullUrl": f"{on_github[1]}/pull/" if on_github else None,
-        "verdictCodes": VERDICT_CODES,
         "rules": {
             "leastStep": LEAST_STEP,
             "leastUnpairedStep": LEAST_UNPAIRED_STEP,

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from ..history.steps import Step, runs_of
 from ..history.timelines import CaseKey
-from ..incidents.incident import Incident, size
+from ..incidents.gathering import Gatherer
+from ..incidents.incident import Incident, IncidentCase
+from ..incidents.persistence import what_is_left
 from ..incidents.stored_series import StoredSeries
+from ..incidents.wording import cause_words, true_causes
 
 _MOST_REASONS = 3
 # Further suspects with less of the evidence than this are left out.
 _LEAST_SCORE = 0.01
+_AS_THEY_ARE = (
+    *("id", "aliases", "title", "direction", "operators", "basis", "commit", "causes", "leads"),
+    *("reproduced", "workaround", "workaround_cost", "differences", "commands"),
+)
 
 
 class StepRow(NamedTuple):
@@ -35,15 +42,23 @@ class StepRow(NamedTuple):
     seconds: list[float | None] | None
     conflict: str | None
     leaked: int | None
-    # The ratio of a step in time that is left, on the branch that keeps most of it.
-    left: float | None
+    left: dict[str, float | None]
 
     @property
     def lasting_slowdown(self) -> float:
-        return self.left if self.left and self.worse else 0
+        ratios = self.left.values() if self.worse and self.kind == "time" else ()
+        return max(filter(None, ratios), default=0)
 
 
-def step_row(series: StoredSeries, step: Step, case: int, incident: str | None) -> StepRow:
+def lasting(series: StoredSeries, step: Step) -> dict[str, float | None]:
+    """The branches that still have the step, each with the ratio that is left, if it has one."""
+    kept = [one for one in series.persistence(step) if one.state in ("present", "reduced")]
+    # What is left of a step in memory follows the same rule.
+    return {one.branch: what_is_left(replace(step, kind="time"), one) for one in kept}
+
+
+def step_row(gatherer: Gatherer, step: Step, case: int) -> StepRow:
+    series = gatherer.series
     index, after = series.lineage.index, series.points(step.key).get(step.after)
     return StepRow(
         case,
@@ -61,11 +76,11 @@ def step_row(series: StoredSeries, step: Step, case: int, incident: str | None) 
         ],
         after.detail if after and after.status == "ok" else None,
         step.detail,
-        incident,
+        gatherer.ids[step.key, (step.before, step.after)] if step.kind == "time" else None,
         [rounded(time) for time in step.seconds] if step.seconds else None,
         step.conflict,
         step.leaked_bytes,
-        rounded(max(series.left(step).values(), key=size, default=None)),
+        {branch: rounded(ratio) for branch, ratio in lasting(series, step).items()},
     )
 
 
@@ -94,48 +109,32 @@ def point_rows(
 
 
 def incident_row(
-    series: StoredSeries, one: Incident, places: Mapping[CaseKey, int]
+    one: Incident, branch: str | None, index: Mapping[str, int], places: Mapping[CaseKey, int]
 ) -> dict[str, Any]:
-    index = series.lineage.index
-    before, after = one.commits
+    def figures(case: IncidentCase) -> dict[str, Any]:
+        ratios = {"ratio": rounded(case.ratio), "left": rounded(case.left_on(branch))}
+        return {"case": places[case.key], "operator": case.operator} | ratios
+
     suspects = [
         row | {"reasons": row["reasons"][:_MOST_REASONS]}
         for place, row in enumerate(one.suspects)
         if not place or row["score"] >= _LEAST_SCORE
     ]
-    return {
-        "id": one.id,
-        "aliases": one.aliases,
-        "title": one.title,
-        "direction": one.direction,
-        "before": index[before],
-        "after": index[after],
+    return {name: getattr(one, name) for name in _AS_THEY_ARE} | {
+        "before": index[one.commits[0]],
+        "after": index[one.commits[1]],
         "ratio": rounded(one.ratio),
         "typical": rounded(one.typical),
         "cases": len(one.cases),
-        "operators": one.operators,
-        "lead": places[one.lead.key],
-        "models": [{"case": places[m.key], "ratio": rounded(m.ratio)} for m in one.models],
-        "present": one.present,
-        "harm": one.harm,
-        "branches": [
-            asdict(on)
-            | {"build": index.get(series.latest(on.branch) or ""), "ratio": rounded(on.ratio)}
-            for on in one.branches
-        ],
-        "left": rounded(one.left),
-        "basis": one.basis,
-        "commit": one.commit,
-        "causes": one.causes if one.explained else None,
-        "leads": one.leads,
+        "lead": figures(one.lead),
+        "present": bool(one.lead.left_on(branch)),
+        "models": list(map(figures, one.models)),
+        "today": [asdict(on) | {"ratio": rounded(on.ratio)} for on in one.today],
         "explained": places[one.explained.key] if one.explained else None,
-        "reproduced": one.reproduced,
-        "workaround": one.workaround,
-        "workaroundCost": one.workaround_cost,
+        "trueCauses": true_causes(one),
+        "causeWords": cause_words(one),
         "suspects": suspects if one.ranked else None,
-        "differences": one.differences,
         "elsewhere": [asdict(other) | {"ratio": rounded(other.ratio)} for other in one.elsewhere],
-        "commands": one.commands,
     }
 
 

@@ -30,6 +30,12 @@ function buildChanges(before, after) {
   return chips(after.differences?.[before.index]);
 }
 
+/** A long run of builds is told by its ends. */
+function buildLabels(builds) {
+  const labels = builds.map((build) => build.label);
+  return labels.length > 12 ? `${labels[0]} to ${labels.at(-1)} (${counted(labels.length, "build")})` : labels.join(", ");
+}
+
 /** A build goes by a branch's name only if it is that branch's real tip. */
 function buildTitle(build) {
   return build.tip.length === 1 && site.branches.length > 1 ? h("span.build", build.tip[0], " ", h("span.soft", `(${build.label})`)) : build.label;

@@ -15,18 +15,17 @@ function heatCell(category, build, cell) {
     `${category} in ${build.label}: ${ratioWords(ratio)} than in ${build.parent.label}, ` +
     `over ${counted(count, "case")}${paired ? "" : ", unconfirmed"}`;
   const address = href("compare", { base: build.parent.name, new: build.name, category, verdict: TIMED, order: ratio < 1 && "up" });
-  const link = h("a", { href: address, title: meaning, "aria-label": meaning, tabindex: -1 }, text, !paired && "?");
+  const link = h("a", { href: address, title: meaning, "aria-label": meaning }, text, !paired && "?");
   return h(`td.${tone(ratio > 1)}${level}`, link);
 }
 
-/** The map is one stop for the tab key. Arrows move within it. */
 function moveInHeatMap(event) {
   const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
-  const cell = event.target.closest("td");
+  const cell = event.target.closest("td, th");
   if (!move || !cell) return;
   event.preventDefault();
   const { rows } = event.currentTarget;
-  let [row, column] = [cell.parentElement.sectionRowIndex, cell.cellIndex];
+  let [row, column] = [cell.parentElement.rowIndex, cell.cellIndex];
   while (rows[(row += move[0])]?.cells[(column += move[1])]) {
     const link = rows[row].cells[column].querySelector("a");
     if (!link) continue;
@@ -36,9 +35,16 @@ function moveInHeatMap(event) {
   }
 }
 
+/** A table of many links is one stop for the tab key. Arrows move within it. */
+function heatTable(spec, ...content) {
+  const element = h(`table.heat${spec}`, { onkeydown: moveInHeatMap }, content);
+  element.querySelectorAll("a").forEach((link, index) => (link.tabIndex = index ? -1 : 0));
+  return element;
+}
+
 function heatMap(series) {
-  const builds = series.measured.filter((build) => build.parent);
-  const heat = series.overview.heat.filter(([, cells]) => cells.some(Boolean));
+  const heat = Object.entries(series.overview.heat);
+  const builds = series.measured.filter((build) => heat.some(([, cells]) => cells[build.index]));
   const branchHeads = [...grouped(builds, branchWords)].map(([words, own]) =>
     h(`th.branch.branch${branchStyle(own[0])}`, { colspan: own.length, scope: "colgroup" }, words),
   );
@@ -46,11 +52,9 @@ function heatMap(series) {
   const rows = heat.map(([category, cells]) =>
     h("tr", h("th", { scope: "row" }, category), builds.map((build) => heatCell(category, build, cells[build.index]))),
   );
-  const body = h("tbody", { onkeydown: moveInHeatMap }, rows);
-  body.querySelector("a")?.setAttribute("tabindex", 0);
-  const isUnpaired = heat.some(([, cells]) => cells.some((cell) => cell && !cell[2]));
+  const isUnpaired = heat.some(([, cells]) => Object.values(cells).some((cell) => !cell[2]));
   return [
-    h("div.scroller.plain", h("table.heat", h("thead", h("tr", h("td"), branchHeads), h("tr", h("td"), labels)), body)),
+    h("div.scroller.plain", heatTable("", h("thead", h("tr", h("td"), branchHeads), h("tr", h("td"), labels)), h("tbody", rows))),
     h(
       "ul.legend",
       h("li", h("span.worse", "▲"), "times slower"),

@@ -1,5 +1,8 @@
 // One case over the builds.
 
+// With less room than this for each build, markers would hide the line.
+const LEAST_MARKER_ROOM = 5;
+
 /** Branches differ in shape as well as colour. */
 function marker(branchNumber, x, y) {
   const shapes = [
@@ -35,8 +38,8 @@ function timeAxis(points) {
 
 /** Linear, since zero bytes is a real value. */
 function memoryAxis(points) {
-  const most = Math.max(2, ...points.map((point) => point.bytes));
-  const tick = 2 ** Math.ceil(Math.log2(most / 3));
+  const most = Math.max(3, ...points.map((point) => point.bytes));
+  const tick = [1, 2, 5, 10].map((multiple) => multiple * 10 ** Math.floor(Math.log10(most / 3))).find((value) => value >= most / 3);
   const ticks = [0, 1, 2, 3].map((count) => count * tick).filter((value) => value <= most * 1.25);
   return { ticks, words: byteSize, share: (value) => value / (most * 1.25) };
 }
@@ -52,6 +55,10 @@ function pointWords(point, kind) {
 function buildShowing(series, step) {
   const isLater = (build) => build.index >= step.after.index && build.branches.some((b) => step.after.branches.includes(b));
   return series.measured.find((build) => build === step.after || isLater(build));
+}
+
+function largeChart() {
+  return innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 320 };
 }
 
 /** `kind` is "time" or "memory". */
@@ -78,7 +85,7 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
     svg("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, axis.words(tick)),
   ]);
-  const every = Math.ceil(15 / slot);
+  const every = Math.ceil((slot < LEAST_MARKER_ROOM ? 40 : 15) / slot);
   const labels = builds.map((build, column) => {
     if ((builds.length - 1 - column) % every) return null;
     const transform = `translate(${x(build) + (slanted ? 4 : 0)} ${axisY + (slanted ? 11 : 15)}) rotate(${slanted ? -45 : 0})`;
@@ -96,17 +103,15 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     return ancestor;
   };
   // Where a build's own segment starts. After a gap it must not seem to come from the column before.
-  const start = (build) => x(build) - (previous(build) && x(build) - x(previous(build)) < slot + 1 ? slot : slot / 2);
-  const lines = valued.filter(previous).map((build) => {
-    const from = previous(build);
+  const start = (build) => x(build) - (previous(build) && x(build) - x(previous(build)) < 1.5 * slot ? slot : slot / 2);
+  const lines = [...grouped(valued.filter(previous), branchStyle)].map(([style, own]) => {
     // Across the other branch's columns, or builds with no value, the line holds its level.
-    const [bend, level] = [start(build), y(valueOf(from))];
-    return [
-      bend - x(from) > 1 && svg("path", { class: `line held branch${branchStyle(build)}`, d: `M${x(from)} ${level}H${bend}` }),
-      svg("path", { class: `line branch${branchStyle(build)}`, d: `M${bend} ${level}L${x(build)} ${y(valueOf(build))}` }),
-    ];
+    const level = (build) => y(valueOf(previous(build)));
+    const held = own.filter((build) => start(build) - x(previous(build)) > 1).map((build) => `M${x(previous(build))} ${level(build)}H${start(build)}`);
+    const moves = own.map((build) => `M${start(build)} ${level(build)}L${x(build)} ${y(valueOf(build))}`);
+    return [held.length && svg("path", { class: `line held branch${style}`, d: held.join("") }), svg("path", { class: `line branch${style}`, d: moves.join("") })];
   });
-  const points = valued.map((build) => {
+  const points = valued.filter((build) => slot >= LEAST_MARKER_ROOM || !previous(build)).map((build) => {
     const { q25, q75 } = item.points[build.index];
     const quartiles = kind === "time" && `M${x(build) - 4} ${y(q25)}h8m-4 0V${y(q75)}m-4 0h8`;
     return svg(
@@ -119,13 +124,13 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
   });
 
   const [bands, marks, taken] = [[], [], []];
-  for (const step of item.steps.filter((one) => one.kind === kind).sort(largestFirst)) {
+  for (const step of item.steps.filter((one) => one.kind === kind).sort((one, other) => (other === stressed) - (one === stressed) || largestFirst(one, other))) {
     const build = buildShowing(series, step);
     if (!build || valueOf(build) === null) continue;
     const at = { x: Math.min(x(build), width - 26), y: y(valueOf(build)) + (step.worse || !valueOf(build) ? -10 : 19) };
     const style = `${tone(step.worse)}${step === stressed ? " stressed" : ""}`;
-    bands.push(svg("rect", { class: `band ${style}`, x: start(build), y: top, width: x(build) - start(build), height: bottom - top }));
-    // The larger of two labels that would overlap keeps its figure.
+    bands.push(svg("rect", { class: `band ${style}`, x: start(build), y: top, width: Math.max(2, x(build) - start(build)), height: bottom - top }));
+    // Of two labels that would overlap, the stressed or the larger one keeps its figure.
     const crowded = taken.some((other) => Math.abs(other.x - at.x) < 48 && Math.abs(other.y - at.y) < 13);
     if (crowded) continue;
     taken.push(at);
@@ -164,6 +169,6 @@ function historyTable(series, columns) {
   const rows = series.measured.map((build) => [build.label, ...columns.map(([, item, kind]) => cell(item.points[build.index], kind))]);
   // Causes are long and repeat, so they stand once, below the table.
   const absences = series.measured.flatMap((build) => distinct(columns.map(([, item]) => item.points[build.index]?.why)).filter(Boolean).map((why) => ({ build, why })));
-  const causes = [...grouped(absences, (one) => one.why)].map(([why, own]) => h("p.note.cause", h("b", own.map((one) => one.build.label).join(", ")), `: ${why}`));
+  const causes = [...grouped(absences, (one) => one.why)].map(([why, own]) => h("p.note.cause", h("b", buildLabels(own.map((one) => one.build))), `: ${why}`));
   return h("div.values", table("Values on each build", ["Build", ...columns.map(([title]) => `>${title}`)], rows), causes);
 }

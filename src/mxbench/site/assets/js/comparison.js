@@ -13,15 +13,6 @@ const VERDICTS = {
   p: "stops leaking",
   o: "only on one",
 };
-const OPPOSITE_LETTERS = { s: "f", f: "s", x: "r", r: "x", l: "p", p: "l" };
-
-/** Gives a case's verdict by its index. Null if none was published for these two builds. */
-async function verdictsOf(series, base, next) {
-  if (base === next) return null;
-  const isReversed = base.index > next.index;
-  const letters = (await series.verdicts(isReversed ? base : next))[(isReversed ? next : base).index];
-  return letters === undefined ? null : (index) => VERDICTS[(isReversed && OPPOSITE_LETTERS[letters[index]]) || letters[index]];
-}
 
 function comparedPoints(base, next, verdict) {
   // The time of a call that leaks depends on what ran before, so it makes no ratio with a sound one.
@@ -32,10 +23,11 @@ function comparedPoints(base, next, verdict) {
   return { base, next, verdict, ratio, paired, interval: paired ? [ratio / reach, ratio * reach] : null };
 }
 
-/** In the order of `series.cases()`, with null for a case that neither build ran. Null without verdicts. */
+/** In the order of `series.cases()`, with nothing for a case that neither build ran. Null without verdicts. */
 async function compareBuilds(series, base, next) {
-  const [before, after, verdictOf] = await Promise.all([series.points(base), series.points(next), verdictsOf(series, base, next)]);
-  return verdictOf && before.map((point, index) => (verdictOf(index) ? comparedPoints(point, after[index], verdictOf(index)) : null));
+  const [before, after] = await Promise.all([series.values(base), series.values(next)]);
+  const verdicts = [...(after.verdicts[base.index] ?? "")].map((letter) => VERDICTS[letter]);
+  return verdicts.length ? verdicts.map((verdict, index) => verdict && comparedPoints(before.points[index], after.points[index], verdict)) : null;
 }
 
 function countOf(rows, verdict) {

@@ -28,19 +28,13 @@ function named(fields, row) {
   return Object.fromEntries(fields.map((field, index) => [field, row[index]]));
 }
 
-/** `index` is the case's place in `cases()`, where that is known. */
-function asCase(row, index) {
-  const item = named(site.caseFields, row);
-  return { ...item, index, isModel: Boolean(item.mode), api: item.kind === "operator" ? item.operator.split(".")[0] : null };
-}
-
 function asPoint(row) {
   if (!row) return null;
   if (typeof row[0] === "string") return { status: row[0], why: site.reasons[row[1]] };
   return { status: "ok", ...named(["seconds", "q25", "q75", "reach", "bytes", "runs", "leaked"], row) };
 }
 
-/** One machine under one combination of settings. No page shows two at once. */
+/** One machine under one combination of settings. No figure mixes two. */
 class Series {
   static open(about) {
     return load(`${about.prefix}-overview`, (overview) => new Series(about, overview));
@@ -52,8 +46,15 @@ class Series {
     this.builds = overview.builds;
     this.builds.forEach((build, index) => Object.assign(build, { index, parent: this.builds[build.parent] }));
     this.measured = this.builds.filter((build) => build.measured);
-    this.largest = overview.largest.map(([row, step]) => this.asStep(step, asCase(row)));
-    this.models = overview.models.map((model) => this.asModel(model));
+    this.ranked = this.builds.filter((build) => build.ranked);
+    // By their places among all cases.
+    this.modelCases = new Map(overview.modelCases.map(([index, row]) => [index, this.asCase(row, index)]));
+  }
+
+  /** `index` is the case's place in `cases()`. */
+  asCase(row, index) {
+    const item = named(site.caseFields, row);
+    return { ...item, index, series: this.name, isModel: Boolean(item.mode), api: item.kind === "operator" ? item.operator.split(".")[0] : null };
   }
 
   /** A branch stands for its newest measured build. */
@@ -69,68 +70,51 @@ class Series {
 
   /** The two builds that the overview compares. */
   headlinePair() {
-    const { headline } = this.overview;
-    return headline ? [this.builds[headline.base], this.builds[headline.new]] : [this.measured[0], this.measured.at(-1)];
+    return this.overview.headline.map((index) => this.builds[index]);
   }
 
-  asModel({ name, kind, cases }) {
-    const own = cases.map(({ case: index, info, points, steps = [], profiles, ranking }) => ({
-      ...this.asHistory(asCase(info, index), points, steps),
-      profiles,
-      ranking: ranking.map(([build, ratio, tied]) => ({ build: this.builds[build], ratio, tied })),
-    }));
-    return { path: name, kind, aliases: [], cases: own.sort((one, other) => MODES.indexOf(one.mode) - MODES.indexOf(other.mode)) };
+  asIncident(incident, branch) {
+    const models = incident.models.map((one) => ({ ...one, case: this.modelCases.get(one.case) }));
+    return { ...incident, branch, models, before: this.builds[incident.before], after: this.builds[incident.after] };
   }
 
-  asHistory(item, points, steps) {
-    item.points = points.map(asPoint);
-    return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });
+  /** Most harmful first. With `branch`, their order, titles and figures are those on that branch. */
+  async incidents(branch) {
+    if (branch && !site.branches.includes(branch)) return [];
+    const file = `${this.prefix}-incidents${branch ? `-${site.branches.indexOf(branch)}` : ""}`;
+    return load(file, (all) => all.map((incident) => this.asIncident(incident, branch)));
   }
 
-  /** `cases` need only hold the incident's models. */
-  asIncident(incident, cases) {
-    return {
-      ...incident,
-      before: this.builds[incident.before],
-      after: this.builds[incident.after],
-      branches: incident.branches.map((one) => ({ ...one, build: this.builds[one.build] })),
-      models: incident.models.map((one) => ({ ...one, case: cases[one.case] })),
-    };
-  }
-
-  modelCases() {
-    return Object.fromEntries(this.models.flatMap((model) => model.cases.map((item) => [item.index, item])));
-  }
-
-  /** The most harmful of those still present. They come with the overview. */
-  leadingIncidents() {
-    return this.overview.incidents.map((incident) => this.asIncident(incident, this.modelCases()));
-  }
-
-  /** Most harmful first. */
-  incidents() {
-    return load(`${this.prefix}-incidents`, (all) => {
-      const cases = this.modelCases();
-      return all.map((incident) => this.asIncident(incident, cases));
-    });
-  }
-
+  /** By kind, a row for each time that a case began to have it. */
   faults() {
-    return load(`${this.prefix}-faults`, faultRows);
+    return load(`${this.prefix}-faults`, async (kinds) => {
+      const cases = Object.values(kinds).some((rows) => rows.length) && (await this.cases());
+      const asFault = ([index, before, told]) => {
+        const lines = told.map(([build, detail]) => ({ build: this.builds[build], detail }));
+        return { case: cases[index], before: this.builds[before], after: lines[0].build, lines };
+      };
+      return Object.fromEntries(Object.entries(kinds).map(([kind, rows]) => [kind, rows.map(asFault)]));
+    });
   }
 
   levels() {
     return load(`${this.prefix}-levels`);
   }
 
-  /** For each earlier build, a text with a letter for each case's verdict on this one. */
-  verdicts(build) {
-    return load(`${this.prefix}-verdicts-${build.index}`);
+  /** The models and chains of operators, with their cases' points, steps, profiles and rankings. */
+  models() {
+    const asHistory = ({ case: index, points, steps, profiles, ranking }) => {
+      const places = ranking.map(([build, ratio, standing]) => ({ build: this.builds[build], ratio, standing }));
+      const item = { ...this.modelCases.get(index), points: points.map(asPoint), profiles, ranking: places };
+      return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });
+    };
+    return load(`${this.prefix}-models`, (rows) =>
+      [...grouped(rows.map(asHistory), (item) => item.operator)].map(([path, cases]) => ({ path, aliases: [], kind: cases[0].kind, cases })),
+    );
   }
 
-  /** A model with its cases' steps and profiles. */
   async model(name) {
-    return wholeNameHit(await load(`${this.prefix}-models`, (all) => all.map((model) => this.asModel(model))), name);
+    return wholeNameHit(await this.models(), name);
   }
 
   /** The same case, with its points and steps. */
@@ -150,7 +134,7 @@ class Series {
   }
 
   cases() {
-    return load(`${this.prefix}-cases`, (rows) => rows.map(asCase));
+    return load(`${this.prefix}-cases`, (rows) => rows.map((row, index) => this.asCase(row, index)));
   }
 
   /** Largest first. */
@@ -162,9 +146,9 @@ class Series {
     });
   }
 
-  /** Each case's point, in the order of `cases()`. */
-  points(build) {
-    return load(`${this.prefix}-build-${build.index}`, (rows) => rows.map(asPoint));
+  /** Each case's point, and for other builds a text with a letter for each case's verdict against them. */
+  values(build) {
+    return load(`${this.prefix}-build-${build.index}`, ({ points, verdicts }) => ({ points: points.map(asPoint), verdicts }));
   }
 
   operators() {

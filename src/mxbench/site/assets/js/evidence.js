@@ -1,7 +1,7 @@
 // What is known of an incident's origin. Proof, experiment and suspicion each have their own look and mark.
 
 const EVIDENCE = {
-  proof: ["✓", "Bisected", "Measuring the commits one by one led to this one."],
+  proof: ["✓", "Commit found", "This commit was measured against its parent, and holds the change."],
   experiment: ["◆", "Experiment", "Both builds were measured again with one thing changed."],
   suspicion: ["?", "Suspect", "Ranked by what the commits touch. No commit was measured."],
 };
@@ -14,16 +14,19 @@ const CAUSE_WORDS = {
   kernel: "time in the kernel",
   overhead: "call overhead",
 };
-// These tell where the time goes, and not why.
-const LOCATIONS = ["kernel", "overhead"];
 
-function causeWords({ cause }) {
+function causeWords(cause) {
   return CAUSE_WORDS[cause] ?? cause.replaceAll("_", " ");
 }
 
-function trueCauses(incident) {
-  return (incident.causes ?? []).filter(({ cause }) => !LOCATIONS.includes(cause));
-}
+// By its name in an address: each choice of the evidence filter, and whether an incident has it.
+const EVIDENCE_FILTERS = new Map([
+  ["commit", ["Commit found", (incident) => incident.commit]],
+  ["cause", ["Cause found by experiment", (incident) => incident.trueCauses.length]],
+  ["suspect", ["A suspect commit", (incident) => !incident.commit && incident.suspects?.length]],
+  ["twice", ["Measured twice", (incident) => incident.basis === "bisected"]],
+  ["once", ["Measured once", (incident) => incident.basis !== "bisected"]],
+]);
 
 function evidenceBadge(kind, text) {
   const [mark, name, meaning] = EVIDENCE[kind];
@@ -34,20 +37,23 @@ function suspectWords({ commit, pull_request: number }) {
   return number ? `#${number}` : commit.slice(0, 8);
 }
 
-function noCauseWords({ reproduced, causes }) {
-  return reproduced === false ? "not reproduced" : `no cause found${causes.map(({ cause }) => ` (${cause})`).join("")}`;
-}
-
 /** For a row of a list. A bisected commit leaves no room for suspects. */
 function evidenceBadges(incident) {
-  const causes = trueCauses(incident);
+  const causes = incident.trueCauses;
   const [suspect] = incident.suspects ?? [];
   return [
     incident.commit && evidenceBadge("proof", incident.commit.slice(0, 8)),
-    causes.length ? evidenceBadge("experiment", causeWords(causes[0])) : incident.causes && h("span.soft", noCauseWords(incident)),
+    causes.length ? evidenceBadge("experiment", causes.map(causeWords).join(", ")) : h("span.soft", incident.causeWords),
     !incident.commit && suspect && evidenceBadge("suspicion", suspectWords(suspect)),
     incident.basis === "unpaired" && basisBadge(incident),
   ];
+}
+
+/** Explains the marks that these incidents have, and no other. */
+function evidenceLegend(incidents) {
+  const marks = [["proof", "commit", "by measurement"], ["experiment", "cause", "a tested cause"], ["suspicion", "suspect", "not measured"]];
+  const used = marks.filter(([, filter]) => incidents.some(EVIDENCE_FILTERS.get(filter)[1]));
+  return h("ul.legend", used.map(([kind, , meaning]) => h("li", evidenceBadge(kind), meaning)));
 }
 
 function evidencePanel(kind, title, ...content) {
@@ -65,17 +71,17 @@ function hashLink(commit) {
 }
 
 function causePanel(incident, explained) {
-  const { causes, leads, workaround, workaroundCost, reproduced, commands } = incident;
-  if (!causes) return absentPanel("Cause", "No experiment is stored. This looks for a cause and a workaround:", commands.explain);
+  const { causes, leads, workaround, workaround_cost: workaroundCost, reproduced, commands, trueCauses } = incident;
+  if (!explained) return absentPanel("Cause", "No experiment is stored. This looks for a cause and a workaround:", commands.explain);
   const variables = Object.entries(workaround ?? {}).map(([name, value]) => `${name}=${shellWord(value)}`);
   return evidencePanel(
     "experiment",
-    reproduced === false ? "Not reproduced" : trueCauses(incident).length ? "Cause" : "No cause found",
+    reproduced === false ? "Not reproduced" : trueCauses.length ? "Cause" : "No cause found",
+    explained.index !== incident.lead.case && h("p.caution", "Tried on another case than the one above: ", caseName(explained), " ", h("span.case", explained.label), "."),
     reproduced === false && h("p.caution", "The change did not show again in this experiment."),
-    causes.length && facts(causes.map((one) => [h("b", causeWords(one)), one.evidence]), "stacked"),
-    reproduced !== false && !trueCauses(incident).length && h("p", "None of the experiments removed the change."),
+    causes.length && facts(causes.map((one) => [h("b", causeWords(one.cause)), one.evidence]), "stacked"),
+    reproduced !== false && !trueCauses.length && h("p", "None of the experiments removed the change."),
     leads.length && [h("h3", "Leads that no experiment proves"), h("ul.leads", leads.map((lead) => h("li", lead)))],
-    explained && h("p.note.tail", "Tried on ", caseName(explained), " ", h("span.case", explained.label), "."),
     variables.length && [h("h3", "Workaround"), commandBlock(`export ${variables.join(" ")}`), workaroundCost && h("p.note.tail", workaroundCost)],
   );
 }

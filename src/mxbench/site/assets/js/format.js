@@ -25,9 +25,10 @@ function duration(seconds) {
   return rounded >= 1e-3 ? `${digits(rounded * 1e3)} ms` : `${digits(rounded * 1e6)} µs`;
 }
 
+/** In the units of the terminal's reports. */
 function byteSize(bytes) {
-  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
-  return `${digits(bytes / 1024 ** power)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(Number(bytes.toPrecision(3)), 1)) / 3));
+  return `${digits(bytes / 1000 ** power)} ${["B", "kB", "MB", "GB"][power]}`;
 }
 
 /** How many times, whichever the direction: 2 for both 2 and 0.5. */

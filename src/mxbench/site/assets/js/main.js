@@ -37,27 +37,28 @@ async function viewOf({ page, params }, series) {
   return { content: [heading("No results yet", "Record some, and publish again:"), commandBlock("mxbench run ALL --tier quick && asv publish")] };
 }
 
-/** An address that names no machine may date from when another one came first. */
-async function seriesHolding(route) {
-  for (const about of route.params.series ? [] : site.series.slice(1)) {
-    if (!(await viewOf(route, await Series.open(about))).isMissing) return about;
+/** The first other results that have what an address names, and its parameters in these, if it has a twin here. */
+async function seriesHolding(route, series) {
+  for (const about of site.series.filter((one) => one.name !== series?.name)) {
+    const view = await viewOf(route, await Series.open(about));
+    if (!view.isMissing) return { about, twin: view.twins?.get(series?.name) };
   }
-  return null;
+  return {};
 }
 
 function drawFrame({ page, params }, series) {
   const current = PAGES.get(page)?.under ?? page;
-  const links = [...PAGES].filter(([name, entry]) => entry.tab && (name !== "asv" || hasAsvViews));
+  const links = [...PAGES].filter(([, entry]) => entry.tab);
   byId("home").href = href("");
   byId("pages").replaceChildren(...links.map(([name, { tab }]) => h("a", { href: href(name), "aria-current": name === current && "page" }, tab)));
 
   const options = site.series.map((one) => [one.name, seriesWords(one)]);
-  const onchange = (name) => (location.hash = hrefWith({ series: name }));
+  const onchange = (name) => (location.hash = hrefWith({ series: name, ...drawn.twins?.get(name) }));
   const canChoose = options.length > (series ? 1 : 0);
   replaceAroundControl(byId("series"), canChoose && choice("series", "Machine and settings", options, series?.name ?? params.series, onchange));
 
   const where = series && `Measured on ${seriesWords(series)}. `;
-  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", hasAsvViews ? h("a", { href: href("asv") }, "asv") : "asv", "."));
+  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", h("a", { href: href("asv") }, "asv"), "."));
 }
 
 async function draw() {
@@ -71,11 +72,16 @@ async function draw() {
   let series;
   let view;
   try {
-    if (!site) [site, hasAsvViews] = await Promise.all([load("index"), findAsvViews()]);
+    site ??= await load("index");
     series = await chosenSeries();
     view = await viewOf(route, series);
-    const holder = view.isMissing && (await seriesHolding(route));
-    if (holder && turn === latestDraw) return adjust({ series: holder.name });
+    const { about, twin } = view.isMissing ? await seriesHolding(route, series) : {};
+    if (about && turn === latestDraw) {
+      // An address that names no machine may date from when another one came first.
+      if (!route.params.series) return adjust({ series: about.name });
+      if (twin) return adjust(twin);
+      view.content.splice(1, 0, h("p.buttons.onward", h("a.button.primary", { href: hrefWith({ series: about.name }) }, `See it on ${seriesWords(about)}`)));
+    }
   } catch (error) {
     console.error(error);
     view = { title: "Error", content: heading("This page could not be drawn", error.message) };
@@ -101,7 +107,7 @@ async function draw() {
     if (view.target) view.target.scrollIntoView();
     else scrollTo(0, 0);
   }
-  drawn = { hash, key, page: route.page };
+  drawn = { hash, key, page: route.page, twins: view.twins };
 }
 
 history.scrollRestoration = "manual";

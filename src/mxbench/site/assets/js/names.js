@@ -1,6 +1,7 @@
 // Matching what a visitor types against the names of operators and models. Search and filters share this.
 
 const MOST_NEAREST = 5;
+const LEAST_SHARED_START = 4;
 const MODULE_NAMES = { ndarray: "nd", sym: "nd", symbol: "nd", f: "nd", numpy: "np", numpy_extension: "npx" };
 
 /** As the suite spells it: `mx.ndarray.sum(x)` is `nd.sum`. */
@@ -57,7 +58,9 @@ function typoRank(name, wanted) {
   const [one, other] = [plainName(wanted.includes(".") ? name : lastPart(name)), plainName(wanted)];
   const allowed = Math.min(3, Math.ceil(plainName(lastPart(wanted)).length / 4));
   const distance = Math.abs(one.length - other.length) > allowed ? Infinity : editDistance(one, other);
-  return distance > allowed ? Infinity : distance;
+  // `conv2d` and `resnet18_v1` start as names of the suite do. That counts for more than two typos.
+  const shared = [...one, null].findIndex((letter, index) => letter !== other[index]);
+  return Math.min(distance > allowed ? Infinity : distance, shared >= LEAST_SHARED_START ? 1 + 1 / shared : Infinity);
 }
 
 function rankedHits(entries, wanted, rankOf) {
@@ -69,7 +72,7 @@ function rankedHits(entries, wanted, rankOf) {
     return { entry, rank, alias: place > 0 && names[place] };
   });
   const order = (one, other) =>
-    one.rank - other.rank || !!one.entry.reason - !!other.entry.reason || !!one.alias - !!other.alias || one.entry.path.length - other.entry.path.length;
+    one.rank - other.rank || !!one.entry.reason - !!other.entry.reason || !!one.entry.elsewhere - !!other.entry.elsewhere || !!one.alias - !!other.alias || one.entry.path.length - other.entry.path.length;
   return hits.filter((hit) => hit.rank < Infinity).sort(order);
 }
 
@@ -88,12 +91,17 @@ function wholeNameHit(entries, text = "") {
   return exact ?? (best?.rank <= WHOLE_NAME ? best.entry : null);
 }
 
-/** All that has a page, and then the operators that have no cases, each with its `reason`. */
+/** All that has a page: here, or else in the results that `elsewhere` tells. Then what has no cases, each with its `reason`. */
 async function searchableNames(series) {
-  const [measured, coverage] = await Promise.all([series?.operators() ?? [], load("coverage")]);
+  const namesOf = async (about) => {
+    const names = [...(await load(`${about.prefix}-operators`)), ...about.modelNames.map((path) => ({ path, aliases: [], isModel: true }))];
+    return about === series ? names : names.map(({ path, aliases, isModel }) => ({ path, aliases, isModel, elsewhere: about }));
+  };
+  const owners = [series, ...site.series.filter((about) => about.name !== series?.name)].filter(Boolean);
+  const [coverage, ...lists] = await Promise.all([load("coverage"), ...owners.map(namesOf)]);
+  const measured = [...grouped(lists.flat(), (entry) => entry.path).values()].map(([first]) => first);
   const known = new Set(measured.flatMap((entry) => [entry.path, ...entry.aliases]));
   const uncovered = Object.values(coverage).flatMap((record) => record.uncovered.filter((row) => !known.has(row.operator)));
   const reasons = new Map(uncovered.map((row) => [row.operator, row.reason ?? "the suite has no case for it yet"]));
-  const models = (series?.models ?? []).map(({ path }) => ({ path, aliases: [], isModel: true }));
-  return [...measured, ...models, ...[...reasons].map(([path, reason]) => ({ path, reason, aliases: [] }))];
+  return [...measured, ...[...reasons].map(([path, reason]) => ({ path, reason, aliases: [] }))];
 }

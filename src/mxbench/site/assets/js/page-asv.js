@@ -1,7 +1,6 @@
 // The way to asv's own views. They are not kept in git, so a copy of the site may lack them.
 
 const ASV_PAGE = "asv.html";
-let hasAsvViews = false;
 
 async function findAsvViews() {
   // They fetch their data, which a page that was opened as a file may not.
@@ -11,7 +10,7 @@ async function findAsvViews() {
 
 async function asvPage(series, params) {
   const title = "asv's views";
-  if (!hasAsvViews) {
+  if (!(await findAsvViews())) {
     const why = location.protocol === "file:" ? "They need a web server." : "This copy of the site does not hold them.";
     return { title, content: [heading(title, `${why} In the workspace, run:`), commandBlock("asv publish && asv preview --browser")] };
   }
@@ -19,7 +18,7 @@ async function asvPage(series, params) {
   const views = [
     ["/", "Benchmark grid", "A small graph of each benchmark."],
     ["/summarylist", "Benchmark list", "The latest value of each case."],
-    ["/regressions", "Regressions", "asv's own step detection. On a dozen builds it raises false alarms, so prefer this site's list."],
+    ["/regressions", "Regressions", "This site's regressions that are still present, as asv lists them, with a feed."],
   ];
   const operator = params.name && (await series?.operator(params.name));
   const benchmarks = operator ? distinct(operator.cases.filter((item) => item.selector && item.points.some(Boolean)).map((item) => item.benchmark)) : [];

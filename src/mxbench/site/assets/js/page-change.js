@@ -8,7 +8,6 @@ async function changePage(series, params) {
   const incident = step.incident && (await series.incidents()).find((one) => one.id === step.incident);
   const kind = step.kind === "memory" ? "memory" : "time";
   const measure = kind === "memory" ? "Peak memory of a call" : item.pass === "train" ? "Time of a training step" : `Time of a ${item.pass} call`;
-  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 340 };
   const others = item.steps.filter((other) => other !== step).sort((one, other) => one.after.index - other.after.index);
   const list = { build: step.after.name, show: !step.worse && "gains", measure: measureOf(step) };
   return {
@@ -25,7 +24,7 @@ async function changePage(series, params) {
         h(
           "figure.card",
           h("figcaption", measure),
-          historyChart(series, item, kind, { ...size, stressed: step }),
+          historyChart(series, item, kind, { ...largeChart(), stressed: step }),
           series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [[measure, item, kind]]))],
         ),
         h("div.card", stepFacts(step, kind, incident)),
@@ -39,7 +38,7 @@ async function changePage(series, params) {
 
 /** An address may outlive its change, when the case is measured again. */
 function unlistedChange(series, item, params) {
-  const chart = historyChart(series, item, params.kind === "memory" ? "memory" : "time", innerWidth < 600 ? {} : { width: 620, height: 300 });
+  const chart = historyChart(series, item, params.kind === "memory" ? "memory" : "time", largeChart());
   return {
     title: item.operator,
     isMissing: true,

@@ -22,12 +22,12 @@ async function changesPage(series, params) {
   const gains = matching.filter((step) => !step.worse);
   const showsGains = params.show === "gains" && ["", "memory", "failures"].includes(measure);
   const isFault = Object.hasOwn(FAULT_LISTS, measure);
-  const [faults, matchingRows] = isFault ? await matchingFaults(series, measure, filter, params) : [[], []];
-  const losses = isFault ? matchingRows : matching.filter((step) => step.worse || measure === "conflicts");
+  const faults = isFault ? (await series.faults())[measure] : [];
+  const losses = isFault ? matchingFaults(series, measure, faults, filter, params) : matching.filter((step) => step.worse || measure === "conflicts");
   const rows = showsGains ? gains : losses;
   const listsFaults = isFault && !showsGains;
   const [title, lead] = changesHeading(measure, showsGains);
-  const builds = [...own.map((step) => step.after), ...faults.flatMap((row) => row.builds.map((index) => series.builds[index]))];
+  const builds = [...own, ...faults].map((row) => row.after);
   const ranked = params.view === "ranked";
   const orders = tabs("Order", [
     ["By build", hrefWith({ view: null }), !ranked],
@@ -35,7 +35,7 @@ async function changesPage(series, params) {
   ]);
   const sides =
     measure === "failures"
-      ? directionTabs(losses.length, gains.length, params, ["Failing", "Repaired"])
+      ? directionTabs(losses.length, gains.length, params, ["Began to fail", "Repaired"])
       : ["", "memory"].includes(measure)
         ? directionTabs(losses.length, gains.length, params)
         : h("p.total", counted(rows.length, FAULT_LISTS[measure]?.[1] ?? "conflict"));
@@ -48,7 +48,7 @@ async function changesPage(series, params) {
       h("div.filters", historyFilters(series, builds, params, !["outputs", "conflicts"].includes(measure)), caseFilters([...own, ...faults].map((row) => row.case), params)),
       filter.note,
       incident && h("p.note", "Only the cases of ", h("a", { href: incidentHref(incident) }, incident.title), ". ", h("a", { href: hrefWith({ incident: null }) }, "Show all"), "."),
-      !rows.length ? noChanges(series, own.length + faults.length, params) : listsFaults ? faultList(series, measure, rows, params) : changeLists(series, rows, params),
+      !rows.length ? noChanges(series, own.length + faults.length) : listsFaults ? faultList(series, measure, rows, params) : changeLists(series, rows, params),
     ],
   };
 }
@@ -62,11 +62,9 @@ function changesHeading(measure, showsGains) {
 }
 
 function matchingSteps(series, steps, filter, params) {
-  const build = series.build(params.build);
   const matching = steps.filter(
     (step) =>
-      (!params.branch || step.after.branches.includes(params.branch)) &&
-      (!params.build || step.after === build) &&
+      beganAsAsked(series, step, params) &&
       (!params.incident || step.incident === params.incident) &&
       (!params.state || step.kind === "conflict" || isPresent(step, params.branch) === (params.state === "present")) &&
       filter.passes(step.case),
@@ -74,8 +72,8 @@ function matchingSteps(series, steps, filter, params) {
   return params.state === "present" ? matching.sort(mostLeftFirst(params.branch)) : matching;
 }
 
-function noChanges(series, unfiltered, params) {
-  if (unfiltered) return emptyState("Nothing matches. ", h("a", { href: href("changes", { measure: params.measure }) }, "Clear the filters"), ".");
+function noChanges(series, unfiltered) {
+  if (unfiltered) return emptyState("Nothing matches. ", h("a", { href: unfilteredHref() }, "Clear the filters"), ".");
   if (series.builds.some((build) => build.parent)) return emptyState("These results hold none.");
   return emptyState("No stored build descends from another, so there is no change to show. ", h("code", "mxbench run ALL"), " records them all.");
 }
@@ -84,24 +82,24 @@ function changeLists(series, steps, params) {
   const style = { today: params.state === "present", branch: params.branch };
   if (params.build || params.view === "ranked") {
     const [shown, pager] = paged(steps, STEPS_PER_PAGE, params);
-    return [h("section.card.flush", params.build && groupHeader(steps), stepList(series, shown, style)), pager];
+    return [h("section.card.flush", params.build && groupHeader(steps, params), stepList(series, shown, style)), pager];
   }
   // The steps come largest first, and so do their groups.
   const [groups, pager] = paged([...grouped(steps, (step) => step.after)], GROUPS_PER_PAGE, params);
   const cards = groups.map(([build, own]) => {
     const all = h("a", { href: hrefWith({ build: build.name }) }, `All ${whole(own.length)} from ${build.label} →`);
     const list = stepList(series, own.slice(0, ROWS_PER_GROUP), style);
-    return h("section.card.flush", groupHeader(own), list, own.length > ROWS_PER_GROUP && h("p.more", all));
+    return h("section.card.flush", groupHeader(own, params), list, own.length > ROWS_PER_GROUP && h("p.more", all));
   });
   return [cards, pager];
 }
 
-function groupHeader(steps) {
+function groupHeader(steps, params) {
   // A case that did not run on the build before has a longer span than its group.
   const { before, after, candidates, worse, kind } = steps.reduce((best, step) => (step.candidates < best.candidates ? step : best));
   const operators = distinct(steps.map((step) => step.case.operator));
   const tally = `${counted(steps.length, kind === "conflict" ? "conflict" : worse ? "regression" : "gain")} in ${counted(operators.length, "operator")}`;
-  const incidents = steps.some((step) => step.incident) && h("a", { href: href("incidents", { build: after.name, show: !worse && "gains" }) }, "As incidents");
+  const incidents = steps.some((step) => step.incident) && h("a", { href: href("incidents", { ...params, page: null, view: null, build: after.name }) }, "As incidents");
   return h(
     "header.group",
     h("h2", after.label, after.subject && [" ", h("span.soft", after.subject)]),

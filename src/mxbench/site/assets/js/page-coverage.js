@@ -3,7 +3,7 @@
 async function coveragePage(series) {
   const saved = Object.entries(await load("coverage"));
   const absent = emptyState("No coverage is stored with these results. ", h("code", "mxbench coverage master --save"), " records it.");
-  const counts = series?.measured.map((build) => [build.label, ...["ok", "skipped", "failed"].map((status) => whole(build.counts[status] ?? 0))]);
+  const counts = series?.ranked.map((build) => [build.label, ...["ok", "skipped", "failed"].map((status) => whole(build.counts[status] ?? 0))]);
   const failures = h("a", { href: href("changes", { measure: "failures" }) }, "cases that fail");
   return {
     title: "Coverage",
@@ -12,7 +12,7 @@ async function coveragePage(series) {
       saved.length ? h("div.tiles", saved.map(([name, record]) => coverageCard(series?.build(name)?.label ?? name, record))) : absent,
       counts?.length &&
         section(
-          "Cases on each build",
+          series.ranked.length < series.measured.length ? "Cases on the latest builds" : "Cases on each build",
           ["A case is skipped where the build lacks its operator or an argument. See also the ", failures, "."],
           table("Cases on each build", ["Build", ">Measured", ">Skipped", ">Failed"], counts),
         ),

@@ -2,45 +2,45 @@
 
 const INCIDENTS_PER_PAGE = 30;
 
-function incidentHref({ id }) {
-  return href("incident", { id });
+function incidentHref({ id, branch }) {
+  return href("incident", { id, branch });
 }
 
-function branchesKeeping(incident, branch) {
-  return incident.branches.filter((one) => one.present && (!branch || one.branch === branch));
+/** What is left of its lead case, or the first size if nothing is. */
+function incidentSize({ direction, lead: { ratio, left } }) {
+  const worse = direction === "slower";
+  const when = !left ? "at the time" : times(left) !== times(ratio) && todayWords(left, ratio);
+  return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? ratio)}`), when && h("small", when));
 }
 
-/** What is left of its largest case, or the first size if nothing is. */
-function incidentSize(incident, branch) {
-  const worse = incident.direction === "slower";
-  const left = branchesKeeping(incident, branch).map((one) => one.ratio).filter(Boolean).sort((one, other) => factor(other) - factor(one))[0];
-  const when = !left ? "at the time" : times(left) !== times(incident.ratio) && todayWords(left, incident.ratio);
-  const notes = [incident.cases > 1 && "its largest case", when];
-  return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? incident.ratio)}`), notes.map((note) => note && h("small", note)));
+function standingToday({ branch, words, ratio }) {
+  return [h("b", branch), `: ${words}`, ratio && ` ${ratioWords(ratio)}`];
 }
 
-function incidentRow(incident, branch) {
-  const keeping = branchesKeeping(incident).map((one) => one.branch);
+function incidentRow(incident) {
   const models = distinct(incident.models.map((one) => one.case.operator));
   const machines = distinct(incident.elsewhere.filter((other) => other.same).map((other) => other.machine));
   return h(
     "li.incident",
-    incidentSize(incident, branch),
+    incidentSize(incident),
     h(
       "div.about",
       h("a.title", { href: incidentHref(incident) }, incident.title),
-      h(
-        "p",
-        joined([counted(incident.cases, "case"), stepSpan(incident), keeping.length ? `still on ${keeping.join(" and ")}` : "no longer present", machines.length && `seen on ${machines.join(", ")} too`], " · "),
-      ),
-      models.length && h("p", "Models: ", h("b", models.join(", "))),
+      h("p.today", joined(incident.today.map(standingToday), " · ")),
+      h("p", joined([counted(incident.cases, "case"), stepSpan(incident), models.length && ["models: ", h("b", models.join(", "))], machines.length && `seen on ${machines.join(", ")} too`], " · ")),
     ),
     h("div.origin", evidenceBadges(incident)),
   );
 }
 
-function incidentList(incidents, branch) {
-  return h("ol.incidents", incidents.map((incident) => incidentRow(incident, branch)));
+function incidentList(incidents) {
+  return h("ol.incidents", incidents.map(incidentRow));
+}
+
+/** What its row shows beside its cases, for the text filter. */
+function incidentText(incident) {
+  const badges = evidenceBadges(incident).filter(Boolean).map((badge) => badge.textContent);
+  return [incident.title, incident.id, incident.commit, incident.after.subject, ...badges].join(" ");
 }
 
 /** A section of another page. It is left out if there are none. */
@@ -51,42 +51,38 @@ function incidentSection(title, incidents) {
 }
 
 async function incidentsPage(series, params) {
-  const [all, filter] = await Promise.all([series.incidents(), caseFilter(series, params)]);
-  const build = series.build(params.build);
-  const members = params.q && grouped(await series.steps(), (step) => step.incident);
-  const isNamed = (incident) =>
-    incident.title.toLowerCase().includes(params.q.trim().toLowerCase()) || [...(members.get(incident.id) ?? []), ...incident.models].some((one) => filter.passes(one.case));
+  const [all, cases] = await Promise.all([series.incidents(params.branch), series.cases()]);
+  const texts = new Map(params.q ? all.map((incident) => [incident, incidentText(incident)]) : []);
+  const filter = await caseFilter(series, params, [...texts.values()]);
+  const members = filter.isSet && grouped(await series.steps(), (step) => step.incident);
+  const hasCase = (incident) => [...members.get(incident.id), ...incident.models].some((one) => filter.passes(one.case, texts.get(incident)));
   const matching = all.filter(
     (incident) =>
-      (!params.branch || incident.after.branches.includes(params.branch)) &&
-      (!params.build || incident.after === build) &&
-      (!params.state || branchesKeeping(incident, params.branch).length > 0 === (params.state === "present")) &&
+      beganAsAsked(series, incident, params) &&
+      (!params.state || incident.present === (params.state === "present")) &&
       (!params.least || factor(incident.ratio) >= Number(params.least)) &&
-      (!params.q || isNamed(incident)),
+      (!params.evidence || EVIDENCE_FILTERS.get(params.evidence)?.[1](incident)) &&
+      (!filter.isSet || hasCase(incident)),
   );
   const direction = params.show === "gains" ? "faster" : "slower";
   const sided = (side) => matching.filter((incident) => incident.direction === side);
   const [shown, pager] = paged(sided(direction), INCIDENTS_PER_PAGE, params);
-  const reset = h("a", { href: href("incidents", { show: params.show }) }, "Clear the filters");
+  const reset = h("a", { href: unfilteredHref() }, "Clear the filters");
   return {
     title: "Incidents",
     content: [
-      heading("Incidents", "Each gathers the changes that came with one build and seem to share a cause. The most harmful are first."),
-      h("div.toolbar", directionTabs(sided("slower").length, sided("faster").length, params), evidenceLegend()),
+      heading("Incidents", "Each gathers the changes that came with one build and seem to share a cause. The most harmful are first. The figures are those of the case that a title names first."),
+      h("div.toolbar", directionTabs(sided("slower").length, sided("faster").length, params), evidenceLegend(shown)),
       h(
         "div.filters",
         historyFilters(series, all.map((incident) => incident.after), params),
         choice("least", "First size", [["", "All"], ...["1.5", "2", "4", "10"].map((size) => [size, `${size}× or more`])], params.least),
-        textFilter("Operator, model or case", params.q),
+        choice("evidence", "Evidence", [["", "All"], ...[...EVIDENCE_FILTERS].map(([name, [text]]) => [name, text])], params.evidence),
+        caseFilters(cases, params, "Operator, model, cause or commit"),
       ),
       filter.note,
-      shown.length ? h("div.card.flush", incidentList(shown, params.branch)) : emptyState(all.length ? ["No incident matches. ", reset, "."] : "These results hold no incident."),
+      shown.length ? h("div.card.flush", incidentList(shown)) : emptyState(all.length || params.branch ? ["No incident matches. ", reset, "."] : "These results hold no incident."),
       pager,
     ],
   };
-}
-
-function evidenceLegend() {
-  const meanings = { proof: "proven", experiment: "tested", suspicion: "not measured" };
-  return h("ul.legend", Object.entries(meanings).map(([kind, meaning]) => h("li", evidenceBadge(kind), meaning)));
 }

@@ -29,7 +29,7 @@ function methodPage(series) {
     content: [
       heading("Method", "How the figures were taken, and how far to trust them."),
       h("div.halves", prose, series && h("div", falseAlarms(series), machineFacts(series))),
-      series && section("Builds", null, buildTable(series)),
+      series && section(series.ranked.length < series.measured.length ? "The latest builds" : "Builds", null, buildTable(series)),
     ],
   };
 }
@@ -63,7 +63,7 @@ function machineFacts({ machine, hardware, description, date, overview }) {
 }
 
 function buildTable(series) {
-  const rows = series.builds.map((build) => [
+  const rows = series.ranked.map((build) => [
     [h("b", build.label), build.subject && h("div.soft", build.subject)],
     h("span.tight", branchWords(build)),
     h("span.tight", build.date),

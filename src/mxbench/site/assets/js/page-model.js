@@ -1,7 +1,6 @@
 // One model: its history, the builds ranked for it, and the operators that its time went to.
 
 const PASS_WORDS = { forward: "Inference", train: "Training" };
-const MODES = ["imperative", "hybrid", "static"];
 const STANDING_WORDS = "★ marks the fastest and those level with it, and ? a gap too noisy to be sure of.";
 
 function passTabs(passes, current) {
@@ -21,7 +20,6 @@ async function modelPage(series, params) {
   const cases = model.cases.filter((one) => one.pass === pass);
   const item = cases.find((one) => one.label === params.case) ?? cases.find((one) => one.mode === (params.mode ?? "hybrid")) ?? cases[0];
   const variants = cases.map((one) => [caseVariant(one, cases), hrefWith({ case: one.label, mode: null }), one === item]);
-  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 320 };
   const own = incidents.filter((incident) => incident.models.some((one) => one.case.index === item.index) || item.steps.some((step) => step.incident === incident.id));
   const steps = [...item.steps].sort((one, other) => other.after.index - one.after.index);
   const [base, next] = series.headlinePair();
@@ -36,10 +34,10 @@ async function modelPage(series, params) {
         h(
           "figure.card",
           h("figcaption", pass === "train" ? "Time of a training step" : "Time of a call"),
-          historyChart(series, item, "time", size),
+          historyChart(series, item, "time", largeChart()),
           series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [["Time", item, "time"], pass === "forward" && ["Peak memory", item, "memory"]].filter(Boolean)))],
         ),
-        item.ranking.length && h("figure.card", h("figcaption", `The builds, fastest first. ${STANDING_WORDS}`), rankingBars(item)),
+        item.ranking.length && h("figure.card", h("figcaption", `The builds, fastest first. ${STANDING_WORDS}`), rankingBars(series, item)),
       ),
       profileSection(series, item),
       await faultSections(series, model.path),
@@ -50,24 +48,25 @@ async function modelPage(series, params) {
   };
 }
 
-/** A star is advice, so a build that leaks gets none, nor one that only noise keeps level with the fastest. */
-function standing({ points }, { build, ratio, tied }) {
-  if (points[build.index].leaked) return "leaks";
-  return !tied ? "slower" : ratio < 1 + site.rules.leastStep ? "best" : "unclear";
+/** The builds that have no place in a case's ranking for being at fault, each with a word for it. */
+function faultyBuilds(series, { points }) {
+  const word = (point) => (point?.leaked ? "leaks" : point?.status === "failed" && "fails");
+  return new Map(series.ranked.map((build) => [build, word(points[build.index])]).filter(([, fault]) => fault));
 }
 
-function rankingBars(item) {
+function rankingBars(series, item) {
   const { ranking, points } = item;
   const most = ranking.at(-1).ratio;
-  const marks = { best: " ★", unclear: " ?", leaks: " leaks" };
-  const rows = ranking.map(({ build, ratio }, index) =>
+  const marks = { best: " ★", unclear: " ?" };
+  const rows = ranking.map(({ build, ratio, standing }, index) =>
     h(
-      standing(item, ranking[index]) === "best" ? "tr.own" : "tr",
-      h("th", { scope: "row" }, build.label, marks[standing(item, ranking[index])]),
+      standing === "best" ? "tr.own" : "tr",
+      h("th", { scope: "row" }, build.label, marks[standing]),
       h("td.track", h("span", { style: `width:${(100 * ratio) / most}%` })),
       h("td.number", duration(points[build.index].seconds)),
       h("td.number.soft", index ? times(ratio) : "fastest"),
     ),
   );
-  return h("table.bars.ranking", h("tbody", rows));
+  const faulty = [...faultyBuilds(series, item)].map(([build, fault]) => `${build.label} ${fault}`);
+  return [h("table.bars.ranking", h("tbody", rows)), faulty.length && h("p.caution", `Not ranked: ${faulty.join(", ")}.`)];
 }

@@ -2,7 +2,7 @@
 
 async function operatorPage(series, params) {
   const operator = await series.operator(params.name);
-  if (!operator) return wholeNameHit(series.models, params.name) ? modelPage(series, params) : absentOperator(series, params.name ?? "");
+  if (!operator) return (await series.model(params.name)) ? modelPage(series, params) : absentOperator(series, params.name ?? "");
   const { path, aliases, siblings, cases, category } = operator;
   const steps = cases.flatMap((item) => item.steps);
   const lasting = steps.filter((step) => step.worse && isPresent(step)).sort(mostLeftFirst());
@@ -15,7 +15,7 @@ async function operatorPage(series, params) {
     counted(pairs.length, "case"),
     aliases.length && ["also called ", joined(aliases.map((alias) => h("code", alias)), ", ")],
     h("a", { href: href("releases", { ops: path }) }, "rank the releases"),
-    hasAsvViews && h("a", { href: href("asv", { name: path }) }, "in asv"),
+    h("a", { href: href("asv", { name: path }) }, "in asv"),
   ];
   const cards = pairs.map((own) => caseCard(series, operator, own));
   const chosen = cards[pairs.findIndex(([item]) => item.label === params.case)];
@@ -80,7 +80,7 @@ function caseCard(series, operator, items) {
 function apiBars(series, { path }, row) {
   // A view moves no data, so no ratio against it means anything.
   const isView = (name) => row.views?.includes(name);
-  const timed = Object.entries(row.relative);
+  const timed = Object.entries(row.seconds);
   const ratios = timed.filter(([name, ratio]) => ratio && !isView(name)).map(([, ratio]) => ratio);
   const [least, most] = [Math.min(...ratios), Math.max(...ratios)];
   const bars = timed.map(([name, ratio]) =>

@@ -1,29 +1,33 @@
 // The first page: what happened to the models, and the incidents that are still present.
 
-const INCIDENTS_ON_OVERVIEW = 8;
-
 async function overviewPage(series) {
   const [base, next] = series.headlinePair();
-  const [compared, faults] = await Promise.all([series.measured.length > 1 && compareBuilds(series, base, next), series.faults()]);
+  const compared = series.measured.length > 1 && (await compareBuilds(series, base, next));
+  const { faults, lasting } = series.overview;
   const timed = (compared || []).filter((row) => row?.ratio);
   const models = compared ? modelComparisons(series, compared) : [];
   const hero = timed.length ? headline(series, timed, models) : plainHeadline(series);
   // The tips of two branches, with nothing else, have no step between them.
   const hasHistory = series.measured.some((build) => build.parent);
-  if (!hasHistory && !series.largest.length) return { content: [hero, compared && (await largestDifferences(series, compared)), faultCounts(faults)] };
-  const heatNote = "Time against the build before, as a geometric mean. A cell leads to its cases.";
+  if (!hasHistory && !lasting) return { content: [hero, compared && (await largestDifferences(series, compared)), faultCounts(faults)] };
+  const heatNote = `Time against the build before, as a geometric mean. A cell leads to its cases.${series.ranked.length < series.measured.length ? " Only the latest builds with a change are shown." : ""}`;
   const heat = hasHistory && section("Where each build moved", heatNote, heatMap(series));
   return { content: [hero, presentIncidents(series), h("div.columns", heat, h("div", faultCounts(faults), models.length && section("All cases", null, ratioFigure(series, timed, 350))))] };
 }
 
+/** The cases of each whole model. */
+function wholeModels(series) {
+  return [...grouped([...series.modelCases.values()].filter((item) => item.kind === "model"), (item) => item.operator).values()];
+}
+
 /** For each model that both builds ran, its cases with their rows of the comparison. */
 function modelComparisons(series, compared) {
-  const all = series.models.filter((model) => model.kind === "model").map((model) => model.cases.map((item) => ({ ...compared[item.index], case: item })));
+  const all = wholeModels(series).map((cases) => cases.map((item) => ({ ...compared[item.index], case: item })));
   return all.filter((rows) => rows.some((row) => row.ratio));
 }
 
 function scopeWords(series) {
-  const models = series.models.filter((model) => model.kind === "model").length;
+  const models = wholeModels(series).length;
   const { operators, cases } = series.overview;
   return `${counted(cases, "case")} of ${[models && counted(models, "model"), (operators || !models) && counted(operators, "operator")].filter(Boolean).join(" and ")}`;
 }
@@ -46,7 +50,8 @@ function headline(series, rows, models) {
   const tally = [count("slower"), " and ", count("faster", "up"), "."];
   const median = medianRatio(rows);
   const unpaired = rows.filter((row) => !row.paired).length;
-  const { present } = series.overview.incidentCounts;
+  const { present } = series.overview;
+  const other = !series.modelNames.length && seriesWithModels();
   const modelsThatAre = (verdict) => models.filter((own) => countOf(own, verdict)).length;
   const modelTally = [" runs ", h("span.worse.tight", `${modelsThatAre("slower")} of ${counted(models.length, "model")} slower`), " in some mode, and ", h("span.better.tight", `${modelsThatAre("faster")} faster`), "."];
   return h(
@@ -68,7 +73,7 @@ function headline(series, rows, models) {
         present && h("a.button", { href: href("incidents", { state: "present" }) }, `${counted(present, "incident")} still present`),
         h("a.button", { href: href("compare", { base: base.name, new: next.name }) }, "Compare"),
       ),
-      modelsElsewhere(series, ""),
+      other && h("p", "These results have no models. See ", h("a", { href: href("", { series: other.name }) }, `the models on ${seriesWords(other)}`), "."),
     ),
     models.length ? modelFigure(base, next, models) : ratioFigure(series, rows, innerWidth < 600 ? 350 : 540),
   );
@@ -81,7 +86,8 @@ function ratioFigure(series, rows, width) {
 
 function modelFigure(base, next, models) {
   const present = (field) => distinct(models.flat().map((row) => row.case[field]));
-  const [passes, modes] = [Object.keys(PASS_WORDS).filter((pass) => present("pass").includes(pass)), MODES.filter((mode) => present("mode").includes(mode))];
+  const [passes, modes] = [Object.keys(PASS_WORDS).filter((pass) => present("pass").includes(pass)), present("mode")];
+  const modesOf = (pass) => modes.filter((mode) => models.flat().some((row) => row.case.pass === pass && row.case.mode === mode));
   const cell = (row) => {
     if (!row?.verdict) return h("td.void", h("span", "–"));
     const changed = ["slower", "faster"].includes(row.verdict);
@@ -91,38 +97,35 @@ function modelFigure(base, next, models) {
   };
   const rows = models.map((own) => {
     const name = own[0].case.operator;
-    const cells = passes.flatMap((pass) => modes.map((mode) => cell(own.find((row) => row.case.pass === pass && row.case.mode === mode))));
+    const cells = passes.flatMap((pass) => modesOf(pass).map((mode) => cell(own.find((row) => row.case.pass === pass && row.case.mode === mode))));
     return h("tr", h("th", { scope: "row" }, h("a", { href: href("model", { name }) }, name)), cells);
   });
   const head = h(
     "thead",
-    h("tr", h("td"), passes.map((pass) => h("th.branch.branch0", { colspan: modes.length, scope: "colgroup" }, PASS_WORDS[pass]))),
-    h("tr", h("td"), passes.map(() => modes.map((mode) => h("th", { scope: "col" }, mode === "imperative" && innerWidth < 600 ? h("abbr", { title: mode }, "imp.") : mode)))),
+    h("tr", h("td"), passes.map((pass) => h("th.branch.branch0", { colspan: modesOf(pass).length, scope: "colgroup" }, PASS_WORDS[pass]))),
+    h("tr", h("td"), passes.map((pass) => modesOf(pass).map((mode) => h("th", { scope: "col" }, mode === "imperative" && innerWidth < 600 ? h("abbr", { title: mode }, "imp.") : mode)))),
   );
   return h(
     "figure.card",
     h("figcaption", `Models on ${next.label} against ${base.label}`),
-    scroller("Models", h("table.heat.models", head, h("tbody", rows)), "bare"),
+    h("div.scroller.bare", heatTable(".models", head, h("tbody", rows))),
     h("ul.legend", h("li", h("span.worse", "▲"), "times slower"), h("li", h("span.better", "▼"), "times faster"), h("li", "≈ no clear change")),
   );
 }
 
 function presentIncidents(series) {
-  const incidents = series.leadingIncidents().slice(0, INCIDENTS_ON_OVERVIEW);
-  const { lasting, incidentCounts } = series.overview;
+  const { incidents: rows, lasting, present } = series.overview;
+  const incidents = rows.map((row) => series.asIncident(row));
+  if (!incidents.length) return section("Incidents still present", null, emptyState("None in these results."));
   const cases = h("a", { href: href("changes", { state: "present", view: "ranked" }) }, `${counted(lasting, "regression")}, case by case →`);
-  if (!incidents.length) {
-    const list = lasting ? h("div.card.flush", stepList(series, series.largest, { today: true }), h("p.more", cases)) : emptyState("None in these results.");
-    return section("Largest regressions still present", null, list);
-  }
-  const all = h("a", { href: href("incidents", { state: "present" }) }, `All ${counted(incidentCounts.present, "incident")} still present →`);
-  const title = h("div.toolbar", h("div", h("h2", "Incidents still present"), h("p.note.flat", "Changes that share a build and a cause, the most harmful first.")), evidenceLegend());
+  const all = h("a", { href: href("incidents", { state: "present" }) }, `All ${counted(present, "incident")} still present →`);
+  const title = h("div.toolbar", h("div", h("h2", "Incidents still present"), h("p.note.flat", "Changes that share a build and a cause, the most harmful first.")), evidenceLegend(incidents));
   return h("section", title, h("div.card.flush", incidentList(incidents), h("p.more.apart", all, cases)));
 }
 
 function faultCounts(faults) {
   const links = Object.entries(FAULT_LISTS).map(([measure, [, noun]]) => {
-    const count = faults[measure].length;
+    const count = faults[measure];
     return h("a.card", { href: href("changes", { measure }) }, h("b", whole(count)), ` ${noun}${count === 1 ? "" : "s"}`);
   });
   return section("Beyond speed", "On any of the builds.", h("div.counts", links));
@@ -136,7 +139,7 @@ async function largestDifferences(series, judged) {
     const differences = judged.flatMap((row, index) => {
       if (row?.verdict !== verdict) return [];
       const [item, basis] = [cases[index], row.paired ? "paired" : "unpaired"];
-      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, persistence: [], href: operatorHref(item) };
+      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, persistence: [], left: {}, href: operatorHref(item) };
     });
     const worst = [...grouped(differences.sort(largestFirst), (one) => one.case.operator).values()].map(([first]) => first);
     const content = worst.length ? h("div.card.flush", stepList(series, worst.slice(0, 10))) : emptyState("None.");

@@ -27,6 +27,7 @@ function restorePlace({ scroll, open, focus }) {
 /**
  * Gives `container` new content, but leaves in the document the menu or field that is in use.
  * A new one would forget the letters typed so far. Returns whether there was such a control.
+ * It keeps its old handlers, and so do its ancestors: they must read the view's state from the address.
  */
 function replaceAroundControl(container, content) {
   const fresh = h("div", content);

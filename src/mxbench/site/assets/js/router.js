@@ -29,9 +29,20 @@ function adjust(changes) {
   return draw();
 }
 
+/** Leaves all filters, and stays on the same tabs. */
+function unfilteredHref() {
+  const { page, params } = currentRoute();
+  return href(page, { measure: params.measure, show: params.show, view: params.view });
+}
+
+/** The parameter that leads to a series from this page. */
+function seriesParam(name) {
+  return name === (currentRoute().params.series ?? site.series[0].name) ? {} : { series: name };
+}
+
 function operatorHref(item) {
-  if (item.isModel) return href("model", { name: item.operator, case: item.label, pass: item.pass === "train" && "train" });
-  return href("operator", { name: item.operator, case: item.label });
+  const own = { ...seriesParam(item.series), name: item.operator, case: item.label };
+  return item.isModel ? href("model", { ...own, pass: item.pass === "train" && "train" }) : href("operator", own);
 }
 
 function stepHref({ case: item, after, kind }) {

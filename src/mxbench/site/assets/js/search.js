@@ -3,7 +3,7 @@
 const MOST_SUGGESTIONS = 10;
 
 function entryHref(entry) {
-  return href(entry.isModel ? "model" : "operator", { name: entry.path });
+  return href(entry.isModel ? "model" : "operator", { ...(entry.elsewhere && { series: entry.elsewhere.name }), name: entry.path });
 }
 
 function hitWords({ entry, alias }) {
@@ -12,6 +12,7 @@ function hitWords({ entry, alias }) {
     alias && h("span.soft", ` as ${alias}`),
     entry.isModel && [" ", h("span.badge", "model")],
     entry.reason && h("small.soft.reason", `No cases: ${entry.reason}`),
+    entry.elsewhere && h("small.soft.reason", `On ${seriesWords(entry.elsewhere)}`),
     entry.worst && [" ", h("small.worse", `▲${times(entry.worst)}`)],
   ];
 }

@@ -1,25 +1,22 @@
 // A step as a row of a list.
 
 const BASES = {
-  bisected: ["Confirmed", "mxbench bisect measured it again, in fresh processes."],
-  paired: ["Paired", "The two builds took turns on one core. Bisection has not checked it."],
-  unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
+  bisected: ["Measured twice", "A second measurement of the two builds, in fresh processes, showed it too."],
+  paired: ["Measured once", "The two builds took turns on one core, in several fresh processes."],
+  unpaired: ["? Unconfirmed", "The builds were measured at different moments, so the machine's drift may be all of it."],
 };
 
-function lastingOn(step, branch) {
-  return step.persistence.filter((kept) => ["present", "reduced"].includes(kept.state) && (!branch || kept.branch === branch));
+/** The ratios that are left of a step: on `branch`, or on each that still has it. */
+function ratiosLeft(step, branch) {
+  return Object.entries(step.left).filter(([name]) => !branch || name === branch).map(([, ratio]) => ratio);
 }
 
 function isPresent(step, branch) {
-  return lastingOn(step, branch).length > 0;
+  return ratiosLeft(step, branch).length > 0;
 }
 
-/** The ratio that is left of a step that is still present, on the branch that keeps most of it. */
 function ratioLeft(step, branch) {
-  if (step.kind === "time" && !branch) return step.left;
-  // A later step in the same direction is not this one's fault.
-  const left = lastingOn(step, branch).map((kept) => (kept.ratio && stepFactor(kept) < stepFactor(step) ? kept : step));
-  return left.sort((one, other) => stepFactor(other) - stepFactor(one))[0]?.ratio;
+  return ratiosLeft(step, branch).sort((one, other) => stepFactor({ ratio: other }) - stepFactor({ ratio: one }))[0];
 }
 
 function mostLeftFirst(branch) {
@@ -28,9 +25,9 @@ function mostLeftFirst(branch) {
 
 function persistenceWords(step, kept) {
   return {
-    present: "still present",
+    present: step.kind === "recovers" ? "still works" : step.worse ? "still present" : "still holds",
     reduced: kept.ratio && `down to ${times(kept.ratio)} by ${kept.build?.label}`,
-    undone: `${step.worse ? "fixed" : "lost"} in ${kept.build?.label}`,
+    undone: `${step.kind === "recovers" ? "fails again" : step.worse ? "fixed" : "lost"} in ${kept.build?.label}`,
     faded: `gone by ${kept.build?.label}`,
     gone: `does not run on ${kept.build?.label}`,
   }[kept.state];

@@ -99,8 +99,6 @@ function commandBlock(text) {
   return h("div.command", h("code", text), copyButton(text));
 }
 
-/** Where these results have no models and others do, the way to the same page of those. */
-function modelsElsewhere(series, page) {
-  const other = !series.hasModels && site.series.find((one) => one.hasModels);
-  return other && h("p", "These results have no models. See ", h("a", { href: href(page, { series: other.name }) }, `the models on ${seriesWords(other)}`), ".");
+function seriesWithModels() {
+  return site.series.find((one) => one.modelNames.length);
 }
