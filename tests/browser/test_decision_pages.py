@@ -55,7 +55,7 @@ def test_no_cause_found_differs_from_no_experiment(page, two_machines):
     expect(page.locator(".panel.experiment")).to_contain_text("The compiler differs.")
     follow(visit(page, two_machines, "#/incidents?q=tile"), "tile")
     expect(page.locator("main")).to_contain_text("No experiment is stored")
-    expect(page.locator("main")).to_contain_text("nothing is left")
+    expect(page.locator("main")).to_contain_text("nothing left")
 
 
 def test_an_incident_leads_to_the_same_on_another_machine(page, two_machines):
@@ -71,9 +71,9 @@ def test_results_without_models_lead_to_those_that_have_them(page, two_machines)
         expect(visit(page, two_machines, address).locator("main")).not_to_contain_text("no models")
     follow(open_pooling(page, two_machines), "second")
     page.get_by_role("link", name="Choose a release").click()
-    follow(drawn(page), "the models on first")
-    expect(page.locator("footer")).to_contain_text("Measured on first")
-    expect(page.locator("main")).to_contain_text("resnet")
+    expect(drawn(page).locator(".caution")).to_contain_text("are those of first")
+    expect(follow(page, "hybrid").locator("footer")).to_contain_text("Measured on first")
+    expect(page.locator("h1")).to_have_text("resnet")
 
 
 def test_a_list_of_what_is_present_prints_what_is_left(page, two_machines):
@@ -99,8 +99,8 @@ def test_changes_and_compare_count_alike(page, two_machines):
 def test_every_fault_is_on_a_list_whose_link_counts_it(page, two_machines):
     for link, told in {
         "1 output change": {"nd.mean": "float16 became float32"},
-        "2 leaking cases": {"nd.split": "4 KiB a call", "resnet": "Not on the newest builds"},
-        "2 failing cases": {"nd.relu": "never worked", "nd.dot": "Not on the newest builds"},
+        "2 leaks": {"nd.split": "4.1 kB a call", "resnet": "Not on the newest builds"},
+        "2 failures": {"nd.relu": "never worked", "nd.dot": "Not on the newest builds"},
     }.items():
         follow(visit(page, two_machines), link)
         assert page.locator(".fault .operator").all_inner_texts() == list(told)

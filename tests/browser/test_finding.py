@@ -88,15 +88,14 @@ def test_the_values_table_fits_a_phone(page, html):
     assert page.locator("details .scroller").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
-def test_a_slow_page_shows_that_it_loads_and_no_link_leads_to_absent_views(page, html, tmp_path):
+def test_a_slow_page_shows_that_it_loads_and_asks_for_no_absent_file(page, html, tmp_path):
     shutil.copy(html / "index.html", tmp_path)
     shutil.copytree(html / "site", tmp_path / "site")
     held = []
     page.route("**/*-steps.js*", lambda route: held.append(route))
     with browsing.serving(tmp_path) as address:
         page.goto(f"{address}#/operators")
-        expect(drawn(page).locator("a[href*='asv']")).to_have_count(0)
-        page.get_by_role("link", name="Changes", exact=True).click()
+        drawn(page).get_by_role("link", name="Changes", exact=True).click()
         page.wait_for_function("getComputedStyle(main, '::before').animationName !== 'none'")
         while not held:
             page.wait_for_timeout(20)

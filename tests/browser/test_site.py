@@ -79,7 +79,9 @@ def test_the_changes_are_grouped_filtered_and_settled_by_bisection(page, html):
     visit(page, html, "#/changes")
     assert page.locator(".group h2").all_inner_texts() == ["2.0.0b1", "1.7.0", "1.8.0", "1.6.0"]
     assert "nd.sort" not in listed(page)
-    expect(page.locator(".step", has_text="nd.tile")).to_contain_text(re.compile("2.90.*Confirmed"))
+    expect(page.locator(".step", has_text="nd.tile")).to_contain_text(
+        re.compile("2.90.*Measured twice")
+    )
     expect(page.locator(".step", has_text="backward")).to_contain_text("fixed in 1.9.1")
     assert listed(choose(page, "Branch", "master")) == ["nd.transpose", "nd.relu"]
     assert listed(choose(page, "Category", "Odd")) == ["nd.relu"]

@@ -1,14 +1,16 @@
-"""Headless Chromium on a published site."""
+"""Headless browsers on a published site."""
 
 import contextlib
 import functools
 import http.server
 import shutil
+import socket
 import threading
 
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 SCRIPT = "<script>alert('$HOME')</script>"
 VIEWS = (
     *("", "incidents", "releases", "changes", "operators", "operator?name=nd.transpose"),
@@ -29,6 +31,29 @@ def chromium():
 
 
 @contextlib.contextmanager
+def firefox(folder):
+    """The system's, through Marionette: Playwright drives only a build of its own."""
+    from marionette_driver.marionette import Marionette
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    prefs = {
+        "browser.download.dir": str(folder),
+        "browser.download.folderList": 2,
+        # The pages are files. Without names, Firefox reaches for none of its own services.
+        "network.dns.disabled": True,
+        "network.proxy.type": 0,
+    }
+    options = {"headless": True, "gecko_log": str(folder / "gecko.log"), "workspace": str(folder)}
+    driver = Marionette(bin=FIREFOX, port=port, prefs=prefs, **options)
+    try:
+        driver.start_session()
+        yield driver
+    finally:
+        driver.cleanup()
+
+
+@contextlib.contextmanager
 def serving(folder):
     """Gives the folder's address, on loopback."""
 
@@ -44,8 +69,7 @@ def serving(folder):
 
 
 def is_trouble(console_line):
-    """A served site asks whether asv's page is there, and Chromium logs the answer "no"."""
-    return console_line.type == "error" and not console_line.location["url"].endswith("/asv.html")
+    return console_line.type == "error"
 
 
 def drawn(page):

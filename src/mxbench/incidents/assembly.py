@@ -7,9 +7,10 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..explain.stored import EXPLANATIONS
-from ..suspects.stored import SUSPECTS, StoredSuspects
+from ..suspects.stored import SUSPECTS
 from .case_info import CaseInfo, Catalogue
 from .command_lines import settings_options
 from .gathering import Gathered, Gatherer
@@ -83,7 +84,7 @@ class Assembler:
         alike = [case for case in ordered if case.left_on(branch) or not lead.left_on(branch)]
         explained = next((case for case in alike if tried[case.key]), None)
         told = tried[explained.key] if explained else None
-        ranking = self._ranking(one, alike)
+        ranked_for, suspects = self._ranking(one, alike)
         holding = lineage.branches[after]
         return Incident(
             id=one.id,
@@ -108,8 +109,8 @@ class Assembler:
             leads=told.leads if told else [],
             workaround=told.workaround if told else None,
             workaround_cost=told.workaround_cost if told else None,
-            ranked=ranking is not None,
-            suspects=[suspect.model_dump() for suspect in ranking.suspects] if ranking else [],
+            ranked_for=ranked_for,
+            suspects=suspects,
             differences=self._series.differences(before, after),
             commands=self._commands(before, after, info(lead.key)),
             elsewhere=list(self._elsewhere(one, ordered)),
@@ -121,16 +122,20 @@ class Assembler:
         build = self._lineage.names.get(self.gatherer.latest[branch] or "")
         return OnBranch(branch, build, len(left), max(left, key=size, default=None))
 
-    def _ranking(self, one: Gathered, cases: Sequence[IncidentCase]) -> StoredSuspects | None:
+    def _ranking(
+        self, one: Gathered, cases: Sequence[IncidentCase]
+    ) -> tuple[IncidentCase | None, list[dict[str, Any]]]:
         """One case's own, so that the reasons stay true: the first that agrees with most."""
-        rows = [row for c in cases if (row := self.gatherer.suspects.get((*c.key, *one.commits)))]
-        votes = Counter(row.suspects[0].commit for row in rows if row.suspects)
+        stored = ((case, self.gatherer.suspects.get((*case.key, *one.commits))) for case in cases)
+        rows = [(case, row.suspects) for case, row in stored if row]
+        votes = Counter(suspects[0].commit for _, suspects in rows if suspects)
 
-        def agreement(row: StoredSuspects) -> tuple[bool, int]:
-            best = row.suspects[0].commit if row.suspects else ""
+        def agreement(row: tuple[IncidentCase, Any]) -> tuple[bool, int]:
+            best = row[1][0].commit if row[1] else ""
             return best == one.suspect, votes[best]
 
-        return max(rows, key=agreement, default=None)
+        case, suspects = max(rows, key=agreement) if rows else (None, [])
+        return case, [suspect.model_dump() for suspect in suspects]
 
     def _harm(
         self, cases: Sequence[IncidentCase], models: Sequence[IncidentCase], branch: str | None

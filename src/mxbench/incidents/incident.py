@@ -103,7 +103,8 @@ class Incident:
     leads: list[str]
     workaround: dict[str, str] | None
     workaround_cost: str | None
-    ranked: bool
+    # The case for which the commits were ranked, if they were.
+    ranked_for: IncidentCase | None
     suspects: list[dict[str, Any]]
     differences: list[str]
     commands: dict[str, str]
@@ -129,6 +130,10 @@ class Incident:
         return self.left is not None
 
     @property
+    def ranked(self) -> bool:
+        return self.ranked_for is not None
+
+    @property
     def basis(self) -> Basis:
         return self.lead.basis
 
@@ -138,7 +143,7 @@ class Incident:
 
     def as_row(self) -> dict[str, Any]:
         row = asdict(self, dict_factory=lambda items: {k.removesuffix("_"): v for k, v in items})
-        derived = ("ratio", "typical", "left", "present", "basis", "operators")
+        derived = ("ratio", "typical", "left", "present", "ranked", "basis", "operators")
         return row | {name: getattr(self, name) for name in derived}
 
 

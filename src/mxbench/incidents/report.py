@@ -81,6 +81,8 @@ def _facts(one: Incident) -> Iterator[str]:
     if one.workaround:
         variables = shlex.join(f"{name}={value}" for name, value in one.workaround.items())
         yield f"Workaround: {variables}. {one.workaround_cost or ''}".rstrip()
+    if one.ranked_for and one.ranked_for != one.lead:
+        yield f"The commits were ranked for another case: {_named(one.ranked_for)}."
     for suspect in one.suspects:
         pull = f", pull request {suspect['pull_request']}" if suspect["pull_request"] else ""
         why = "; ".join(suspect["reasons"][:1])

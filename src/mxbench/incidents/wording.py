@@ -44,7 +44,7 @@ def today(branch: str, holds: bool, lead: IncidentCase, cases: Sequence[Incident
     if ratio(lead):
         words = "still" if holds else "also"
     elif count:
-        words = "only in other cases"
+        words = f"only {count} of the other cases"
     elif holds:
         words = "nothing left"
     elif branch in lead.other_branches:

@@ -133,7 +133,8 @@ def incident_row(
         "explained": places[one.explained.key] if one.explained else None,
         "trueCauses": true_causes(one),
         "causeWords": cause_words(one),
-        "suspects": suspects if one.ranked else None,
+        "rankedFor": places[one.ranked_for.key] if one.ranked_for else None,
+        "suspects": suspects,
         "elsewhere": [asdict(other) | {"ratio": rounded(other.ratio)} for other in one.elsewhere],
     }
 

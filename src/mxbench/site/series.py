@@ -20,6 +20,10 @@ _OPERATOR_FILES = 64
 _INCIDENTS_ON_OVERVIEW = 8
 
 
+def _without(row: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if value != known[name]}
+
+
 class SeriesData:
     def __init__(self, assembler: Assembler, reasons: dict[str | None, int]) -> None:
         """`reasons` numbers the causes of skips and failures for all series, and grows."""
@@ -72,7 +76,9 @@ class SeriesData:
         yield from {"overview": overview, "cases": self._cases, "steps": steps}.items()
         yield from {"incidents": incidents, "faults": found, "levels": self._levels()}.items()
         for number, branch in enumerate(series.lineage.lines):
-            yield f"incidents-{number}", self._incidents(branch)
+            # Only what differs on the branch.
+            own, by_id = self._incidents(branch), {row["id"]: row for row in incidents}
+            yield f"incidents-{number}", [[r["id"], _without(r, by_id[r["id"]])] for r in own]
         yield "models", [self._model_case(p) for own in self.models.values() for p in own]
         yield from self._operator_files(apis)
 

@@ -1,20 +1,23 @@
 """The site's data and the incidents: of the committed results, and of made-up ones."""
 
 import json
+import re
 import shlex
 from collections import Counter
+from urllib.parse import urlencode
 
 import pytest
 
-from mxbench import api
 from mxbench.cases.selection import all_workloads
 from mxbench.explain.stored import save_explanations
 from mxbench.history.machine import current_machine
 from mxbench.history.results import Measurement, Series
 from mxbench.incidents.command_lines import selector
+from mxbench.incidents.incident import size
 from mxbench.site.publish import write_site
 from mxbench.suite.core.worker.settings import Settings
 from mxbench.workspace import BUILT_IN_SUITE, Workspace
+from tests.support.browsing import visit
 from tests.support.made_up import HARDWARE
 from tests.support.user import ROOT
 
@@ -56,7 +59,7 @@ def test_no_ratio_contradicts_the_times_beside_it(committed):
         points = {n: committed.read(f"build-{n}", series) for n, b in builds if b["measured"]}
         steps = [step for step in committed.steps(series) if step["kind"] == "time"]
         for step in steps:
-            charted = [points[step[end]][step["case"]][0] for end in ("before", "after")]
+            charted = [points[step[end]]["points"][step["case"]][0] for end in ("before", "after")]
             assert step["seconds"] == charted
             assert step["ratio"] == pytest.approx(charted[1] / charted[0], rel=2e-3)
             assert step["interval"][0] <= step["ratio"] <= step["interval"][1]
@@ -75,7 +78,7 @@ def test_compare_and_changes_name_the_same_cases(committed):
         steps = committed.steps(series)
         for after, build in enumerate(committed.builds(series)):
             if (before := build["parent"]) is not None:
-                codes = committed.read(f"verdicts-{after}", series)[str(before)]
+                codes = committed.read(f"build-{after}", series)["verdicts"][str(before)]
                 assert {(case, code) for case, code in enumerate(codes) if code in "sf"} == {
                     (step["case"], "s" if step["worse"] else "f")
                     for step in steps
@@ -97,15 +100,58 @@ def test_every_stored_output_change_leak_and_failure_is_listed(committed):
     for series in committed.index["series"]:
         cases, builds = committed.read("cases", series), committed.builds(series)
         for kind, rows in committed.read("faults", series).items():
-            for case, *_, build, _ in rows:
-                listed[series["name"], kind, *cases[case][:2], builds[build]["name"]] += 1
+            for case, _, told in rows:
+                for build, _ in told:
+                    listed[series["name"], kind, *cases[case][:2], builds[build]["name"]] += 1
     assert listed == +stored and len(listed) > 50
 
 
-def test_the_large_regressions_form_few_incidents():
-    slower = [i for i in api.incidents(at_least=0.5, workspace=ROOT) if i.direction == "slower"]
-    assert 20 < len(slower) <= 100
-    assert all(case.ratio >= 1.5 for one in slower for case in one.cases)
+READ_EVERY_INCIDENT = """async addresses => {
+    const pages = [];
+    for (const address of addresses) {
+        location.hash = address;
+        while (main.dataset.view !== location.hash) {
+            await new Promise(done => new MutationObserver(done).observe(main, {attributes: true}));
+        }
+        const text = selector => main.querySelector(selector)?.textContent;
+        pages.push({
+            title: text("h1"),
+            figure: text(".facts b"),
+            mark: text(".chart .mark.stressed"),
+            chart: main.querySelector(".chart").ariaLabel,
+            commands: [...main.querySelectorAll("[data-command^=mxbench]")]
+                .filter(button => !button.closest(".step")).map(button => button.dataset.command),
+        });
+    }
+    return pages;
+}"""
+
+
+def test_each_incidents_title_figure_chart_and_command_are_of_one_case(page, committed):
+    checked = 0
+    for series in committed.index["series"]:
+        fields, incidents = committed.index["caseFields"], committed.read("incidents", series)
+        cases = [dict(zip(fields, row, strict=True)) for row in committed.read("cases", series)]
+        steps = [step for step in committed.steps(series) if step["incident"]]
+        addresses = [
+            "#/incident?" + urlencode({"series": series["name"], "id": one["id"]})
+            for one in incidents
+        ]
+        shown = visit(page, committed.folder).evaluate(READ_EVERY_INCIDENT, addresses)
+        for one, told in zip(incidents, shown, strict=True):
+            own = {step["case"]: step for step in steps if step["incident"] == one["id"]}
+            case, step = cases[one["lead"]["case"]], own[one["lead"]["case"]]
+            subject = re.sub("^(float16 in|The backward pass of|Training) ", "", told["title"])
+            assert re.split("[, ]", subject)[0] == case["operator"].split()[0]
+            figure = float(re.search(r"[\d.]+", told["figure"])[0])
+            assert figure == pytest.approx(min(999, size(step["ratio"])), rel=0.01)
+            assert told["figure"].split()[1] in told["mark"]
+            assert f" of {case['operator']}, {case['label']}, " in told["chart"]
+            assert all(case["selector"] in command for command in told["commands"])
+            assert told["commands"] or not case["selector"]
+            assert bool(step["left"]) == one["present"] == any(s["left"] for s in own.values())
+            checked += 1
+    assert checked > 300
 
 
 def first(title, label_end=""):
@@ -165,10 +211,14 @@ def test_a_model_names_the_incident_behind_it_and_another_machine_confirms_it(us
     leading = site.index["series"][0]
     assert leading["machine"] == "newer"
     assert [build["tip"] for build in site.builds(leading)] == [[], [], ["v1.x"]]
-    ((case,),) = (entry["cases"] for entry in site.read("models", leading))
-    assert case["ranking"] == [[0, 1, True], [2, 1.01, True], [1, 2, False]]
-    assert case["profiles"][1][0] == ["Pooling", 2, 0.55, "nd.Pooling"]
-    assert site.read("levels", leading)["nd.Pooling"]["forward"]["seconds"] == [1, 11, 3]
+    (case,) = site.read("models", leading)
+    assert case["ranking"] == [[0, 1, "best"], [2, 1.01, "best"], [1, 2, "slower"]]
+    assert case["profiles"]["1"][0] == ["Pooling", 2, 0.55, "nd.Pooling"]
+    assert [*site.read("levels", leading)["nd.Pooling"]["forward"]["seconds"].values()] == [
+        1,
+        11,
+        3,
+    ]
 
 
 def test_leaks_and_repairs_are_verdicts_of_their_own(user, tmp_path):
@@ -182,12 +232,12 @@ def test_leaks_and_repairs_are_verdicts_of_their_own(user, tmp_path):
     site = Published(workspace, tmp_path / "html")
     (series,) = site.index["series"]
     places = {row[2]: place for place, row in enumerate(site.read("cases", series))}
-    codes = site.read("verdicts-1", series)["0"]
+    codes = site.read("build-1", series)["verdicts"]["0"]
     assert [codes[places[w.title]] for w in (leaking, repaired, lone)] == ["l", "r", "="]
     assert site.read("faults", series) == {
         "outputs": [],
-        "leaks": [[places["nd.flip"], 1, 4096]],
-        "failures": [[places["nd.sort"], 0, "broke"]],
+        "leaks": [[places["nd.flip"], 0, [[1, 4096]]]],
+        "failures": [[places["nd.sort"], None, [[0, "broke"]]]],
     }
     assert site.read("incidents", series) == []
 

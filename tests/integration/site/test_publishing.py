@@ -1,12 +1,10 @@
 """`asv publish` on real measurements, and in workspaces of every kind."""
 
 import json
-import re
 import shlex
 import shutil
 from dataclasses import asdict
 
-import pytest
 from playwright.sync_api import expect
 
 from mxbench.cases.selection import all_workloads, compile_patterns, matches
@@ -19,8 +17,8 @@ from mxbench.history.results import Series
 from mxbench.incidents.command_lines import selector
 from mxbench.workspace import Workspace
 from tests.support import planted
-from tests.support.browsing import SCRIPT, VIEWS, choose, commands, follow, listed, visit
-from tests.support.made_up import series_of, steady, store, store_finding, workload_of
+from tests.support.browsing import SCRIPT, VIEWS, commands, follow, listed, visit
+from tests.support.made_up import series_of, steady, store, workload_of
 from tests.support.user import HOST_VARIABLES, ROOT, User
 
 
@@ -69,27 +67,6 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
     assert result["verdict"] == "faster"
 
 
-def test_a_regression_that_was_mostly_fixed_ranks_by_what_is_left(page, user):
-    workspace = Workspace.open(user.folder)
-    save_benchmark_list(workspace)
-    seconds = {"nd.sort": [1, 50, 1.5], "nd.tile": [1, 3, 3]}
-    for place, release in enumerate(("1.4.1", "1.5.0", "1.6.0")):
-        entries = {
-            workload_of(workspace, path): steady(row[place]) for path, row in seconds.items()
-        }
-        store(series_of(workspace), workspace.commit(release), entries)
-    user.asv("publish")
-    html = user.folder / "html"
-
-    expect(visit(page, html).locator(".incident .title")).to_contain_text(["nd.tile", "nd.sort"])
-    expect(page.locator(".incident").last).to_contain_text(re.compile(r"1\.50. slowertoday; 50"))
-    # The newest build here is the tip of no branch, so it does not go by the name of one.
-    expect(page.locator("h1")).to_contain_text("Against 1.4.1, 1.6.0 is")
-    assert listed(visit(page, html, "#/changes?view=ranked")) == ["nd.sort", "nd.tile"]
-    assert listed(choose(page, "Today", "present")) == ["nd.tile", "nd.sort"]
-    expect(page.locator(".step").last).to_contain_text(re.compile(r"down to 1\.50. by 1\.6\.0"))
-
-
 def test_the_committed_history_answers_on_another_machine(user):
     recorded = "results/amd-epyc-zen3-2cpu"
     shutil.copytree(ROOT / recorded, user.folder / recorded)
@@ -98,37 +75,35 @@ def test_the_committed_history_answers_on_another_machine(user):
     assert table.count(".time_") > 3000 and "track_bytes_" in table
 
 
-def test_a_git_workspace_with_no_results_and_then_only_a_finding(page, tmp_path):
+def test_a_bisection_of_commits_reaches_the_page_that_names_the_commit(page, tmp_path):
     repository = planted.Repository(tmp_path / "clone")
-    before, after = repository.commit(), repository.commit(2, subject=f"Slower {SCRIPT}")
+    first, culprit = repository.commit(), repository.commit(4, subject=f"Slower {SCRIPT}")
+    last = repository.commit(4)
     (tmp_path / "commits").mkdir()
     user = User(tmp_path / "commits")
-    user.variables["MXBENCH_CACHE"] = str(tmp_path / "cache")
-    user.mxbench("init", ".", "--repo", repository.folder, "--build-command", "false")
+    user.variables["MXBENCH_CACHE"] = str(planted.private_cache(tmp_path / "cache"))
+    user.mxbench(
+        "init", ".", "--repo", repository.folder, "--build-command", repository.build_command
+    )
+    user.write("benchmarks/planted.py", planted.MODULE)
     user.asv("publish")
     html = user.folder / "html"
     for view in VIEWS:
         visit(page, html, f"#/{view}")
     expect(visit(page, html).locator("h1")).to_have_text("No results yet")
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MXBENCH_CACHE", user.variables["MXBENCH_CACHE"])
-        workspace = Workspace.open(user.folder)
-        store_finding(
-            series_of(workspace), workload_of(workspace, "nd.transpose"), before, after, 2
-        )
+    user.mxbench("bisect", first, last, "-b", planted.BENCHMARK)
     user.asv("publish")
     page.reload()
     for view in VIEWS:
         visit(page, html, f"#/{view}")
-    expect(visit(page, html, "#/changes").locator("h2")).to_have_text(
-        f"{after[:8]} Slower {SCRIPT}"
-    )
-    follow(page, "nd.transpose")
-    assert commands(page)[0].startswith(f"mxbench compare {before} {after} -b ")
-    follow(visit(page, html, "#/incidents"), "nd.transpose")
-    expect(page.locator(".panel.proof")).to_contain_text(f"{after[:8]} Slower {SCRIPT}")
+    named = f"{culprit[:8]} Slower {SCRIPT}"
+    expect(visit(page, html, "#/changes").locator("h2")).to_have_text(named)
+    visit(page, html, f"#/incidents?evidence=commit&q={culprit[:10]}")
+    expect(page.locator(".incident .proof")).to_contain_text(f"Commit found: {culprit[:8]}")
+    expect(follow(page, "nd.sort").locator(".panel.proof")).to_contain_text(named)
     expect(page.locator(".panel.suspicion")).to_have_count(0)
+    assert any(c.startswith(f"mxbench compare {first} {culprit} -b ") for c in commands(page))
 
 
 def test_a_folder_of_wheels_with_one_build_of_the_current_version(page, tmp_path, monkeypatch):

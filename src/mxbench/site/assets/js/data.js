@@ -80,9 +80,11 @@ class Series {
 
   /** Most harmful first. With `branch`, their order, titles and figures are those on that branch. */
   async incidents(branch) {
-    if (branch && !site.branches.includes(branch)) return [];
-    const file = `${this.prefix}-incidents${branch ? `-${site.branches.indexOf(branch)}` : ""}`;
-    return load(file, (all) => all.map((incident) => this.asIncident(incident, branch)));
+    const all = await load(`${this.prefix}-incidents`);
+    if (!branch) return all.map((incident) => this.asIncident(incident));
+    const onAll = new Map(all.map((incident) => [incident.id, incident]));
+    const rows = site.branches.includes(branch) ? await load(`${this.prefix}-incidents-${site.branches.indexOf(branch)}`) : [];
+    return rows.map(([id, own]) => this.asIncident({ ...onAll.get(id), ...own }, branch));
   }
 
   /** By kind, a row for each time that a case began to have it. */

@@ -23,7 +23,7 @@ function causeWords(cause) {
 const EVIDENCE_FILTERS = new Map([
   ["commit", ["Commit found", (incident) => incident.commit]],
   ["cause", ["Cause found by experiment", (incident) => incident.trueCauses.length]],
-  ["suspect", ["A suspect commit", (incident) => !incident.commit && incident.suspects?.length]],
+  ["suspect", ["A suspect commit", (incident) => !incident.commit && incident.suspects.length]],
   ["twice", ["Measured twice", (incident) => incident.basis === "bisected"]],
   ["once", ["Measured once", (incident) => incident.basis !== "bisected"]],
 ]);
@@ -40,7 +40,7 @@ function suspectWords({ commit, pull_request: number }) {
 /** For a row of a list. A bisected commit leaves no room for suspects. */
 function evidenceBadges(incident) {
   const causes = incident.trueCauses;
-  const [suspect] = incident.suspects ?? [];
+  const [suspect] = incident.suspects;
   return [
     incident.commit && evidenceBadge("proof", incident.commit.slice(0, 8)),
     causes.length ? evidenceBadge("experiment", causes.map(causeWords).join(", ")) : h("span.soft", incident.causeWords),
@@ -70,6 +70,10 @@ function hashLink(commit) {
   return site.commitUrl ? h("a", { href: site.commitUrl + commit }, text) : text;
 }
 
+function otherCaseNote(incident, item, words) {
+  return item.index !== incident.lead.case && h("p.caution", `${words} another case of this incident: `, caseName(item), " ", h("span.case", item.label), ".");
+}
+
 function causePanel(incident, explained) {
   const { causes, leads, workaround, workaround_cost: workaroundCost, reproduced, commands, trueCauses } = incident;
   if (!explained) return absentPanel("Cause", "No experiment is stored. This looks for a cause and a workaround:", commands.explain);
@@ -77,7 +81,7 @@ function causePanel(incident, explained) {
   return evidencePanel(
     "experiment",
     reproduced === false ? "Not reproduced" : trueCauses.length ? "Cause" : "No cause found",
-    explained.index !== incident.lead.case && h("p.caution", "Tried on another case than the one above: ", caseName(explained), " ", h("span.case", explained.label), "."),
+    otherCaseNote(incident, explained, "Tried on"),
     reproduced === false && h("p.caution", "The change did not show again in this experiment."),
     causes.length && facts(causes.map((one) => [h("b", causeWords(one.cause)), one.evidence]), "stacked"),
     reproduced !== false && !trueCauses.length && h("p", "None of the experiments removed the change."),
@@ -90,14 +94,14 @@ function shellWord(text) {
   return /^[\w.,:/+-]+$/.test(text) ? text : `'${String(text).replaceAll("'", "'\\''")}'`;
 }
 
-function commitPanel(incident) {
+function commitPanel(incident, ranked) {
   const { commit, suspects, commands, after } = incident;
   if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.subject && [" ", after.subject]));
-  if (!suspects) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
+  if (!ranked) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
   const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side }) => {
     const pull = number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);
     const share = h("span.score", { title: "Its share of the ranking's whole score" }, h("span.meter", h("span", { style: `width:${100 * score}%` })), `${whole(100 * score)}%`);
     return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pull, date && h("span.soft", date), side === "base" && h("span.soft", `only in ${incident.before.label}`)], " · ")), share), h("p.note", reasons.join("; ")));
   });
-  return evidencePanel("suspicion", "Suspects", rows.length ? h("ol.suspects", rows) : h("p", "No commit between the two builds stands out."));
+  return evidencePanel("suspicion", "Suspects", otherCaseNote(incident, ranked, "Ranked for"), rows.length ? h("ol.suspects", rows) : h("p", "No commit between the two builds stands out."));
 }

@@ -15,7 +15,8 @@ function branchesWithFault(series, row) {
 /** A case that was never sound has no build to compare with. */
 function faultCommand(series, { case: item, before, after }) {
   if (before) return series.command("compare", before, after, item);
-  return item.selector && `mxbench run ${after.ref} ${item.selector} ${series.options}`.trim();
+  // `check` takes variables, and no other setting.
+  return item.selector && !/(^| )--(?!env )/.test(series.options) && `mxbench check ${after.ref} ${item.selector} ${series.options}`.trim();
 }
 
 function faultRow(series, measure, row) {

@@ -118,7 +118,7 @@ function operatorRankingTable(series, paths, levelOf, base) {
     h(
       "p.note.tail",
       `Time over that of ${base.label}, so less is faster. Each figure is a geometric mean over the cases that run on the most builds, and “Together” weighs the operators alike. `,
-      `Builds within ${percent(site.rules.threshold)} share a place. A whole model may rank the builds otherwise.`,
+      `Builds within ${percent(site.rules.threshold)} share a place.`,
     ),
   ];
 }

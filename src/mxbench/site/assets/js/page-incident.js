@@ -31,7 +31,7 @@ async function incidentPage(series, params) {
             series.measured.length && historyLegend(series),
           ),
       ),
-      h("div.halves.even.close", causePanel(incident, cases[incident.explained]), commitPanel(incident)),
+      h("div.halves.even.close", causePanel(incident, cases[incident.explained]), commitPanel(incident, cases[incident.rankedFor])),
       incident.models.length && section("Models", "These whole models changed the same way in this build, and spend time in these operators.", incidentModels(incident)),
       incidentCommands(incident),
       section("Cases", "With the size that each change had when it came.", h("div.card.flush", stepList(series, members.slice(0, MEMBERS_SHOWN)), members.length > MEMBERS_SHOWN && h("p.more", everyMember))),
@@ -40,7 +40,8 @@ async function incidentPage(series, params) {
 }
 
 function incidentFacts(incident, lead, leadStep) {
-  const { before, after, ratio, typical, operators, basis, cases } = incident;
+  const { before, after, ratio, typical, basis, cases } = incident;
+  const operators = distinct([lead.operator, ...incident.operators]);
   const worse = incident.direction === "slower";
   const today = incident.today.map((on) => h("div", standingToday(on), cases > 1 && on.cases && h("span.soft", ` (${whole(on.cases)} of ${counted(cases, "case")})`)));
   const link = (path) => h("a", { href: href("operator", { name: path }) }, operatorName(path));
@@ -80,12 +81,12 @@ function incidentModels({ models }) {
 }
 
 /** A command that a panel above offers already is left out. */
-function incidentCommands({ explained, suspects, commit, commands }) {
+function incidentCommands({ explained, rankedFor, commit, commands }) {
   if (!commands.compare) return section("Go on from here", "The suite does not have this case, so no command selects it.");
   const offers = [
     ["Reproduce it", commands.compare],
     explained !== null && ["Run the experiments", commands.explain],
-    suspects && !commit && ["Rank the commits", commands.suspects],
+    rankedFor !== null && !commit && ["Rank the commits", commands.suspects],
     !commit && ["Bisect it", commands.bisect],
   ];
   const rows = offers.filter((offer) => offer?.[1]).map(([purpose, command]) => [purpose, commandBlock(command)]);

@@ -17,10 +17,24 @@ async function releasesPage(series, params) {
       heading("Choose a release", "Which build runs your work fastest."),
       about && h("div.toolbar", subjects, forModels && passTabs(["forward", "train"], pass)),
       forModels && about !== series && h("p.caution", `These results have no models, so the figures below are those of ${seriesWords(about)}.`),
+      about && !forModels && (await modelAdvice(await Series.open(about))),
       forModels ? await modelRankings(await Series.open(about), pass) : await operatorRanking(series, params),
       series.measured.length && section("For your own model", note, commandBlock(command)),
     ],
   };
+}
+
+function starsOf(cases, build) {
+  return cases.filter((item) => item.ranking.some((place) => place.build === build && place.standing === "best")).length;
+}
+
+/** Above a ranking by operators, which may well put last the build that runs models fastest. */
+async function modelAdvice(series) {
+  const cases = (await series.models()).flatMap((model) => model.cases).filter((item) => item.kind === "model" && item.pass === "forward");
+  const most = Math.max(0, ...series.ranked.map((build) => starsOf(cases, build)));
+  const best = series.ranked.filter((build) => starsOf(cases, build) === most);
+  const link = h("a", { href: href("releases") }, "Rank the builds by model");
+  return most && h("p.advice", "Whole models most often run fastest on ", h("b", buildLabels(best)), ". Operators by themselves can rank the builds otherwise. ", link, ".");
 }
 
 async function modelRankings(series, pass) {
@@ -54,7 +68,6 @@ function rankingMatrix(series, groups) {
     const best = h("td.fastest", fastest && h("span", h("b", fastest.label), " ", h("span.soft", duration(item.points[fastest.index].seconds))));
     return h("tr", h("th", { scope: "row" }, name), best, series.ranked.map((build) => cell(item, build)));
   };
-  const stars = (build) => groups.flat().filter((item) => placeOf(item, build)?.standing === "best").length;
-  const head = h("tr", h("td"), h("th.fastest", { scope: "col" }, "Fastest"), series.ranked.map((build) => h("th", { scope: "col" }, build.label, h("small", `★ ${stars(build)}`))));
+  const head = h("tr", h("td"), h("th.fastest", { scope: "col" }, "Fastest"), series.ranked.map((build) => h("th", { scope: "col" }, build.label, h("small", `★ ${starsOf(groups.flat(), build)}`))));
   return h("div.scroller.plain", heatTable(".matrix", h("thead", head), groups.map((cases) => h("tbody", cases.map(row)))));
 }
