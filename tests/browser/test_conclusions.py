@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -31,14 +32,12 @@ MILLISECONDS = {
     "nd.sort": [1, 20, 20, 2, 2],
     "nd.dot": [4, 4, 4, 1, 1],
     "nd.argmax": [1, FAILED, FAILED, FAILED, FAILED],
-    "np.nanargmax": [1] * 5,
     "nd.relu": [FAILED, 1, 1, 1, 1],
     "nd.flip": [1, 1, FAILED, SKIPPED, SKIPPED],
     "nd.Convolution": [8, 2, 2.02, 2.04, 4],
     "nd.BatchNorm": [1] * 5,
     "nd.Pooling": [1] * 5,
     "nd.FullyConnected": [1, 1, 1, 1, 0.8],
-    "npx.cond": [1] * 5,
 }
 FOUR = ["Convolution", "BatchNorm", "Pooling", "FullyConnected"]
 JOINED, MODELS_ONLY = "1.6.0-slower-array_manipulation", "models/wheel-py3.11"
@@ -76,6 +75,7 @@ def html(tmp_path_factory):
     suspect = {"commit": "abcdef12" * 5, "score": 0.4, "pull_request": 20713}
     save_suspects(series, *commits[:2], about("nd.repeat", suspects=[suspect]))
     store_finding(series, workloads["nd.sort"], *commits[:2], 20)
+    shutil.copy(ROOT / "results" / "operators.coverage", workspace.results_dir)
     publish.write_site(workspace, workspace.root / "html")
     return workspace.root / "html"
 

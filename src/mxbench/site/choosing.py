@@ -6,10 +6,13 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..history.steps import LEAST_STEP, are_paired
+from ..history.steps import are_paired
 from ..history.timelines import CaseKey
 from ..incidents.stored_series import StoredSeries
 from .rows import rounded
+
+# A star is advice, so a build that only noise keeps level with the fastest gets none.
+_MOST_FOR_A_STAR = 1.1
 
 
 def ranking(series: StoredSeries, key: CaseKey, builds: Sequence[str]) -> Iterator[Any]:
@@ -19,8 +22,7 @@ def ranking(series: StoredSeries, key: CaseKey, builds: Sequence[str]) -> Iterat
     for commit in order:
         ratio = seconds[commit] / seconds[order[0]]
         is_tied = commit == order[0] or series.verdicts(order[0], commit, [key]) == "="
-        # A star is advice, so a build that only noise keeps level with the fastest gets none.
-        standing = "slower" if not is_tied else "best" if ratio < 1 + LEAST_STEP else "unclear"
+        standing = "slower" if not is_tied else "best" if ratio < _MOST_FOR_A_STAR else "unclear"
         yield series.lineage.index[commit], rounded(ratio), standing
 
 

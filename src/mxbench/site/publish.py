@@ -14,7 +14,7 @@ from ..cases.selection import all_workloads
 from ..check.stored import read_coverage
 from ..compare.stored import read_selftests
 from ..defaults import DEFAULT_THRESHOLD
-from ..history.steps import LEAST_STEP, LEAST_UNPAIRED_STEP
+from ..history.steps import LEAST_UNPAIRED_STEP
 from ..incidents.assembly import assemblers
 from ..incidents.case_info import CaseInfo, Catalogue
 from ..incidents.command_lines import settings_options
@@ -88,7 +88,6 @@ def _index(workspace: Workspace) -> dict[str, Any]:
         "rangeUrl": f"{on_github[1]}/compare/" if on_github else None,
         "pullUrl": f"{on_github[1]}/pull/" if on_github else None,
         "rules": {
-            "leastStep": LEAST_STEP,
             "leastUnpairedStep": LEAST_UNPAIRED_STEP,
             "threshold": DEFAULT_THRESHOLD,
             "falseDiscoveryRate": FALSE_DISCOVERY_RATE,

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
-from ..history.steps import Step, runs_of
+from ..history.steps import Step, are_paired
 from ..history.timelines import CaseKey
 from ..incidents.gathering import Gatherer
 from ..incidents.incident import Incident, IncidentCase
@@ -42,6 +42,8 @@ class StepRow(NamedTuple):
     seconds: list[float | None] | None
     conflict: str | None
     leaked: int | None
+    creep: bool
+    # As `lasting` gives it.
     left: dict[str, float | None]
 
     @property
@@ -80,32 +82,35 @@ def step_row(gatherer: Gatherer, step: Step, case: int) -> StepRow:
         [rounded(time) for time in step.seconds] if step.seconds else None,
         step.conflict,
         step.leaked_bytes,
+        step.creep,
         {branch: rounded(ratio) for branch, ratio in lasting(series, step).items()},
     )
 
 
-def point_rows(
-    series: StoredSeries,
-    key: CaseKey,
-    run_numbers: Mapping[str, int],
-    reasons: dict[str | None, int],
-) -> list[tuple[Any, ...] | None]:
+def point_rows(series: StoredSeries, key: CaseKey, reasons: dict[str | None, int]) -> list[Any]:
     """For each build: None, or a status and the number of its cause, or a value."""
-    rows: list[tuple[Any, ...] | None] = [None] * len(series.lineage.index)
-    points = series.points(key)
-    for commit, point in points.items():
-        if point.status != "ok":
-            row: tuple[Any, ...] = (point.status, reasons.setdefault(point.detail, len(reasons)))
-        else:
-            row = (
-                *map(rounded, (point.seconds, point.q25, point.q75)),
-                round(series.rule.reach(key, commit), 4),
-                point.peak_bytes,
-                sorted(run_numbers[run] for run in runs_of(points, commit)),
-                point.leaked_bytes,
-            )
-        rows[series.lineage.index[commit]] = row
+    rows: list[Any] = [None] * len(series.lineage.index)
+    for commit, point in series.points(key).items():
+        times = map(rounded, (point.seconds, point.q25, point.q75))
+        rows[series.lineage.index[commit]] = (
+            (*times, point.peak_bytes, int(bool(point.run)), point.leaked_bytes)
+            if point.status == "ok"
+            else (point.status, reasons.setdefault(point.detail, len(reasons)))
+        )
     return rows
+
+
+def comparison_row(series: StoredSeries, base: str, new: str, keys: Sequence[CaseKey]) -> Any:
+    """Each case's verdict on `new` and on `base`, the changed ones' intervals, and the unpaired."""
+    verdicts, intervals, unpaired = series.verdicts(base, new, keys), [], []
+    for place, key in enumerate(keys):
+        points = series.points(key)
+        if verdicts[place] in "sf=c" and not are_paired(points, base, new):
+            unpaired.append(place)
+        if verdicts[place] in "sf":
+            ends = series.rule.figure(key, base, new).interval
+            intervals.append(ends and [rounded(end, 3) for end in ends])
+    return verdicts, series.verdicts(new, base, keys), intervals, unpaired
 
 
 def incident_row(
@@ -139,5 +144,5 @@ def incident_row(
     }
 
 
-def rounded(value: float | None) -> float | None:
-    return None if value is None else float(f"{value:.4g}")
+def rounded(value: float | None, digits: int = 4) -> float | None:
+    return None if value is None else float(f"{value:.{digits}g}")

@@ -13,7 +13,7 @@ from ..history.steps import are_comparable, are_paired
 from ..incidents.assembly import Assembler
 from . import build_list, choosing
 from .faults import faults
-from .rows import incident_row, point_rows, rounded, step_row
+from .rows import comparison_row, incident_row, point_rows, rounded, step_row
 
 # An operator's page loads one of this many files.
 _OPERATOR_FILES = 64
@@ -37,8 +37,7 @@ class SeriesData:
             [step_row(gatherer, step, place) for step in series.steps.get(key, ())]
             for place, key in enumerate(self._keys)
         ]
-        run_numbers = {run: number for number, run in enumerate(series.runs)}
-        self._points = [point_rows(series, key, run_numbers, reasons) for key in self._keys]
+        self._points = [point_rows(series, key, reasons) for key in self._keys]
         # The places of each operator's cases and each model's, in the order of declaration.
         self._operators: dict[str, list[int]] = defaultdict(list)
         self.models: dict[str, list[int]] = defaultdict(list)
@@ -51,10 +50,10 @@ class SeriesData:
         series, index = self._series, self._index
         bases = build_list.compared_with(series)
         for commit in filter(series.timelines.builds.__contains__, index):
-            codes = {index[c]: series.verdicts(c, commit, self._keys) for c in bases[commit]}
+            earlier = sorted(c for c in bases[commit] if index[c] < index[commit])
+            against = {index[c]: comparison_row(series, c, commit, self._keys) for c in earlier}
             points = [row[index[commit]] for row in self._points]
-            content = {"points": points, "verdicts": dict(sorted(codes.items()))}
-            yield f"build-{index[commit]}", content
+            yield f"build-{index[commit]}", {"points": points, "against": against}
         steps = [step for own in self._steps for step in own]
         incidents, found = self._incidents(None), faults(series, self._keys)
         present = [one for one in incidents if one["present"] and one["direction"] == "slower"]

@@ -78,7 +78,7 @@ def test_compare_and_changes_name_the_same_cases(committed):
         steps = committed.steps(series)
         for after, build in enumerate(committed.builds(series)):
             if (before := build["parent"]) is not None:
-                codes = committed.read(f"build-{after}", series)["verdicts"][str(before)]
+                codes = committed.read(f"build-{after}", series)["against"][str(before)][0]
                 assert {(case, code) for case, code in enumerate(codes) if code in "sf"} == {
                     (step["case"], "s" if step["worse"] else "f")
                     for step in steps
@@ -232,7 +232,7 @@ def test_leaks_and_repairs_are_verdicts_of_their_own(user, tmp_path):
     site = Published(workspace, tmp_path / "html")
     (series,) = site.index["series"]
     places = {row[2]: place for place, row in enumerate(site.read("cases", series))}
-    codes = site.read("build-1", series)["verdicts"]["0"]
+    codes = site.read("build-1", series)["against"]["0"][0]
     assert [codes[places[w.title]] for w in (leaking, repaired, lone)] == ["l", "r", "="]
     assert site.read("faults", series) == {
         "outputs": [],

@@ -13,21 +13,23 @@ const VERDICTS = {
   p: "stops leaking",
   o: "only on one",
 };
-
-function comparedPoints(base, next, verdict) {
-  // The time of a call that leaks depends on what ran before, so it makes no ratio with a sound one.
-  if (!base?.seconds || !next?.seconds || !base.leaked !== !next.leaked) return { base, next, verdict };
-  const ratio = next.seconds / base.seconds;
-  const paired = base.runs.some((run) => next.runs.includes(run));
-  const reach = Math.exp(base.reach + next.reach);
-  return { base, next, verdict, ratio, paired, interval: paired ? [ratio / reach, ratio * reach] : null };
-}
+// The other verdicts have no ratio: a time is missing, or is that of a call that leaks.
+const TIMED_LETTERS = "sf=c";
 
 /** In the order of `series.cases()`, with nothing for a case that neither build ran. Null without verdicts. */
 async function compareBuilds(series, base, next) {
   const [before, after] = await Promise.all([series.values(base), series.values(next)]);
-  const verdicts = [...(after.verdicts[base.index] ?? "")].map((letter) => VERDICTS[letter]);
-  return verdicts.length ? verdicts.map((verdict, index) => verdict && comparedPoints(before.points[index], after.points[index], verdict)) : null;
+  const isReversed = base.index > next.index;
+  const published = isReversed ? before.against[next.index] : after.against[base.index];
+  if (!published) return null;
+  const [letters, reversedLetters, intervals, unpaired] = published;
+  const [remaining, doubted] = [intervals.values(), new Set(unpaired)];
+  return [...(isReversed ? reversedLetters : letters)].map((letter, index) => {
+    const row = { base: before.points[index], next: after.points[index], verdict: VERDICTS[letter] };
+    if (!TIMED_LETTERS.includes(letter)) return row.verdict && row;
+    const ends = "sf".includes(letter) ? remaining.next().value : null;
+    return { ...row, ratio: row.next.seconds / row.base.seconds, paired: !doubted.has(index), interval: ends && isReversed ? [1 / ends[1], 1 / ends[0]] : ends };
+  });
 }
 
 function countOf(rows, verdict) {

@@ -31,7 +31,7 @@ function named(fields, row) {
 function asPoint(row) {
   if (!row) return null;
   if (typeof row[0] === "string") return { status: row[0], why: site.reasons[row[1]] };
-  return { status: "ok", ...named(["seconds", "q25", "q75", "reach", "bytes", "runs", "leaked"], row) };
+  return { status: "ok", ...named(["seconds", "q25", "q75", "bytes", "inTurns", "leaked"], row) };
 }
 
 /** One machine under one combination of settings. No figure mixes two. */
@@ -148,9 +148,9 @@ class Series {
     });
   }
 
-  /** Each case's point, and for other builds a text with a letter for each case's verdict against them. */
+  /** Each case's point, and the build's comparisons with earlier ones. */
   values(build) {
-    return load(`${this.prefix}-build-${build.index}`, ({ points, verdicts }) => ({ points: points.map(asPoint), verdicts }));
+    return load(`${this.prefix}-build-${build.index}`, ({ points, against }) => ({ points: points.map(asPoint), against }));
   }
 
   operators() {

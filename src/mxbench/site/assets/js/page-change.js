@@ -68,14 +68,14 @@ function stepFacts(step, kind, incident) {
     return h("div", h("b", kept.branch), `: ${persistenceWords(step, kept)}`, now);
   });
   // Outputs are held against each other only when two builds are recorded side by side.
-  const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.runs?.length);
+  const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.inTurns);
   return facts([
     step.ratio && ["Ratio", [h("b", ratioWords(step.ratio, kind)), step.interval && h("div.soft", `95% interval: ${intervalWords(step)}`)]],
     ["Conflict", step.conflict && h("div.caution", step.conflict)],
     ["Leak", step.leaked && `${byteSize(step.leaked)} a call`],
     ["Incident", incident && h("a", { href: incidentHref(incident) }, incident.title)],
     ["Last unchanged", build(before)],
-    ["First changed", [build(after), step.candidates > 1 && h("div.soft", `Any of ${step.candidates} builds up to it may have brought the change.`)]],
+    [step.creep ? "Complete by" : "First changed", [build(after), step.candidates > 1 && h("div.soft", step.creep ? `The change built up over ${step.candidates} builds.` : `Any of ${step.candidates} builds up to it may have brought the change.`)]],
     ["Evidence", [basisBadge(step), " ", BASES[step.basis][1]]],
     [step.ratio ? "Note" : "Cause", step.detail],
     ["Today", persistence.length && persistence],
@@ -89,7 +89,7 @@ function reproduction(series, step) {
   const command = (verb) => series.command(verb, step.before, step.after, step.case);
   if (!command("compare")) return section("Reproduce it", "The suite does not have this case, so no command selects it.");
   const note = "Run this in the workspace. It measures both builds side by side. The size of a change depends on the CPU.";
-  const narrowing = step.kind === "time" && step.candidates > 1 && step.basis !== "bisected";
+  const narrowing = step.kind === "time" && step.candidates > 1 && step.basis !== "bisected" && !step.creep;
   return section(
     "Reproduce it",
     note,

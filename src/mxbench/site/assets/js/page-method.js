@@ -1,26 +1,27 @@
 // How the figures were taken, and how far to trust them.
 
 function methodPage(series) {
-  const { leastStep, leastUnpairedStep, threshold, falseDiscoveryRate } = site.rules;
+  const { leastUnpairedStep, threshold, falseDiscoveryRate } = site.rules;
   const prose = h(
     "div.prose",
     h("h2", "Measuring"),
     h("p", "A time is one call of the operator, or one backward pass, or one call or training step of a model, with the wait for MXNet's engine. It includes some tens of µs of call overhead. Peak memory is what one forward call allocates."),
-    h("p", "A machine's speed drifts by tens of percent within seconds. So the builds take turns on one core, in samples of about a millisecond, and the drift that they share is taken out. Each process has a bias of its own too, so a value is the median of several processes."),
+    h("p", "A machine's speed drifts by tens of percent within seconds. So the builds take turns, in samples of about a millisecond, and the drift that they share cancels out. Both ", h("code", "asv run"), " and ", h("code", "mxbench run"), " measure this way."),
+    h("p", "Each process has a bias of its own too, so the unit of evidence is a generation: one fresh process for each build. It gives the mean cost of a call, which includes whatever only some calls pay. A value is the median of several generations."),
     h("h2", "What counts as a change"),
-    h("p", "Each build is held against the nearest earlier one that ran the case. A change of time is listed if:"),
+    h("p", "Each build is held against the nearest earlier one that ran the case, by the rule of ", h("code", "mxbench compare"), ". A change of time or of memory is listed if:"),
     h(
       "ul",
-      h("li", `it is ${percent(leastStep)} or more;`),
-      h("li", `the two builds' samples lie over ${percent(threshold)} apart, but for the highest and lowest of five;`),
-      h("li", `it passes the Benjamini–Hochberg rule, which holds false discoveries among all pairs to ${percent(falseDiscoveryRate)}.`),
+      h("li", `it is ${percent(threshold)} or more;`),
+      h("li", `its generations agree so well that at most ${percent(falseDiscoveryRate)} of the changes listed for the two builds are expected to lie within half of that.`),
     ),
-    h("p", `Smaller and noisier changes are left out, so the list is not complete. Memory must change by ${percent(leastStep)} and by a page. The overview, Changes and Compare all count by this one rule.`),
+    h("p", "The whole series is searched too, for a step between noisy builds and for creep: a change that builds up over many. Such a figure pools the builds on either side."),
+    h("p", "Smaller and noisier changes are left out, so the list is not complete. The overview, Changes, Compare and asv's list of regressions all count by this one rule."),
     h("p", "A ratio and the times beside it come from one measurement. If a second one gives another size, the change says so. If it shows no change, or the opposite one, the case is listed as a conflict."),
     facts(Object.keys(BASES).map((basis) => [basisBadge({ basis }), BASES[basis][1]])),
     h("p", `An unconfirmed change is listed from ${percent(leastUnpairedStep)} up, and has no interval.`),
     h("h2", "Incidents"),
-    h("p", "An incident gathers the changes that came with one build and seem to share a cause. In doubt, two stay two. Its harm grows with what is left of it today, and with the operators and, above all, the models that it hits. What is known of its origin is of three kinds:"),
+    h("p", "An incident gathers the changes that came with one build and seem to share a cause. In doubt, two stay two. It is led by the case that keeps most of the change today. Its harm grows with what is left of it today, and with the operators and, above all, the models that it hits. What is known of its origin is of three kinds:"),
     facts(Object.entries(EVIDENCE).map(([kind, [, , meaning]]) => [evidenceBadge(kind), meaning])),
     h("p", "A figure holds for the machine that gave it. oneDNN and OpenBLAS choose their kernels by CPU, and many changes come from how a wheel was built, not from MXNet's code."),
   );

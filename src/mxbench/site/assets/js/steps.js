@@ -63,7 +63,7 @@ function stepSpan(step) {
 
 /** The first size is told only where it differs by more than noise would. */
 function todayWords(left, first) {
-  return first && factor(left / first) >= 1 + site.rules.leastStep ? `today; ${times(first)} at first` : "today";
+  return first && factor(left / first) >= 1 + site.rules.threshold ? `today; ${times(first)} at first` : "today";
 }
 
 /** With `today`, the size is what is left on `branch`, or on any: a list prints the figure that it is ordered by. */
@@ -78,6 +78,7 @@ function stepRow(series, step, { today, branch }) {
         : step.interval && step.ratio && h("small", { title: "95% interval" }, intervalWords(step));
   const notes = [
     stepSpan(step),
+    step.creep && h("span.badge", { title: "It built up over these builds, and no one of them made it." }, "creep"),
     ...persistenceLines(step),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
     step.conflict && step.ratio && h("span.badge.notable", { title: step.conflict }, "size disputed"),
