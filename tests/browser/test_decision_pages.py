@@ -24,7 +24,7 @@ def open_pooling(page, html):
 def test_the_overview_leads_with_models_and_the_incidents_still_present(page, two_machines):
     visit(page, two_machines)
     expect(page.locator("h1")).to_contain_text("0 of 1 model slower in some mode, and 1 faster")
-    assert cells(page.locator(".models tbody tr")) == [["resnet", "≈", "≈", "–", "▼2.00"]]  # noqa: RUF001
+    assert cells(page.locator(".models tbody tr")) == [["resnet", "≈", "≈", "▼2.00"]]
     present = titles(page)
     assert not any("tile" in title for title in present)
     expect(page.locator(".incident").first).to_contain_text("resnet")
@@ -134,7 +134,7 @@ def test_releases_are_ranked_for_the_operators_that_one_picks(page, two_machines
 
 
 def test_the_addresses_of_the_first_release_of_the_site_open(page, two_machines):
-    pooling = open_pooling(page, two_machines).locator(".step a.subject").first
+    pooling = open_pooling(page, two_machines).locator(".step a.subject.time").first
     pooling.click()
     step = page.evaluate("Object.fromEntries(new URLSearchParams(location.hash.split('?')[1]))")
     change = {key: step[key] for key in ("name", "benchmark", "case")}
