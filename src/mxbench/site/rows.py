@@ -91,9 +91,9 @@ def point_rows(series: StoredSeries, key: CaseKey, reasons: dict[str | None, int
     """For each build: None, or a status and the number of its cause, or a value."""
     rows: list[Any] = [None] * len(series.lineage.index)
     for commit, point in series.points(key).items():
-        times = map(rounded, (point.seconds, point.q25, point.q75))
+        seconds, *quartiles = map(rounded, (point.seconds, point.q25, point.q75))
         rows[series.lineage.index[commit]] = (
-            (*times, point.peak_bytes, int(bool(point.run)), point.leaked_bytes)
+            (seconds, point.peak_bytes, *quartiles, int(bool(point.run)), point.leaked_bytes)
             if point.status == "ok"
             else (point.status, reasons.setdefault(point.detail, len(reasons)))
         )

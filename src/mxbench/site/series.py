@@ -52,7 +52,8 @@ class SeriesData:
         for commit in filter(series.timelines.builds.__contains__, index):
             earlier = sorted(c for c in bases[commit] if index[c] < index[commit])
             against = {index[c]: comparison_row(series, c, commit, self._keys) for c in earlier}
-            points = [row[index[commit]] for row in self._points]
+            # A comparison needs only the time and the memory.
+            points = [point and point[:2] for point in (row[index[commit]] for row in self._points)]
             yield f"build-{index[commit]}", {"points": points, "against": against}
         steps = [step for own in self._steps for step in own]
         incidents, found = self._incidents(None), faults(series, self._keys)

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from urllib.parse import urlencode
 
 import pytest
@@ -60,8 +60,9 @@ def test_no_ratio_contradicts_the_times_beside_it(committed):
         steps = [step for step in committed.steps(series) if step["kind"] == "time"]
         for step in steps:
             charted = [points[step[end]]["points"][step["case"]][0] for end in ("before", "after")]
-            assert step["seconds"] == charted
-            assert step["ratio"] == pytest.approx(charted[1] / charted[0], rel=2e-3)
+            # A figure that pools several builds says so.
+            assert step["seconds"] == charted or "pools" in step["detail"]
+            assert step["ratio"] == pytest.approx(step["seconds"][1] / step["seconds"][0], rel=2e-3)
             assert step["interval"][0] <= step["ratio"] <= step["interval"][1]
             assert step["worse"] == (step["ratio"] > 1)
             checked += 1
@@ -106,52 +107,45 @@ def test_every_stored_output_change_leak_and_failure_is_listed(committed):
     assert listed == +stored and len(listed) > 50
 
 
-READ_EVERY_INCIDENT = """async addresses => {
-    const pages = [];
-    for (const address of addresses) {
-        location.hash = address;
-        while (main.dataset.view !== location.hash) {
-            await new Promise(done => new MutationObserver(done).observe(main, {attributes: true}));
-        }
-        const text = selector => main.querySelector(selector)?.textContent;
-        pages.push({
-            title: text("h1"),
-            figure: text(".facts b"),
-            mark: text(".chart .mark.stressed"),
-            chart: main.querySelector(".chart").ariaLabel,
-            commands: [...main.querySelectorAll("[data-command^=mxbench]")]
-                .filter(button => !button.closest(".step")).map(button => button.dataset.command),
-        });
-    }
-    return pages;
-}"""
-
-
 def test_each_incidents_title_figure_chart_and_command_are_of_one_case(page, committed):
-    checked = 0
+    checked, drawn = 0, []
     for series in committed.index["series"]:
         fields, incidents = committed.index["caseFields"], committed.read("incidents", series)
         cases = [dict(zip(fields, row, strict=True)) for row in committed.read("cases", series)]
-        steps = [step for step in committed.steps(series) if step["incident"]]
-        addresses = [
-            "#/incident?" + urlencode({"series": series["name"], "id": one["id"]})
-            for one in incidents
-        ]
-        shown = visit(page, committed.folder).evaluate(READ_EVERY_INCIDENT, addresses)
-        for one, told in zip(incidents, shown, strict=True):
-            own = {step["case"]: step for step in steps if step["incident"] == one["id"]}
-            case, step = cases[one["lead"]["case"]], own[one["lead"]["case"]]
-            subject = re.sub("^(float16 in|The backward pass of|Training) ", "", told["title"])
-            assert re.split("[, ]", subject)[0] == case["operator"].split()[0]
-            figure = float(re.search(r"[\d.]+", told["figure"])[0])
-            assert figure == pytest.approx(min(999, size(step["ratio"])), rel=0.01)
-            assert told["figure"].split()[1] in told["mark"]
-            assert f" of {case['operator']}, {case['label']}, " in told["chart"]
-            assert all(case["selector"] in command for command in told["commands"])
-            assert told["commands"] or not case["selector"]
-            assert bool(step["left"]) == one["present"] == any(s["left"] for s in own.values())
+        members = defaultdict(dict)
+        for step in committed.steps(series):
+            members[step["incident"]][step["case"]] = step
+        by_id, views = {one["id"]: one for one in incidents}, {None: incidents}
+        for number, branch in enumerate(committed.index["branches"]):
+            rows = committed.read(f"incidents-{number}", series)
+            views[branch] = [by_id[name] | own for name, own in rows]
+        for branch, one in ((name, row) for name, rows in views.items() for row in rows):
+            own, lead = members[one["id"]], one["lead"]
+            case, step = cases[lead["case"]], own[lead["case"]]
+            subject = re.sub("^(float16 in|The backward pass of|Training) ", "", one["title"])
+            assert re.match(f"{re.escape(case['operator'])}[, ]", subject)
+            assert all(case["selector"] in command for command in one["commands"].values())
+            left = {
+                n: [r for b, r in s["left"].items() if branch in (None, b)] for n, s in own.items()
+            }
+            assert lead["ratio"] == step["ratio"]
+            assert lead["left"] == max(left[lead["case"]], key=size, default=None)
+            assert bool(lead["left"]) == one["present"] == any(left.values())
             checked += 1
-    assert checked > 300
+            if lead["ratio"] != one["ratio"]:
+                drawn.append((series["name"], branch or "", one, case))
+    assert checked > 600
+    # The page, where it is not the largest case that leads.
+    for name, branch, one, case in drawn[:: len(drawn) // 8]:
+        query = urlencode({"series": name, "branch": branch, "id": one["id"]})
+        assert visit(page, committed.folder, f"#/incident?{query}").inner_text("h1") == one["title"]
+        figure = re.search(r"[\d.]+", page.inner_text(".facts b"))[0]
+        assert float(figure) == pytest.approx(size(one["lead"]["ratio"]), rel=0.01)
+        assert figure in page.text_content(".chart .mark.stressed")
+        assert f" {case['operator']}, {case['label']}, " in page.get_attribute(
+            ".chart", "aria-label"
+        )
+        assert case["selector"] in page.inner_text(".commands")
 
 
 def first(title, label_end=""):

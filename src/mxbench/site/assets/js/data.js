@@ -31,7 +31,7 @@ function named(fields, row) {
 function asPoint(row) {
   if (!row) return null;
   if (typeof row[0] === "string") return { status: row[0], why: site.reasons[row[1]] };
-  return { status: "ok", ...named(["seconds", "q25", "q75", "bytes", "inTurns", "leaked"], row) };
+  return { status: "ok", ...named(["seconds", "bytes", "q25", "q75", "inTurns", "leaked"], row) };
 }
 
 /** One machine under one combination of settings. No figure mixes two. */
