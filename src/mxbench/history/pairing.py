@@ -26,7 +26,9 @@ def runs_of(points: Timeline, commit: str) -> set[str]:
 
 def are_paired(points: Timeline, one: str, other: str) -> bool:
     """Whether two builds took turns: with each other, or with the anchor of the other's run."""
-    return _meeting(points, one, other) is not None
+    # Most pairs are of one run, and publishing asks very often.
+    run = points[one].run
+    return bool(run and run == points[other].run) or _meeting(points, one, other) is not None
 
 
 def log_ratios(points: Timeline, before: str, after: str) -> list[float]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -124,17 +124,23 @@ class TimeRule:
         """No change is shown with a figure below the threshold."""
         if one not in points or other not in points:
             return False
-        fast, slow = sorted((points[one].seconds, points[other].seconds))
-        return slow > fast * (1 + self.threshold) > 0
+        fast, slow = points[one].seconds, points[other].seconds
+        if fast > slow:
+            fast, slow = slow, fast
+        if not slow > fast * (1 + self.threshold) > 0:
+            return False
+        return slow > fast * (1 + self._threshold_for(points, one, other))
+
+    def _threshold_for(self, points: Timeline, one: str, other: str) -> float:
+        paired = are_paired(points, one, other)
+        return self.threshold if paired else max(self.threshold, LEAST_UNPAIRED_STEP)
 
     def _judge_times(self, before: str, after: str) -> Judgements:
         found: Judgements = {}
         for keys in self._families(before, after, are_comparable):
             ratios = {key: self._log_ratios(key, before, after) for key in keys}
-            if are_paired(self.cases[keys[0]], before, after):
-                found |= judge(ratios, self.threshold, least=1)
-            else:
-                found |= judge(ratios, max(self.threshold, LEAST_UNPAIRED_STEP), least=1)
+            threshold = self._threshold_for(self.cases[keys[0]], before, after)
+            found |= judge(ratios, threshold, least=1)
         return found
 
     def _log_ratios(self, key: CaseKey, before: str, after: str) -> list[float]:
@@ -161,11 +167,11 @@ class TimeRule:
 
     def _families(
         self, before: str, after: str, count: Callable[[Point, Point], bool]
-    ) -> Iterator[list[CaseKey]]:
+    ) -> Iterable[list[CaseKey]]:
         """The cases whose two values count, grouped by the runs that took them."""
         families: dict[Hashable, list[CaseKey]] = defaultdict(list)
         for key, points in self.cases.items():
             old, new = points.get(before), points.get(after)
             if old and new and count(old, new):
                 families[old.run, new.run, are_paired(points, before, after)].append(key)
-        return iter(families.values())
+        return families.values()

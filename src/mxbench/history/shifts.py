@@ -157,17 +157,15 @@ class _Levels:
         scatter = max(median(bends) / 1.65, self._limit / 100) ** 2
         own = 0.0
         for place, (point, error) in enumerate(zip(values, errors, strict=True)):
+            inherited = 0.0
             if point.landmark:
                 # A landmark takes an inherited error out again, by half the threshold at most in
                 # each build. Until then neighbours share it, and so pool less well.
-                own, inherited = max(2 * error, max(0, math.sqrt(own) - self._limit / 4) ** 2), 0.0
-            elif place and point.anchor != values[place - 1].anchor:
-                own, inherited = (
-                    error,
-                    error + errors[place - 1] * (point.anchor != line[place - 1]),
-                )
+                own = max(2 * error, max(0, math.sqrt(own) - self._limit / 4) ** 2)
             else:
-                own, inherited = error, 0.0
+                own = error
+                if place and point.anchor != values[place - 1].anchor:
+                    inherited = error + errors[place - 1] * (point.anchor != line[place - 1])
             self._own.append(max(own, scatter))
             self._inherited.append(inherited)
         self.commits += line

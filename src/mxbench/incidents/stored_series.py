@@ -109,10 +109,10 @@ class StoredSeries:
 
     @functools.cached_property
     def _settled(self) -> dict[tuple[str, str], dict[CaseKey, str]]:
-        """By pair of builds, the verdicts in which a second measurement had a say."""
+        """By pair of builds, the verdicts in which a bisection or other builds may have a say."""
         found: dict[tuple[str, str], dict[CaseKey, str]] = defaultdict(dict)
         for step in (step for own in self.steps.values() for step in own):
-            if step.kind == "conflict" or (step.kind, step.basis) == ("time", "bisected"):
+            if step.kind in ("conflict", "time"):
                 codes = "cc" if step.kind == "conflict" else "sf" if step.is_regression else "fs"
                 found[step.before, step.after][step.key] = codes[0]
                 found[step.after, step.before][step.key] = codes[1]

@@ -1,12 +1,14 @@
 """Steps in stored history, what bisection makes of them, and whether they last. Needs no MXNet."""
 
+from dataclasses import replace
+
 import pytest
 from asv_runner.statistics import quantile
 
 from mxbench.bisect.confirmation import with_findings, with_one_figure
 from mxbench.bisect.findings import StoredFinding
 from mxbench.history.reader import Point
-from mxbench.history.steps import TimeRule, find_steps
+from mxbench.history.steps import Step, TimeRule, find_steps
 from mxbench.incidents.persistence import Persistence, persistence_of, what_is_left
 
 KEY = ("benchmark", "case")
@@ -74,7 +76,7 @@ def test_one_odd_process_in_five_hides_no_step():
 
 
 def test_unpaired_values_must_differ_more_and_give_no_interval():
-    assert steps_of(a=1, b=steady(1.4, run=None)) == []
+    assert find_steps({KEY: timeline(a=1, b=steady(1.4, run=None))}, PARENTS, doubtful=True) == []
     (step,) = steps_of(a=1, b=steady(1.6, run=None))
     assert (step.basis, step.interval) == ("unpaired", None)
 
@@ -135,6 +137,21 @@ def test_a_finding_settles_the_step_that_it_lies_within(row, expected):
     steps = with_findings(steps_of(a=1, d=2), [row], PARENTS)
     assert spans(steps) == expected
     assert all(step.ratio == (1.9 if step.basis == "bisected" else 2) for step in steps)
+
+
+@pytest.mark.parametrize(
+    ("measured", "end", "expected"),
+    [
+        (1.9, "c", ("a", "c", "bisected")),
+        (1.9, "d", ("a", "d", "bisected")),
+        (1.2, "c", ("a", "d", "paired")),
+    ],
+)
+def test_a_bisected_creep_stays_one_step_as_it_goes_on(measured, end, expected):
+    creep = Step(*KEY, "time", "a", "d", "paired", 1.95, (1.9, 2.0), creep=True)
+    row = replace(finding("ambiguous", "a", end, "drift"), ratio=measured)
+    (step,) = with_findings([creep], [row], PARENTS)
+    assert step.creep and (step.before, step.after, step.basis) == expected
 
 
 def test_a_finding_on_time_leaves_memory_alone():
