@@ -25,8 +25,7 @@ MemoryVerdict = Literal["larger", "smaller", "same"]
 Doubt = Literal["threshold", "noise", "stopped"]
 
 FALSE_DISCOVERY_RATE = 0.01
-# A case that seems changed may take three times the most.
-LEAST_GENERATIONS, _MOST_GENERATIONS = 3, 16
+LEAST_GENERATIONS, _MOST_GENERATIONS, _MOST_IF_CHANGED = 3, 16, 48
 # A few generations often agree by luck. So a case's spread is blended with the run's, which counts
 # for this many generations, and is never taken to be below this share of the threshold.
 _PRIOR_WEIGHT, _LEAST_SPREAD = 3, 0.2
@@ -166,7 +165,8 @@ class _Trial:
     def judgement(self, bound: float, least: int) -> Judgement:
         size, reach, limit, count = abs(self._mean), self._reach, self._limit, self._count
         seems_changed = size > max(limit, reach)
-        may_go_on = count < _MOST_GENERATIONS * (3 if seems_changed else 1)
+        is_promising = seems_changed and size > limit + min(reach / 2, limit)
+        may_go_on = count < (_MOST_IF_CHANGED if is_promising else _MOST_GENERATIONS)
 
         def given(verdict: Verdict, wanted: int = 0, doubt: Doubt | None = None) -> Judgement:
             return Judgement(
@@ -186,14 +186,13 @@ class _Trial:
             return given("inconclusive", doubt="threshold")
         if may_go_on:
             return given("inconclusive", 1, "stopped")
-        is_near = size + reach < 2 * limit
-        return given("inconclusive", doubt="threshold" if is_near else "noise")
+        return given("inconclusive", doubt="threshold" if size + reach < 2 * limit else "noise")
 
 
 def _over_looks(chance: float, count: int, first: int) -> float:
-    """Each generation from the `first` is one more chance to err. Their shares add up to 1."""
-    look = max(1, count - first + 1)
-    return min(1.0, chance * look * (look + 1))
+    """Each generation from the `first` is a chance to err. Its share falls as 1, 1/2, 1/3, ..."""
+    all_shares = math.log(_MOST_IF_CHANGED) + 0.6
+    return min(1.0, chance * max(1, count - first + 1) * all_shares)
 
 
 def _at_least(hits: int, tries: int, chance: float) -> float:
