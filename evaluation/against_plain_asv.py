@@ -20,6 +20,8 @@ from mxbench.workspace import BUILT_IN_SUITE, Workspace
 CASES = 240
 # Only the inputs come from the suite. asv runs `setup` again before every call, so it remembers.
 PLAIN = """
+import time
+
 from .core import catalogue
 from .core.operators.call import Call
 
@@ -37,6 +39,8 @@ def time_case(index):
 
 
 time_case.params = [list(range(len(KEYS)))]
+# A timer of its own keeps it with asv's runner.
+time_case.timer = lambda: time.perf_counter()
 """
 
 

@@ -48,6 +48,3 @@ def history_trial(
 def readings_needed(evidence: Evidence) -> int:
     runs = not evidence.generations or evidence.log_times()
     return max(0, LEAST_GENERATIONS - len(evidence.generations)) if runs else 0
-
-
-log_times = Evidence.log_times

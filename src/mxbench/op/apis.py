@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..cases.op_requests import in_every_api
-from ..engine.generation import Evidence, Generation
+from ..engine.evidence import Evidence
+from ..engine.generation import Generation
 from ..engine.sampler import read_workers
 from ..engine.sweep import sweep
 from ..engine.target import Target

@@ -149,11 +149,13 @@ class _Trial:
         self._reach = max(found.reach(typical), found.own_reach())
         # The chance of such values without a change, and the chance that two speeds gave them.
         self.chance = self._luck = 1.0
+        self._is_one_sided = False
         if abs(found.mean) <= limit:
             return
         along = [value * math.copysign(1, found.mean) for value in values]
         # A build that is slower in only some processes has a wide spread, but is never faster.
         ahead, behind = sum(v > limit for v in along), sum(v < -limit for v in along)
+        self._is_one_sided = not behind
         by_signs = _over_looks(_at_least(ahead, ahead + behind, 0.5), ahead + behind, first=8)
         # Two copies of one library differ a little in every process, so zero is no fair null.
         by_size = _over_looks(found.chance_within(limit / 2, typical), len(values), first=4)
@@ -165,7 +167,7 @@ class _Trial:
     def judgement(self, bound: float, least: int) -> Judgement:
         size, reach, limit, count = abs(self._mean), self._reach, self._limit, self._count
         seems_changed = size > max(limit, reach)
-        is_promising = seems_changed and size > limit + min(reach / 2, limit)
+        is_promising = size > limit + min(reach / 2, limit) and (size > reach or self._is_one_sided)
         may_go_on = count < (_MOST_IF_CHANGED if is_promising else _MOST_GENERATIONS)
 
         def given(verdict: Verdict, wanted: int = 0, doubt: Doubt | None = None) -> Judgement:

@@ -14,8 +14,8 @@ MEGABYTE = 1 << 20
 
 @pytest.mark.parametrize("noise", ["normal", "skewed"])
 def test_intervals_hold_the_truth_and_a_slowdown_is_found(noise):
-    sizes = {Group(noise, s, ratio): 150 for s in (0.01, 0.03, 0.05) for ratio in (1, 1.03, 1.1)}
-    sizes[Group(noise, 0.01, 1)] = 1500
+    sizes = {Group(noise, s, ratio): 500 for s in (0.01, 0.03, 0.05) for ratio in (1, 1.03, 1.1)}
+    sizes[Group(noise, 0.01, 1)] = 4000
     for group, found in simulate(sizes, random.Random(0)).items():
         assert found.covered >= 0.94, group
         if group.ratio == 1:
