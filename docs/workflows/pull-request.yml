@@ -1,5 +1,7 @@
 # For a fork of MXNet: builds a pull request and its base, compares the cases that it can reach,
-# posts the comparison, and fails on a regression. It needs two repository variables:
+# posts the comparison, and fails unless every one of them is cleared. The comment's first line
+# says why. Name a kernel that is always noisy with --allow-noise, and a case whose output is meant
+# to change with --allow-output. It needs two repository variables:
 #   MXBENCH_REPOSITORY     where your copy of mxbench is, as owner/name
 #   MXBENCH_BUILD_COMMAND  leaves a wheel or an mxnet/ folder in $MXBENCH_OUTPUT
 name: Benchmark gate
@@ -39,6 +41,8 @@ jobs:
           git -C mxnet switch --create proposed
           mxbench init workspace --repo mxnet --branch proposed --build-command "$BUILD_COMMAND"
           cd workspace
+          # This builds both commits, so that the budget is left for measuring.
+          mxbench op nd.relu 8 --pass forward --on proposed~1,proposed
           mxbench compare proposed~1 proposed --threshold 10 \
             --affected proposed~1..proposed --repo ../mxnet --budget 1800 \
             --format md --output-file ../comparison.md --fail-on-regression

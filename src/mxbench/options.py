@@ -100,6 +100,14 @@ class Sides:
 
 
 @dataclass(frozen=True)
+class Allowances:
+    """Patterns for the cases that a gate excuses. None of them excuses a regression."""
+
+    allow_output: Sequence[str] | None = None
+    allow_noise: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
 class Resources:
     """The cores, the machines and the time that the measuring may take."""
 

@@ -107,7 +107,7 @@ def select(
     if tier not in TIERS:
         raise UsageError(f"The tier {tier!r} is none of {', '.join(TIERS)}")
     regexes = compile_patterns(patterns)
-    matching = [workload for workload in workloads if _is_selected(regexes, workload)]
+    matching = [workload for workload in workloads if is_selected(regexes, workload)]
     chosen = [workload for workload in matching if in_tier(workload.tier, tier)]
     if not chosen:
         asked = " ".join(f"-b {pattern}" for pattern in patterns)
@@ -120,12 +120,12 @@ def select(
             hint += ". Benchmarks other than `time_` ones run only under `asv run`"
         raise UsageError(f"No case of the {tier} tier matches {asked}: {hint}")
     for regex in regexes:
-        if not any(_is_selected([regex], workload) for workload in chosen):
+        if not any(is_selected([regex], workload) for workload in chosen):
             notice(f"-b {regex.pattern} matches no case of the {tier} tier")
     return chosen
 
 
-def _is_selected(patterns: Sequence[Pattern], workload: Workload) -> bool:
+def is_selected(patterns: Sequence[Pattern], workload: Workload) -> bool:
     return matches(patterns, workload.benchmark, ", ".join(workload.params), workload.aliases)
 
 

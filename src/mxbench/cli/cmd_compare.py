@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
-from ..options import Resources, Selection, Setup, Sides
-from ..util.console import notice
+from ..options import Allowances, Resources, Selection, Setup, Sides
 from . import options as opt
 
 GROUP = opt.Group.MEASURE
-_TOO_NOISY_STATUS, _INTERRUPTED_STATUS = 4, 130
+_INTERRUPTED_STATUS = 130
 
 
 def command(
@@ -24,7 +23,15 @@ def command(
     setup: Setup,
     sides: Sides,
     resources: Resources,
-    fail_on_regression: opt.FailOnRegression = False,
+    fail_on_regression: Annotated[
+        bool,
+        typer.Option(
+            "--fail-on-regression",
+            help="Be a gate, which passes only if every case is cleared. Exit with 1 if one is "
+            "worse or gives another output, and with 4 if noise or time left one unjudged.",
+        ),
+    ] = False,
+    allowances: Allowances,
     fail_on_noise: Annotated[
         bool, typer.Option("--fail-on-noise", help="Exit with 4 if the machine is too noisy.")
     ] = False,
@@ -32,26 +39,28 @@ def command(
 ) -> None:
     """Measure two builds side by side, and say what changed. Stores nothing."""
     from ..compare import report, summary
-    from ..compare.job import CompareJob, why_a_gate_is_blind
+    from ..compare.gate import UNJUDGED_STATUS, Gate
+    from ..compare.job import CompareJob
     from ..engine.comparison import Interrupted, is_too_noisy
     from ..util.progress import Progress
 
+    if allowances != Allowances() and not fail_on_regression:
+        raise UsageError("--allow-output and --allow-noise go with --fail-on-regression")
+    gate = Gate(threshold / 100, allowances) if fail_on_regression else None
     job = CompareJob(opt.here(), (base, new), selection, threshold / 100, setup, sides, resources)
     interrupted = False
     try:
         with Progress() as progress:
-            results = job.run(progress)
+            results = job.run(progress, gate)
     except Interrupted as interruption:
         results, interrupted = interruption.results, True
     conditions = job.conditions(shlex.join(["mxbench", *sys.argv[1:]]))
-    output.emit(report.render(results, conditions, output.format), *summary.warnings(results))
+    decision = gate.decide(results) if gate else None
+    text = report.render(results, conditions, output.format, decision)
+    output.emit(text, *summary.warnings(results, decision))
     if interrupted:
         raise typer.Exit(_INTERRUPTED_STATUS)
-    if blind := why_a_gate_is_blind(results):
-        if fail_on_regression:
-            raise UsageError(blind)
-        notice(blind)
-    if fail_on_regression and any(result.is_regression for result in results):
-        raise typer.Exit(1)
+    if decision and decision.status:
+        raise typer.Exit(decision.status)
     if fail_on_noise and is_too_noisy(results):
-        raise typer.Exit(_TOO_NOISY_STATUS)
+        raise typer.Exit(UNJUDGED_STATUS)

@@ -16,7 +16,7 @@ from ..errors import BuildError, UsageError
 from ..history.shards import Shard
 from ..options import Selection
 from ..suite.core.declare.workload import Workload
-from ..util import console
+from ..util import console, files
 from ..util.formats import Format
 from ..workspace import Workspace
 
@@ -67,6 +67,8 @@ def _writable(path: Path | None) -> Path | None:
     """Checked first, so that no measurement is made only to be lost."""
     if path and (path.is_dir() or not os.access(path.absolute().parent, os.W_OK)):
         raise UsageError(f"Can't write {path}: it is a folder, or its folder is missing or locked")
+    if path and path.exists() and not os.access(path, os.W_OK):
+        raise UsageError(f"Can't write {path}: it is read-only")
     return path
 
 
@@ -173,6 +175,8 @@ FLAGS = {
     "new_threads": Annotated[int | None, flag("N", "Threads for NEW alone.")],
     "base_env": Annotated[Texts, flag("NAME=VALUE", "A variable for BASE alone. Repeatable.")],
     "new_env": Annotated[Texts, flag("NAME=VALUE", "A variable for NEW alone. Repeatable.")],
+    "allow_output": Annotated[Texts, flag("REGEX", "These may give another output. Repeatable.")],
+    "allow_noise": Annotated[Texts, flag("REGEX", "These may stay too noisy. Repeatable.")],
     "lanes": LanesOption,
     "shard": ShardOption,
     "scheduler": Scheduler,
@@ -205,7 +209,8 @@ def emit(text: str, output_file: Path | None) -> None:
         print(text)
         return
     try:
-        output_file.write_text(text + "\n", encoding="utf-8")
+        with files.replacing_output(output_file) as scratch:
+            scratch.write_text(text + "\n", encoding="utf-8")
     except OSError as error:
         print(text)
         raise BuildError(

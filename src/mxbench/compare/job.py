@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..engine.comparison import Comparison, compare
+from ..engine.comparison import Comparison, Interrupted, compare
 from ..engine.setting_checks import named_variables
 from ..engine.target import Target
 from ..history.hardware import cpu_name
 from ..options import Resources, Selection, Setup, Sides
-from ..util.formats import printable
+from ..suite.core.declare.workload import Workload
+from ..util.console import counted, notice
 from ..util.progress import Progress
 from ..workspace import Workspace
+from .gate import Gate, Objection
 from .summary import Conditions
 
-_MOST_NAMED_CASES = 10
+# Noise comes and goes, so a gate measures a noisy case anew before it gives up on it.
+_MOST_REPEATS = 2
 
 
 class CompareJob:
@@ -36,13 +39,26 @@ class CompareJob:
         alike = base.label == new.label and base.settings != new.settings
         self._targets = (_with_settings(base), _with_settings(new)) if alike else (base, new)
 
-    def run(self, progress: Progress) -> list[Comparison]:
-        """A shard gets only its share of the selection's false discoveries."""
-        resources = self._resources
-        workloads = resources.shard.of(self._selected) if resources.shard else self._selected
-        if not workloads:
-            return []
-        share = len(workloads) / len(self._selected)
+    def run(self, progress: Progress, gate: Gate | None = None) -> list[Comparison]:
+        shard = self._resources.shard
+        due = shard.of(self._selected) if shard else self._selected
+        results: dict[Workload, Comparison] = {}
+        for repeats_left in range(_MOST_REPEATS, -1, -1) if due else ():
+            try:
+                results |= {result.workload: result for result in self._measure(due, progress)}
+            except Interrupted as interruption:
+                results |= {result.workload: result for result in interruption.results}
+                raise Interrupted(list(results.values())) from None
+            objections = gate.objections(list(results.values())) if gate else []
+            due = [result.workload for result, why in objections if why is Objection.noise]
+            if not (due and repeats_left):
+                break
+            notice(f"Measuring {counted(len(due), 'noisy case')} anew.")
+        return list(results.values())
+
+    def _measure(self, workloads: Sequence[Workload], progress: Progress) -> list[Comparison]:
+        """A part of the selection gets only its share of the false discoveries."""
+        resources, share = self._resources, len(workloads) / len(self._selected)
         if resources.scheduler is not None:
             from ..cluster.comparing import compare_on_cluster
 
@@ -81,17 +97,3 @@ def _setups(both: Setup, sides: Sides) -> list[Setup]:
 
 def _with_settings(target: Target) -> Target:
     return replace(target, label=f"{target.label} ({target.settings.describe()})")
-
-
-def why_a_gate_is_blind(results: Sequence[Comparison]) -> str | None:
-    """What makes a comparison unfit to pass a gate, whatever its verdicts."""
-    finished = [result for result in results if result.inconclusive_because != "stopped"]
-    on_neither = [r for r in finished if r.base_seconds is None and r.new_seconds is None]
-    if own := [result for result in on_neither if not result.workload.in_suite]:
-        lines = [f"  {r.operator} {r.case}: {r.detail}" for r in own[:_MOST_NAMED_CASES]]
-        return "\n".join(["These cases run on neither build:", *map(printable, lines)])
-    if results and not finished:
-        return "No case got a verdict in time."
-    if results and len(on_neither) == len(finished):
-        return "Nothing was measured: none of the chosen cases runs on either build."
-    return None

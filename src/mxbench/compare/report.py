@@ -12,28 +12,44 @@ from ..engine.comparison import Comparison, is_too_noisy
 from ..util import formats
 from ..util.formats import Format, duration, markdown_text, size
 from . import summary
+from .gate import Decision, Objection
 from .summary import Conditions, outcome
 
 # With these limits a report stays within the 65,536 characters of a GitHub comment.
 _MOST_MARKDOWN_ROWS, _MOST_MARKDOWN_CELL = 25, 160
 # A selection of up to this many cases is shown whole.
 _SMALL_SELECTION = _MOST_MARKDOWN_ROWS * 2
-_BY_CATEGORY = "By category"
-_OPEN_SECTIONS = ("Failed", "No longer supported", "Leaked by each call", "Slower")
+_BY_CATEGORY, _NOISY = "By category", "Too noisy for the gate"
+_OPEN_SECTIONS = (
+    "Failed",
+    "No longer supported",
+    "Leaked by each call",
+    "Slower",
+    "Output differs",
+    _NOISY,
+)
 
 Table = tuple[Sequence[str], list[list[str]]]
 
 
-def render(results: Sequence[Comparison], conditions: Conditions, format: Format) -> str:
+def render(
+    results: Sequence[Comparison],
+    conditions: Conditions,
+    format: Format,
+    decision: Decision | None = None,
+) -> str:
     results = sorted(results, key=_worst_first)
     if format is Format.json:
         rows = [row(result) for result in results]
-        return formats.as_json(rows, **conditions.as_json(), too_noisy=is_too_noisy(results))
+        gate = decision.as_json() if decision else None
+        return formats.as_json(
+            rows, **conditions.as_json(), too_noisy=is_too_noisy(results), gate=gate
+        )
     if format is Format.csv:
         return formats.as_csv([_csv_row(result, conditions) for result in results])
-    warnings, headline = summary.warnings(results), summary.headline(results, conditions)
+    warnings, headline = summary.warnings(results, decision), summary.headline(results, conditions)
     lines = summary.condition_lines(results, conditions)
-    sections = {title: table for title, table in _sections(results).items() if table[1]}
+    sections = {title: table for title, table in _sections(results, decision).items() if table[1]}
     if format is Format.md:
         is_small = len(results) <= _SMALL_SELECTION
         parts = [f"**{markdown_text(line)}**" for line in (*warnings, headline)]
@@ -83,7 +99,7 @@ def _csv_row(result: Comparison, conditions: Conditions) -> dict[str, Any]:
     }
 
 
-def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
+def _sections(results: Sequence[Comparison], decision: Decision | None) -> dict[str, Table]:
     def having(wanted: str) -> list[Comparison]:
         return [result for result in results if outcome(result) == wanted]
 
@@ -106,6 +122,7 @@ def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
     leaks = ((r.base_leaked_bytes, r.new_leaked_bytes, r) for r in results)
     # A user's own cases are all of interest.
     whole = len(results) <= _SMALL_SELECTION or not any(r.workload.in_suite for r in results)
+    uncleared = decision.uncleared if decision else ()
     unsupported = having("unsupported")
     begun = [result for result in having("not finished") if result.ratio]
     return {
@@ -117,6 +134,7 @@ def _sections(results: Sequence[Comparison]) -> dict[str, Table]:
         "More memory": memory("larger"),
         "Less memory": memory("smaller"),
         "Output differs": details([result for result in results if result.output_change]),
+        _NOISY: times([result for result, why in uncleared if why is Objection.noise]),
         "Inconclusive: at the threshold": times(having("at the threshold") if whole else []),
         "Inconclusive: too noisy": times(having("too noisy") if whole else []),
         "Not finished, so not confirmed": times(begun[:_MOST_MARKDOWN_ROWS]),

@@ -13,6 +13,8 @@ from ..engine.comparison import Comparison, is_too_noisy
 from ..engine.target import Target
 from ..suite.core.worker.settings import Settings
 from ..util.console import counted
+from ..util.formats import printable
+from .gate import Decision
 
 # The verdicts, with `inconclusive` told apart by its reason.
 OUTCOMES = (
@@ -20,6 +22,7 @@ OUTCOMES = (
     *("failed", "unsupported"),
 )
 _DOUBTS = {"threshold": "at the threshold", "noise": "too noisy", "stopped": "not finished"}
+_MOST_NAMED_CASES, _MOST_LINE = 10, 300
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,9 @@ def outcome(result: Comparison) -> str:
     return _DOUBTS.get(result.inconclusive_because or "", result.verdict)
 
 
-def warnings(results: Sequence[Comparison]) -> list[str]:
+def warnings(results: Sequence[Comparison], decision: Decision | None = None) -> list[str]:
     """What a reader must know before any figure."""
-    counts, lines = Counter(map(outcome, results)), []
+    counts, lines = Counter(map(outcome, results)), [decision.summary] if decision else []
     if is_too_noisy(results):
         measured = counted(sum(result.ratio is not None for result in results), "case")
         lines.append(
@@ -74,6 +77,14 @@ def warnings(results: Sequence[Comparison]) -> list[str]:
             f"Stopped early: {counts['not finished']:,} of {counted(len(results), 'case')} "
             "got no verdict."
         )
+    on_neither = [r for r in results if r.detail and r.base_seconds is r.new_seconds is None]
+    if own := [result for result in on_neither if not result.workload.in_suite]:
+        lines += [
+            printable(f"Runs on neither build: {r.operator} {r.case}: {r.detail}"[:_MOST_LINE])
+            for r in own[:_MOST_NAMED_CASES]
+        ]
+    elif results and len(on_neither) == len(results):
+        lines.append("Nothing was measured: none of the chosen cases runs on either build.")
     return lines
 
 

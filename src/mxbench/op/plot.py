@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import UsageError
+from ..util.files import replacing_output
 from ..util.formats import duration, printable
 from .report import curves, swept_value
 from .timing import Timing
@@ -37,8 +38,9 @@ def save(timings: Sequence[Timing], path: Path) -> None:
     import matplotlib
 
     # A dollar sign in a user's text starts no formula, and an SVG keeps its text searchable.
-    with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none"}):
-        figure(timings).savefig(path, dpi=150, bbox_inches="tight")
+    style = matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none"})
+    with style, replacing_output(path) as scratch:
+        figure(timings).savefig(scratch, format=path.suffix[1:], dpi=150, bbox_inches="tight")
 
 
 def figure(timings: Sequence[Timing]) -> Figure:

@@ -37,6 +37,20 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+@contextlib.contextmanager
+def replacing_output(path: Path) -> Iterator[Path]:
+    """The same for a file that the user named. A link stays a link, and the permissions stay."""
+    is_stream = path.absolute().parent in (Path("/dev"), Path("/dev/fd"))
+    if is_stream or (path.exists() and not path.is_file()):
+        yield path
+        return
+    with replacing(path.resolve()) as scratch:
+        if path.exists():
+            scratch.touch()
+            shutil.copymode(path, scratch)
+        yield scratch
+
+
 def remove_scratch_files(folder: Path) -> None:
     """What `replacing` left when its process was killed."""
     for scratch in folder.rglob(".*.partial"):

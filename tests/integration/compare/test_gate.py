@@ -31,12 +31,13 @@ def test_a_lost_operator_trips_the_gate(user):
 def test_a_case_that_runs_on_neither_build_is_bad_input_to_a_gate(user):
     misspelt = {"name": "typo", "operator": "nd.rellu", "inputs": [[8, 8]]}
     done = compare(user, "1.3.1", "1.4.1", [RELU, misspelt], GATE, status=2)
-    assert "run on neither build:\n  nd.rellu typo:" in done.stderr
+    assert done.stdout.startswith("Gate failed: 1 case of your own ran on neither build")
+    assert "Runs on neither build: nd.rellu typo:" in done.stdout
 
 
 def test_a_gate_that_measured_nothing_does_not_pass(user):
     done = user.mxbench("compare", "1.3.1", "1.4.1", "-b", r"time_np_exp\(", GATE, status=2)
-    assert "Nothing was measured" in done.stderr
+    assert done.stdout.startswith("Gate failed: nothing was measured")
 
 
 def test_a_new_leak_is_shown_as_one_and_trips_the_gate(user):
@@ -64,11 +65,26 @@ def test_a_report_survives_a_full_disk(user):
     assert "No space left" in done.stderr and "resume" not in done.stderr
 
 
-def test_a_budget_ends_the_comparison_with_what_is_known(user):
-    rows = user.results("compare", "1.3.1", "1.4.1", "--budget", "4")
-    stopped = [row for row in rows if row["inconclusive_because"] == "stopped"]
+def test_a_budget_ends_the_comparison_with_what_is_known_and_fails_the_gate(user):
+    arguments = ("compare", "1.3.1", "1.3.1", "--budget", "4", GATE, "--format", "json")
+    done = subprocess.run(
+        ["mxbench", *arguments], cwd=user.folder, env=user.variables, capture_output=True, text=True
+    )
+    report = json.loads(done.stdout)
+    stopped = [row for row in report["results"] if row["inconclusive_because"] == "stopped"]
     assert len(stopped) > 1000
     assert {row["verdict"] for row in stopped} == {"inconclusive"}
+    # On a busy machine the time may run out before any case is measured.
+    assert done.returncode == (4 if any(row["ratio"] for row in report["results"]) else 2)
+    assert f"{len(stopped):,} cases had no verdict" in report["gate"]["summary"] in done.stderr
+
+
+def test_wrong_values_trip_the_gate_unless_they_are_allowed(user, patched_wheel):
+    wrong = patched_wheel("nd.relu = nd.abs\n")
+    report = compare(user, "1.4.1", wrong, [RELU], GATE, "--format", "md", status=1).stdout
+    assert report.startswith("**Gate failed: 1 case gave another output")
+    report = compare(user, "1.4.1", wrong, [RELU], GATE, "--allow-output", "relu").stdout
+    assert report.startswith("Gate passed") and "Output differs" in report
 
 
 def test_ctrl_c_reports_what_is_known(user):

@@ -1,5 +1,6 @@
 """What every command shares: the help, the version, and how output meets its reader."""
 
+import resource
 import subprocess
 import sys
 from typing import Annotated
@@ -10,8 +11,9 @@ from typer.testing import CliRunner
 
 from mxbench.cli import app
 from mxbench.cli.bundles import with_flags
-from mxbench.cli.options import FLAGS
+from mxbench.cli.options import FLAGS, emit
 from mxbench.engine.forecast import Forecast
+from mxbench.errors import BuildError
 from mxbench.options import Selection, Setup
 from mxbench.util import console
 from mxbench.util.formats import as_table
@@ -65,6 +67,25 @@ def test_a_table_wraps_to_fit_a_terminal_and_loses_nothing(monkeypatch):
     monkeypatch.setattr(console, "terminal_width", lambda: 40)
     fitted = as_table(("ratio", "case"), rows)
     assert (max(map(len, fitted.splitlines())), fitted.count("x")) == (40, 70)
+
+
+def test_an_output_file_is_replaced_only_by_a_whole_one(tmp_path, capsys):
+    kept, link = tmp_path / "kept.csv", tmp_path / "link.csv"
+    kept.write_text("old\n")
+    kept.chmod(0o600)
+    link.symlink_to(kept)
+    # Like a full disk, a limit on the size of files cuts a write short.
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10, limits[1]))
+    try:
+        with pytest.raises(BuildError, match="went to standard output"):
+            emit("x" * 100, link)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (kept.read_text(), capsys.readouterr().out) == ("old\n", "x" * 100 + "\n")
+    emit("new", link)
+    assert (kept.read_text(), kept.stat().st_mode & 0o777) == ("new\n", 0o600)
+    assert link.is_symlink() and sorted(tmp_path.iterdir()) == [kept, link]
 
 
 def test_the_time_left_counts_slow_cases_and_process_starts():
