@@ -43,7 +43,7 @@ def _plant(plain=nd.sort):
 _plant()
 """
 NOISE = "luck.choice([1, 3, 9])"
-SORTS = r"time_nd_sort\("
+ONE_SORT = r"time_nd_sort\(.16384:"
 
 
 @dataclass(frozen=True)
@@ -55,21 +55,22 @@ class Change:
     base_factor: str = "1"
     result: str = "result"
     # Without an edit of MXNet's source, the change lies in a file that `--affected` can't place.
-    edit: tuple[str, str] | None = None
+    edit: tuple[str, str, str] | None = None
     bench: str | None = None
     budget: int | None = None
 
 
-EDIT = ("quick(", "bubble(")
+EDIT = (SORT, "quick(", "bubble(")
+EDIT_OF_ALL = ("src/engine/engine.cc", "run(", "start(")
 UNSOUND = {
-    "budget": Change(4, "when time ran out", factor="1.0", bench=".", budget=8),
-    "erratic": Change(1, "got worse", factor="luck.choice([1, 3, 9])", edit=EDIT, bench=SORTS),
-    "noise": Change(4, "too noisy", NOISE, NOISE, edit=EDIT, bench=SORTS),
-    "wrong": Change(1, "another output", result="result[::-1]", edit=EDIT, bench=SORTS),
-    "unplaced": Change(1, "got worse", factor="2"),
+    "budget": Change(4, "when time ran out", edit=EDIT_OF_ALL, bench=".", budget=10),
+    "erratic": Change(1, "got worse", NOISE, edit=EDIT, bench=ONE_SORT),
+    "noise": Change(4, "too noisy", NOISE, NOISE, edit=EDIT, bench=ONE_SORT),
+    "wrong": Change(1, "another output", result="result[::-1]", edit=EDIT, bench=ONE_SORT),
+    "unplaced": Change(1, "got worse", factor="2", bench=ONE_SORT),
 }
 HARMLESS = {
-    "comment": Change(0, "passed", edit=("// Ascending.", "// From the least up.")),
+    "comment": Change(0, "passed", edit=(SORT, "// Ascending.", "// From the least up.")),
     # Unlike a comment, this selects cases, so the gate has to clear them all.
     "unchanged": Change(0, "passed", factor="1.0"),
 }
@@ -87,7 +88,8 @@ def propose(folder: Path, change: Change) -> SmallMxnet:
     origin.git("commit", "--all", "--message", "The base")
     patch.write_text(PATCH.format(factor=change.factor, result=change.result))
     if change.edit:
-        (folder / SORT).write_text((folder / SORT).read_text().replace(*change.edit))
+        path, old, new = change.edit
+        (folder / path).write_text((folder / path).read_text().replace(old, new))
     origin.git("commit", "--all", "--message", "The pull request")
     return origin
 
@@ -117,7 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=changes, default=list(changes))
     parser.add_argument("--runs", type=int, default=20, help="of each harmless change")
-    parser.add_argument("-b", "--bench", default=r"SortingSearching\.time_nd_", help="all is .")
+    parser.add_argument("-b", "--bench", default=r"time_nd_(sort|argmax)\(", help="all is .")
     options = parser.parse_args()
     missed = 0
     for name in options.only:
