@@ -18,7 +18,6 @@ BESIDE_MXNET = "plain_model_loop"
 SCRIPTS = sorted({path.stem for path in (ROOT / "evaluation").glob("*.py")} - {BESIDE_MXNET})
 # The arguments that make a script take seconds, and a word of its last figures.
 MINIATURES = {
-    "anchor_drift": ("--release 1.3.1 --cases 2 --runs 2 --builds 5", "%"),
     "busy_cores": ("echo done", "done"),
     "gate": ("--only comment --runs 1", "as expected in 1 of 1"),
     "leaks": ("1.3.1 -b Overhead.time_nd_relu", "1.3.1"),
