@@ -15,7 +15,7 @@ from pathlib import Path
 from mxbench.cases.selection import all_workloads, select
 from mxbench.engine.comparison import compare
 from mxbench.engine.target import TargetFactory
-from mxbench.model import ModelRequest
+from mxbench.model.request import ModelRequest
 from mxbench.util.progress import Progress
 from mxbench.workspace import Workspace
 

@@ -24,7 +24,10 @@ from .export.rows import Record, read_history
 from .history.shards import Shard
 from .incidents.listing import Incident
 from .incidents.listing import incidents as list_incidents
-from .model import ModelRequest, ModelResult, measure_model
+from .model.request import ModelRequest
+from .model.results import ModelResult
+from .model.sides import Threads, Variants, sides
+from .model.timing import measure_model
 from .op.job import Asked, time_operators
 from .op.timing import Method, Timing
 from .options import Resources, Selection, Setup, Sides
@@ -62,14 +65,17 @@ Cases = Sequence[Mapping[str, Any]]
 Input = Sequence[int] | str | Mapping[str, Any]
 
 
-class SetupOptions(TypedDict, total=False):
-    """The keywords that say how to run every build."""
+class ModelOptions(TypedDict, total=False):
+    """The keywords that say how to run every build, apart from its threads."""
 
-    threads: int
     ctx: str
     cuda: str
     env: Variables
     timeout: float
+
+
+class SetupOptions(ModelOptions, total=False):
+    threads: int
 
 
 def time_operator(
@@ -188,18 +194,22 @@ def model(
     modes: Texts = (),
     passes: Texts = (),
     params: Folder | None = None,
+    new_model: str | Folder | None = None,
+    new_params: Folder | None = None,
+    new_env: Variables = None,
+    threads: Threads = 1,
     save_cases: Folder | None = None,
     threshold: float = DEFAULT_THRESHOLD,
     lanes: int | None = None,
     workspace: Folder = ".",
-    **options: Unpack[SetupOptions],
+    **options: Unpack[ModelOptions],
 ) -> list[ModelResult]:
     """Time a model on each ref of `on`, against the first. By default in every mode and pass."""
     _checked(threshold)
     request = ModelRequest.read(str(model), inputs, _many(modes), _many(passes), _path(params))
-    factory = Setup(dtype="float32", **options).factory(_opened(workspace))
-    targets, quiet = [factory.for_ref(ref) for ref in _many(on)], Progress(quiet=True)
-    return measure_model(targets, request, quiet, threshold, lanes, _path(save_cases))
+    variants = Variants(threads, new_env, str(new_model) if new_model else None, _path(new_params))
+    chosen = sides(_opened(workspace), _many(on), request, Setup(**options), variants)
+    return measure_model(chosen, Progress(quiet=True), threshold, lanes, _path(save_cases))
 
 
 def history(

@@ -48,8 +48,7 @@ class ModelCall(TimedCall):
             for parameter in self._trained:
                 parameter.grad_req = "null"
         self._mx.nd.waitall()
-        settings, seeding = runtime.settings(), weights.seconds_seeding
-        clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
+        seeding, clock = weights.seconds_seeding, Clock(corrects=runtime.settings().ctx == "cpu")
         clock.start()
         self.rebuild()
         heartbeat.beat()

@@ -108,8 +108,7 @@ def repeat(call: TimedCall, calls: int) -> None:
 @contextmanager
 def _timing(call: TimedCall) -> Iterator[list[_Call]]:
     """Times each call that is made in the block."""
-    settings = runtime.settings()
-    clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
+    clock = Clock(corrects=runtime.settings().ctx == "cpu")
     plain, made = call.run, []
 
     def timed() -> None:

@@ -19,6 +19,7 @@ from ..tensor import Tensor
 from ..worker import allocator, runtime, versions
 from ..worker.clock import Clock
 from . import profiling
+from .timer import Timer
 
 # A static graph joins its operators into segments, which the profiler shows as one.
 _UNBULKED = {"MXNET_EXEC_BULK_EXEC_INFERENCE": "0", "MXNET_EXEC_BULK_EXEC_TRAIN": "0"}
@@ -27,7 +28,7 @@ _MOST_CALLS, _SECONDS, _STORED_SECONDS = 15, 0.15, 0.03
 _PROFILER_IS_NEGLIGIBLE_FROM_SECONDS = 0.05
 _LEAST_UNDISTURBED_SCALE = 0.9
 # The 99th percentile rests on so many calls, or on those that fit the time.
-_WARM_UP_CALLS, _TAIL_CALLS, _TAIL_SECONDS = 3, 500, 2.0
+_TAIL_CALLS, _TAIL_SECONDS = 500, 2.0
 
 
 def operator_times(call: ModelCall, calls: int = 3, seconds: float = _SECONDS) -> dict[str, Any]:
@@ -78,10 +79,10 @@ def in_service(call: ModelCall) -> dict[str, Any]:
     """What someone who deploys the model meets. Ask first, in a process that ran nothing else."""
     # The heap still holds what the weights were made in.
     allocator.release_free_memory()
-    call.run_untimed(_WARM_UP_CALLS)
-    clocked = _Clocked(call)
-    while len(times := clocked.seconds) < _TAIL_CALLS and sum(times) < _TAIL_SECONDS:
-        clocked.run_untimed()
+    timer, times = Timer(call), list[float]()
+    timer.warm_up()
+    while len(times) < _TAIL_CALLS and sum(times) < _TAIL_SECONDS:
+        times.append(timer.take_turn(1).seconds)
     resident_pages = int(Path("/proc/self/statm").read_text().split()[1])
     return {
         "first_call_seconds": call.first_call_seconds,
@@ -110,8 +111,7 @@ class _Clocked(TimedCall):
 
     def __init__(self, call: TimedCall) -> None:
         self.seconds: list[float] = []
-        settings = runtime.settings()
-        clock = Clock(corrects=settings.ctx == "cpu" and settings.threads == 1)
+        clock = Clock(corrects=runtime.settings().ctx == "cpu")
 
         def run() -> None:
             clock.start()

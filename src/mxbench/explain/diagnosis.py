@@ -67,6 +67,12 @@ def copies_to_host(inspection: Inspection) -> bool:
     return inspection.host_bytes >= _LEAST_HOST_BYTES
 
 
+def wins_back_enough(readings: Readings, seconds: float) -> bool:
+    """Whether a workaround with which the new build takes this long is worth naming."""
+    step = readings.seconds.new - readings.seconds.base
+    return step > 0 and readings.seconds.new - seconds >= _LEAST_RECOVERED * step
+
+
 def _experiment(readings: Readings, switch: Switch) -> Experiment:
     failure = readings.failures.get(switch)
     seconds = None if failure else shares.seconds_under(readings, switch)
@@ -121,7 +127,4 @@ def _place(readings: Readings) -> list[str]:
 
 
 def _cures(readings: Readings, experiment: Experiment) -> bool:
-    step = readings.seconds.new - readings.seconds.base
-    if step <= 0 or not experiment.seconds:
-        return False
-    return readings.seconds.new - experiment.seconds.new >= _LEAST_RECOVERED * step
+    return bool(experiment.seconds and wins_back_enough(readings, experiment.seconds.new))

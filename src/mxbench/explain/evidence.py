@@ -55,9 +55,10 @@ def factor(seconds: Pair[float]) -> str:
 def _switched(readings: Readings, experiment: Experiment) -> str:
     """It gives ratios, which a reader can check by the times. A share has several meanings."""
     assert experiment.seconds
+    before, after = (pair.new / pair.base for pair in (readings.seconds, experiment.seconds))
     return (
-        f"With {experiment.switch.title}, {readings.labels.new} is {factor(experiment.seconds)} "
-        f"in place of {factor(readings.seconds)}: {_against(readings, experiment.seconds)}."
+        f"With {experiment.switch.title}, the ratio of {before:.3g} becomes {after:.3g}: "
+        f"{_against(readings, experiment.seconds)}."
     )
 
 

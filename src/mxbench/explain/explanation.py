@@ -39,6 +39,8 @@ class Explanation:
     # Only what the experiments support, the most telling first.
     causes: tuple[Cause, ...] = ()
     experiments: tuple[Experiment, ...] = ()
+    # How to fuse a model that got slower, and what that gains, if it is a cure.
+    fusion: str | None = None
     # The environment variables that cure a slowdown, and what they cost.
     workaround: dict[str, str] | None = None
     workaround_cost: str | None = None
@@ -93,6 +95,7 @@ class Explanation:
             "interval": compared.interval and list(compared.interval),
             "detail": compared.detail or compared.output_change,
             "causes": [asdict(cause) for cause in self.causes],
+            "fusion": self.fusion,
             "workaround": self.workaround,
             "workaround_cost": self.workaround_cost,
             "experiments": [self._experiment_row(experiment) for experiment in self.experiments],

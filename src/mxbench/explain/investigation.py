@@ -13,7 +13,7 @@ from ..engine.target import Target
 from ..suite.core.declare.workload import Workload
 from ..suite.core.operators.workload import OperatorWorkload
 from ..util.progress import Progress
-from . import evidence, experiments, switches, workarounds
+from . import evidence, experiments, fusion, switches, workarounds
 from .diagnosis import diagnose
 from .explanation import Explanation, operator_parts
 from .first_look import inspect
@@ -68,6 +68,9 @@ def explain(
         )
         readings.profile_lacks = [_NOT_PROFILED] * (profile and place >= _MOST_PROFILED)
     experiments.run(targets, cases, changed[:_MOST_PROFILED] if profile else (), progress, lanes)
+    slower = {workload: cases[workload] for workload in changed if cases[workload].slow}
+    for workload, gain in fusion.gains(targets, slower, progress, threshold, lanes).items():
+        cases[workload].fusion = gain
     known = {} if known_costs is None else known_costs
     return [
         _explanation(targets, one, cases[one.workload], progress, known)
@@ -95,6 +98,7 @@ def _explanation(
         compared,
         causes=evidence.causes(readings, found),
         experiments=found.experiments,
+        fusion=readings.fusion,
         observations=evidence.observations(readings, found),
         leads=hints if readings.confirmed and not found.tells_why else (),
         operators=tuple(operators[:_MOST_OPERATORS]),

@@ -93,6 +93,7 @@ class Readings:
     failures: dict[Switch, str] = field(default_factory=dict)
     # How the new build's output differs under a switch.
     output_changes: dict[Switch, str] = field(default_factory=dict)
+    fusion: str | None = None
     hot_functions: list[Part] = field(default_factory=list)
     # What keeps the hot functions from being listed, in whole or in part.
     profile_lacks: list[str] = field(default_factory=list)

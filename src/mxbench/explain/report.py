@@ -95,9 +95,10 @@ def _sections(found: Explanation, labels: Pair[str], hash_length: int) -> dict[s
     remarks = [f"With {e.switch.title}, {e.failure}" for e in found.experiments if e.failure]
     if change := found.comparison.output_change:
         remarks.insert(0, f"The output differs: {change}.")
-    workaround: list[Block] = []
+    workaround: list[Block] = [found.fusion] if found.fusion else []
     if found.workaround:
         export = f"export {_assignments(found.workaround)}"
+        workaround += ["Where it can't be fused:"] * bool(found.fusion)
         workaround += [Code("sh", export), found.workaround_cost or ""]
     return {
         "": [_figures(found, labels)],

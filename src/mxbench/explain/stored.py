@@ -25,6 +25,7 @@ class StoredExplanation(StepRow):
     base_seconds: float | None = None
     new_seconds: float | None = None
     causes: list[StoredCause] = Field(default_factory=list)
+    fusion: str | None = None
     workaround: dict[str, str] | None = None
     workaround_cost: str | None = None
     leads: list[str] = Field(default_factory=list)

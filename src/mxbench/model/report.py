@@ -5,11 +5,14 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+from ..suite.core.models.sources import GraphFile
 from ..util import formats
 from ..util.formats import Format, duration, markdown_text, size
 from .results import ModelResult, differences
+from .sides import Side
 
 _MOST_OPERATORS = 6
 _CHANGED = ("slower", "faster")
@@ -34,7 +37,7 @@ def render(results: Sequence[ModelResult], format: Format, about: str, everythin
         for group in groups
         if any(result.operators for result in group)
     }
-    lines = [*_caveats(results), *_problems(groups), *_conclusions(groups)]
+    lines = [*_caveats(results), *_problems(groups), *_conclusions(groups), *_winners(results)]
     if format is Format.md:
         parts = [f"**{markdown_text(about)}**", formats.as_markdown(*_overview(results))]
         parts += ["\n".join(f"- {markdown_text(line)}" for line in lines)] * bool(lines)
@@ -47,6 +50,30 @@ def render(results: Sequence[ModelResult], format: Format, about: str, everythin
     tables[formats.printable(about)] = _overview(results)
     parts = [f"{title}\n{formats.as_table(*table)}" for title, table in tables.items()]
     return "\n\n".join([*parts, "\n".join(map(formats.printable, lines))]).rstrip()
+
+
+def about(sides: Sequence[Side], results: Sequence[ModelResult]) -> str:
+    """The model, its inputs as they were made, and the settings that all sides share."""
+    request, inputs = sides[0].request, next(r.inputs for r in results if r.seconds)
+    parts = [request.name, *(f"{name}={label}" for name, label in inputs.items())]
+    if isinstance(request.source, GraphFile) and request.source.params:
+        parts.append(f"weights from {Path(request.source.params).name}")
+    settings = [side.target.settings.describe().split(", ") for side in sides]
+    return ", ".join(parts + [word for word in settings[0] if all(word in s for s in settings)])
+
+
+def objection(results: Sequence[ModelResult]) -> str | None:
+    """Why a gate must not pass. A second model may give another output."""
+    for result in results:
+        whys = {
+            "is slower": result.verdict == "slower",
+            "does not run": result.is_regression,
+            "gives another output": result.output_change and result.model == results[0].model,
+            "is too noisy to judge": result.inconclusive_because in ("noise", "stopped"),
+        }
+        if why := next((why for why, holds in whys.items() if holds), None):
+            return f"Not cleared: {result.label} {why}, {_title(result)}."
+    return None
 
 
 def row(result: ModelResult) -> dict[str, Any]:
@@ -63,7 +90,13 @@ def row(result: ModelResult) -> dict[str, Any]:
 def _flat(result: ModelResult) -> dict[str, Any]:
     low, high = result.interval or (None, None)
     operators = "; ".join(f"{entry.operator}={entry.seconds:.4g}" for entry in result.operators)
-    return row(result) | {"operators": operators, "interval_low": low, "interval_high": high}
+    inputs = [f"{name}={label}" for name, label in result.inputs.items()]
+    return row(result) | {
+        "operators": operators,
+        "inputs": inputs,
+        "interval_low": low,
+        "interval_high": high,
+    }
 
 
 def _title(result: ModelResult) -> str:
@@ -77,9 +110,11 @@ def _overview(results: Sequence[ModelResult]) -> Table:
         if result.interval and result.interval != (1, 1):
             low, high = result.interval
             judged = [f"{result.ratio:#.3g}", f"{low:#.3g} to {high:#.3g}", result.verdict]
-        figures = [duration(result.seconds), size(result.peak_bytes)]
-        rows.append([result.mode, result.pass_, result.build, *figures, *map(str, judged)])
-    return ("mode", "pass", "build", "time", "memory", "ratio", "95% interval", "verdict"), rows
+        times = result.seconds, result.p99_seconds, result.first_call_seconds
+        figures = [*map(duration, times), size(result.peak_bytes), size(result.resident_bytes)]
+        rows.append([result.mode, result.pass_, result.label, *figures, *map(str, judged)])
+    figures = ["time", "p99", "first call", "memory", "resident"]
+    return ("mode", "pass", "build", *figures, "ratio", "95% interval", "verdict"), rows
 
 
 def _operators(group: Group, everything: bool) -> Table:
@@ -104,7 +139,7 @@ def _operators(group: Group, everything: bool) -> Table:
         sums: list[float | None] = [sum(own.get(name, 0) for name in rest) for own in times]
         lines.append((f"({len(rest)} others)", "", sums))
     lines.append((_OUTSIDE, "", [result.outside_seconds for result in running]))
-    header = ["operator", "calls", *(result.build for result in running)]
+    header = ["operator", "calls", *(result.label for result in running)]
     rows = [[name, count, *map(duration, seconds)] for name, count, seconds in lines]
     if len(running) == 2:
         header.append("difference")
@@ -129,9 +164,9 @@ def _problems(groups: Sequence[Group]) -> list[str]:
     for result in itertools.chain(*groups):
         if result.detail:
             what = "can't run it" if result.verdict == "unsupported" else "fails"
-            where.setdefault((f"{result.build} {what}", result.detail), []).append(_title(result))
+            where.setdefault((f"{result.label} {what}", result.detail), []).append(_title(result))
         elif result.output_change:
-            key = f"{result.build} gives another output", result.output_change
+            key = f"{result.label} gives another output", result.output_change
             where.setdefault(key, []).append(_title(result))
     return [f"{what} ({', '.join(titles)}): {why}" for (what, why), titles in where.items()]
 
@@ -142,16 +177,22 @@ def _conclusions(groups: Sequence[Group]) -> list[str]:
     changes.sort(key=lambda pair: pair[1].ratio or 1)
     lines = [_change(first, other) for first, other in changes]
     lines = [
-        f"{other.build} may or may not differ from {first.build}, {_title(other)}."
+        f"{other.label} may or may not differ from {first.label}, {_title(other)}."
         for first, other in judged
         if other.verdict == "inconclusive"
     ] + lines
     if judged and all(other.verdict == "same" for _, other in judged):
-        lines.append(f"No build differs in time from {groups[0][0].build}.")
-    for group in groups:
-        if len(group) > 2 and (fastest := [result.build for result in group if result.fastest]):
-            tie = ", too close to tell apart" * (len(fastest) > 1)
-            lines.append(f"Fastest, {_title(group[0])}: {' and '.join(fastest)}{tie}.")
+        lines.append(f"No build differs in time from {groups[0][0].label}.")
+    return lines
+
+
+def _winners(results: Sequence[ModelResult]) -> list[str]:
+    lines = []
+    for pass_, own in itertools.groupby(results, key=lambda result: result.pass_):
+        timed = sorted((r for r in own if r.seconds), key=lambda result: result.seconds or 0)
+        best = [f"{r.label} {r.mode} ({duration(r.seconds)})" for r in timed if r.fastest_overall]
+        tie = ", too close to tell apart" * (len(best) > 1)
+        lines += [f"Fastest, {pass_}: {' and '.join(best)}{tie}."] * (len(timed) > 1)
     return lines
 
 
@@ -168,5 +209,5 @@ def _change(first: ModelResult, other: ModelResult) -> str:
         if seconds / whole >= _LEAST_SHARE_OF_CHANGE
     ]
     factor = max(other.ratio, 1 / other.ratio)
-    headline = f"{other.build} is {factor:#.3g} times {other.verdict} than {first.build}"
+    headline = f"{other.label} is {factor:#.3g} times {other.verdict} than {first.label}"
     return f"{headline}, {_title(other)}: {', and '.join(causes) or 'no operator stands out'}."

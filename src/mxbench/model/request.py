@@ -54,20 +54,20 @@ class ModelRequest:
         """With no `modes` or `passes`, it takes them all."""
         source = _source(model.strip(), params)
         tensors = {name: _tensor(name, value) for name, value in (inputs or {}).items()}
-        if isinstance(source, GraphFile):
-            _check_graph(source, tensors)
-        elif isinstance(source, Zoo) and len(tensors) > 1:
-            raise UsageError(f"{source.name} has one input, and {len(tensors)} were given")
+        _check_inputs(source, tensors)
         chosen = _among(modes, MODES, "mode"), _among(passes, PASSES, "pass")
         if not runs(*chosen):
             raise UsageError("A model is fused only for inference, which is --pass forward")
         return cls(model.strip(), source, tensors or source.default_inputs(), *chosen)
 
-    def describe(self) -> str:
-        parts = [self.name, *(f"{name}={tensor.label}" for name, tensor in self.inputs.items())]
-        if isinstance(self.source, GraphFile) and self.source.params:
-            parts.append(f"weights from {Path(self.source.params).name}")
-        return ", ".join(parts)
+    def with_model(self, model: str | None, params: Path | None) -> ModelRequest:
+        """Another model, or other weights, on the same inputs."""
+        if not model and not params:
+            return self
+        name = (model or self.name).strip()
+        other = replace(self, name=name, source=_source(name, params))
+        _check_inputs(other.source, self.inputs)
+        return other
 
     def workload(self, mode: str, pass_: str) -> ModelWorkload:
         return ModelWorkload.of(self.source, self.inputs, mode, pass_, title=self.name)
@@ -112,7 +112,11 @@ def _is_file(path: str) -> bool:
     return os.path.isfile(os.path.expanduser(path))
 
 
-def _check_graph(source: GraphFile, inputs: Mapping[str, Tensor]) -> None:
+def _check_inputs(source: ModelSource, inputs: Mapping[str, Tensor]) -> None:
+    if isinstance(source, Zoo) and len(inputs) > 1:
+        raise UsageError(f"{source.name} has one input, and {len(inputs)} were given")
+    if not isinstance(source, GraphFile):
+        return
     try:
         variables = read_graph(Path(source.path)).variables
     except BadGraph as error:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from ..stats.judge import Doubt, Verdict
 
@@ -49,6 +49,20 @@ class ModelResult:
     clock: str = "wall"
     # Whether other work ran during the profile, which makes long operators seem longer.
     operators_disturbed: bool = False
+    # The build, and whatever else sets this side apart.
+    label: str = ""
+    threads: int = 1
+    # Whether no other side is clearly faster in any mode of this pass.
+    fastest_overall: bool = False
+    # In a new process, with the making of the graph and its buffers.
+    first_call_seconds: float | None = None
+    # The 99th percentile of so many calls.
+    p99_seconds: float | None = None
+    p99_calls: int = 0
+    # The whole process, once it is warm.
+    resident_bytes: int | None = None
+    # Each input as it was made, with its range if it holds indices.
+    inputs: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def outside_seconds(self) -> float | None:

@@ -6,10 +6,13 @@ import subprocess
 
 import pytest
 
+from mxbench import api
 from mxbench.builds.interpreter import mxnet_python
 from mxbench.cases.selection import all_workloads, select
-from mxbench.explain import reproducer
+from mxbench.explain import fusion, reproducer
+from mxbench.explain.readings import Pair, Readings
 from mxbench.explain.stored import EXPLANATIONS
+from mxbench.util.progress import Progress
 
 OUTER_ADD = r"time_nd_broadcast_add\(.256x1 1x512.\)"
 TWO_AXES = r"time_nd_broadcast_axis\(.1x128x1 "
@@ -35,6 +38,15 @@ def test_onednn_and_a_leak_are_named_and_stored(user):
     }
 
 
+def test_fusion_is_offered_for_the_resnet_with_its_gain(target):
+    targets = Pair(target("1.9.1"), target("2.0.0b1"))
+    (resnet,) = select(all_workloads(targets.new.suite_dir), [r"time_resnet\(.*hybrid"])
+    slower = {resnet: Readings(Pair("old", "young"), Pair(1, 3), True, ())}
+    (gain,) = fusion.gains(targets, slower, Progress(quiet=True), 0.05, None).values()
+    assert 'optimize_for(x, backend="ONEDNN"' in gain
+    assert re.search(r"in place of 3 s, which is [\d.]+ times faster. Fused, old takes", gain)
+
+
 def test_a_bug_report_blames_no_switch_for_a_change_of_code(user):
     report = user.mxbench("explain", "1.7.0", "1.8.0", "-b", TWO_AXES, "--format", "md").stdout
     assert "times faster on 1.8.0 than on 1.7.0" in report.splitlines()[0]
@@ -46,9 +58,9 @@ def test_a_bug_report_blames_no_switch_for_a_change_of_code(user):
     assert user.variables["MXBENCH_MACHINE"] not in report
 
 
-def test_a_case_that_a_build_lacks_gets_no_cause(user):
-    [row] = user.results("explain", "1.3.1", "1.4.1", "-b", r"time_np_atleast_3d\(")
-    assert (row["verdict"], row["ratio"], row["causes"]) == ("unsupported", None, [])
+def test_a_case_that_a_build_lacks_gets_no_cause():
+    [found] = api.explain("1.3.1", "1.4.1", bench=r"time_np_atleast_3d\(")
+    assert (found.as_row()["verdict"], found.ratio, found.causes) == ("unsupported", None, ())
 
 
 def test_bad_requests_are_refused(user):

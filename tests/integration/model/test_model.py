@@ -11,7 +11,7 @@ from mxbench import api
 from mxbench.cases.selection import all_workloads, select
 from mxbench.engine import outputs
 from mxbench.engine.worker import CaseFailed, Unsupported
-from mxbench.model import ModelRequest
+from mxbench.model.request import ModelRequest
 from mxbench.workspace import BUILT_IN_SUITE
 from tests.support.graphs import graph_of, word_classifier
 from tests.support.user import MACHINE, ROOT
@@ -41,6 +41,17 @@ def build():
     net(arrays.ones((2, 4)))
     net.export(str(pathlib.Path(__file__).with_name("net")))
     return net, arrays.ones((2, 4))
+"""
+LIGHT_AND_HEAVY = """
+import mxnet as mx
+
+def light(depth=8):
+    net = mx.gluon.nn.HybridSequential()
+    net.add(*[mx.gluon.nn.Dense(8, "relu") for _ in range(depth)])
+    return net, [(1, 8)]
+
+def heavy():
+    return light(60)
 """
 LOOKS_UP = """
 import mxnet as mx
@@ -92,10 +103,23 @@ def test_a_slower_model_is_called_slower_and_its_operator_named(user):
     assert second["seconds"] == pytest.approx(first["seconds"] * second["ratio"])
     assert second["interval"][0] <= second["ratio"] <= second["interval"][1]
     assert second["output_differs"] and second["peak_bytes"] > 20 * 256 * 256 * 4
+    assert (first["fastest_overall"], second["fastest_overall"]) == (True, False)
     for row, calls in ((first, 1), (second, 20)):
         (operator,) = row["operators"]
         assert (operator["operator"], operator["calls"]) == ("FullyConnected", calls)
         assert operator["seconds"] + row["outside_seconds"] == pytest.approx(row["seconds"])
+        assert row["first_call_seconds"] > 0 and row["p99_seconds"] > row["seconds"] / 2
+        assert row["resident_bytes"] > row["peak_bytes"]
+
+
+def test_a_second_model_and_the_fastest_mode(tmp_path):
+    (tmp_path / "net.py").write_text(LIGHT_AND_HEAVY)
+    heavy, light = (f"{tmp_path}/net.py:{name}" for name in ("heavy", "light"))
+    modes = ["imperative", "fused"]
+    found = api.model(heavy, on="1.9.1", new_model=light, modes=modes, passes="forward")
+    assert [(one.model, one.verdict) for one in found] == [(heavy, "same"), (light, "faster")] * 2
+    assert [one.fastest_overall for one in found] == [False, False, False, True]
+    assert found[1].label == "1.9.1 (net.py:light)"
 
 
 def test_a_build_that_lacks_an_operator_is_a_result_and_the_cases_are_saved(user):
@@ -112,16 +136,20 @@ def test_a_build_that_lacks_an_operator_is_a_result_and_the_cases_are_saved(user
     assert (lacking.verdict, lacking.seconds) == ("unsupported", None)
     assert "no operator SoftmaxOutput" in lacking.detail
     assert able.seconds > 0 and able.ratio is None
+    assert able.inputs == {"data": "4x6:whole[0,50)", "softmax_label": "4:whole[0,16)"}
     assert {"Embedding backward", "sgd_update"} <= {entry.operator for entry in able.operators}
     saved = {(case["operator"], case["pass"]): case for case in json.loads(cases.read_text())}
     assert saved["nd.FullyConnected", "backward"]["inputs"]["input1"] == [16, 48]
     assert saved["nd.Embedding", "forward"]["inputs"]["input0"]["range"] == [0, 50]
 
 
-def test_a_missing_shape_is_named(user):
-    user.write("words-symbol.json", word_classifier("param"))
-    message = user.error("model", "words-symbol.json", "--on", "1.4.1", "--mode", "hybrid")
-    assert "the shape of 'data' is unknown. Give --input data=SHAPE" in message
+def test_a_missing_shape_is_named(workers, tmp_path):
+    graph = tmp_path / "words-symbol.json"
+    graph.write_text(json.dumps(word_classifier("param")))
+    with pytest.raises(
+        CaseFailed, match=r"the shape of 'data' is unknown\. Give --input data=SHAPE"
+    ):
+        load(workers["1.4.1"], graph)
 
 
 def test_the_suites_models_compute_the_same_on_both_lines(workers):

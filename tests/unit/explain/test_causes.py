@@ -220,8 +220,8 @@ def test_a_switch_that_removes_a_part_is_a_lead_whose_figures_agree():
     found = diagnose(readings)
     assert found.causes == ()
     assert evidence.partial_causes(readings, found) == [
-        "A part of the step goes. With oneDNN off, young is 6 times slower in place of 16 times "
-        "slower: 6 s on young against 1 s on old."
+        "A part of the step goes. With oneDNN off, the ratio of 16 becomes 6: "
+        "6 s on young against 1 s on old."
     ]
 
 

@@ -6,9 +6,10 @@ import pytest
 
 from mxbench.cases.selection import all_workloads, select
 from mxbench.errors import UsageError
-from mxbench.model import ModelRequest, ModelResult, OperatorTime
 from mxbench.model import report as model_report
-from mxbench.model.request import read_inputs
+from mxbench.model.request import ModelRequest, read_inputs
+from mxbench.model.results import ModelResult, OperatorTime
+from mxbench.model.sides import thread_counts
 from mxbench.suite.core import Category, Model, catalogue
 from mxbench.suite.core.models import graph_file
 from mxbench.suite.core.models.operator_names import common_name, kernel_name
@@ -117,6 +118,31 @@ def test_modes_and_passes_come_in_any_spelling():
         ModelRequest.read("resnet18_v1", passes=["backward"])
 
 
+def test_a_sweep_doubles_the_threads_up_to_the_cores(monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda process: range(12))
+    monkeypatch.setattr("mxbench.engine.cores.physical", lambda core: str(core // 2))
+    assert thread_counts("sweep") == [1, 2, 4, 6]
+    assert thread_counts("1, ALL") == thread_counts([1, 6]) == [1, 6]
+    with pytest.raises(UsageError, match="'many' is none"):
+        thread_counts("many")
+
+
+@pytest.mark.parametrize(
+    ("fields", "why"),
+    [
+        ({"verdict": "slower", "is_regression": True}, "is slower"),
+        ({"verdict": "failed", "is_regression": True}, "does not run"),
+        ({"verdict": "same", "output_change": "values differ"}, "gives another output"),
+        ({"verdict": "inconclusive", "inconclusive_because": "noise"}, "is too noisy to judge"),
+        ({"verdict": "inconclusive", "inconclusive_because": "threshold"}, None),
+    ],
+)
+def test_the_gate_passes_only_what_was_cleared(fields, why):
+    names = "net", "new", "hybrid", "forward"
+    results = [ModelResult(*names, "same"), ModelResult(*names, label="new", **fields)]
+    assert model_report.objection(results) == (why and f"Not cleared: new {why}, hybrid forward.")
+
+
 def test_a_worker_finds_the_same_workload_again(graph):
     request = ModelRequest.read(str(graph), read_inputs(["data=(4, 6):int32[0,9)"]))
     sent = request.workload("static", "train")
@@ -146,7 +172,16 @@ def test_the_report_leads_with_the_cause_and_shows_what_is_left():
         times = tuple(OperatorTime(name, 1, value) for name, value in operators.items())
         ratio = seconds / 0.1
         fields = seconds, 1000, ratio, (ratio, ratio), times
-        return ModelResult("a|b", build, "hybrid", "forward", verdict, *fields)
+        return ModelResult(
+            "a|b",
+            build,
+            "hybrid",
+            "forward",
+            verdict,
+            *fields,
+            label=build,
+            fastest_overall=ratio == 1,
+        )
 
     results = [
         result("old", "same", 0.1, Convolution=0.08, add=0.01),
@@ -156,6 +191,7 @@ def test_the_report_leads_with_the_cause_and_shows_what_is_left():
     assert lines[2].split() == ["add", "1", "10", "ms", "60", "ms", "+50", "ms"]
     assert any(line.split()[:3] == ["copy", "0/1", "-"] for line in lines)
     assert lines[5].split()[:4] == ["(outside", "operators)", "10", "ms"]
-    assert lines[-1] == "new is 1.50 times slower than old, hybrid forward: add takes 50 ms more."
+    assert lines[-1] == "Fastest, forward: old hybrid (100 ms)."
+    assert lines[-2] == "new is 1.50 times slower than old, hybrid forward: add takes 50 ms more."
     assert model_report.render(results, Format.md, "a|b", False).startswith(r"**a\|b**")
     assert "add=0.06" in model_report.render(results, Format.csv, "a|b", False)
