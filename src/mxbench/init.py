@@ -10,7 +10,7 @@ from typing import Any
 
 from .builds.git import git
 from .builds.mirror import Mirror
-from .builds.wheel_list import wheels_in
+from .builds.wheel_list import runs_here, wheels_in
 from .config import DEFAULT_BUILD_SECONDS, repository_paths
 from .errors import UsageError
 from .workspace import DEFAULT_CONFIG, Workspace
@@ -59,6 +59,8 @@ def _on_wheels(folder: Path, directory: Path) -> dict[str, Any]:
         raise UsageError(
             f"--wheels: {folder} holds no file named like mxnet-1.9.1-py3-none-linux_x86_64.whl"
         )
+    if not any(runs_here(path.name) for path in wheels_in(folder)):
+        raise UsageError(f"--wheels: no wheel in {folder} can run on this machine")
     # A folder inside the workspace moves with it.
     place = os.path.relpath(folder, root) if folder.is_relative_to(root) else str(folder)
     return {"mxbench": {"source": "wheels", "folder": place}}

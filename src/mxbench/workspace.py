@@ -88,15 +88,20 @@ class Workspace:
         branches = [branch for branch in self.config.get("branches", ()) if branch is not None]
         options = checked({"mxbench": self.config.get("mxbench", {}), "branches": branches}).mxbench
         if options.source == "commits":
-            return Commits(options, branches, self.root)
+            return Commits(options, branches, self.root, self.results_dir)
         if options.source == "wheels":
             folder = self.root / os.path.expanduser(options.folder)
             return WheelFolder(folder, self.root, self.state_dir)
         return Releases()
 
     def build(self, ref: str) -> Build:
-        """The build for a ref of the source, the path of a wheel or a pip requirement."""
+        """The build for a ref of the source, a path or a pip requirement."""
         return refs.build_of(ref, self.root, lambda: self.source)
+
+    def check_refs(self, named: Iterable[str]) -> None:
+        """Refuses a bad one, before any build is downloaded or compiled."""
+        for ref in named:
+            refs.locate(ref, self.root, lambda: self.source)
 
     def commit(self, ref: str) -> str:
         refs.require_a_place(ref, self.source)

@@ -14,7 +14,7 @@ from mxbench.config import SourceOptions
 # It imports fastest.
 RELEASE = "1.3.1"
 # Every build gets the wrapper, so that builds differ in nothing but the factor.
-_PATCH = """
+PATCH = """
 
 def _plant(factor, plain=nd.sort):
     from time import perf_counter
@@ -85,7 +85,7 @@ def patched_wheel(path, patch, release=RELEASE):
 def make_wheel(folder, version, factor):
     folder.mkdir(exist_ok=True)
     path = folder / f"mxnet-{version}-py3-none-linux_x86_64.whl"
-    return patched_wheel(path, _PATCH.format(factor=factor))
+    return patched_wheel(path, PATCH.format(factor=factor))
 
 
 class Repository:
@@ -116,14 +116,14 @@ class Repository:
 
     def source(self, command, seconds=300):
         options = SourceOptions(url=str(self.folder), build_command=command, build_timeout=seconds)
-        return Commits(options, ["master"], self.folder.parent)
+        return Commits(options, ["master"], self.folder.parent, self.folder.parent / "results")
 
     def commit(self, factor=1, subject="A change"):
         patch = self.folder / "patch.py"
         if factor is BROKEN:
             patch.unlink(missing_ok=True)
         else:
-            patch.write_text(_PATCH.format(factor=factor))
+            patch.write_text(PATCH.format(factor=factor))
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message", subject)
         return self.git("rev-parse", "HEAD")

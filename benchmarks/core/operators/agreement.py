@@ -8,12 +8,17 @@ from typing import Any
 _TOLERANCE = {"float16": 2e-2, "float32": 1e-3, "float64": 1e-6}
 
 
-def value_difference(actual: Any, expected: Any, tolerance: float | None) -> str | None:
+def value_difference(
+    actual: Any, expected: Any, tolerance: float | None, ctx: str = "cpu"
+) -> str | None:
     """How two NumPy arrays of one shape differ beyond the tolerance, or None."""
     import numpy
 
     if tolerance is None:
         tolerance = max(_TOLERANCE.get(array.dtype.name, 0) for array in (actual, expected))
+    if ctx != "cpu" and tolerance and actual.dtype.name == "float32":
+        # GPUs multiply float32 as TF32, which has the precision of float16.
+        tolerance = max(tolerance, _TOLERANCE["float16"])
     if not tolerance:
         wrong = actual != expected
     else:

@@ -43,7 +43,7 @@ def _output_problems(workload: OperatorWorkload, outputs: list[Any]) -> Iterator
             yield f"shape {actual.shape}, where NumPy gives {wanted.shape}"
         if kind == "exact" and (
             difference := value_difference(
-                actual.ravel(), wanted.ravel(), workload.operator.tolerance
+                actual.ravel(), wanted.ravel(), workload.operator.tolerance, runtime.settings().ctx
             )
         ):
             yield f"against NumPy, {difference}"

@@ -119,6 +119,7 @@ def trace(
             # This keeps the engine from merging a graph's operators into one entry.
             aggregate_stats=not memory,
             continuous_dump=False,
+            **_gpu_profile_in(folder),
         )
         mx.profiler.set_state("run")
         for _ in range(calls):
@@ -142,6 +143,12 @@ def trace(
     stamps = [event["ts"] for event in events]
     cuts = [(bisect.bisect_left(stamps, a), bisect.bisect_right(stamps, b)) for a, b in windows]
     return [(events[:first], events[first:last]) for first, last in cuts]
+
+
+def _gpu_profile_in(folder: str) -> dict[str, str]:
+    """A CUDA build of 2.x writes a second file, by default into the user's folder."""
+    writes = versions.matches(runtime.version(), ">=2") and "CUDA" in (runtime.features() or ())
+    return {"gpu_memory_profile_filename_prefix": f"{folder}/gpu"} if writes else {}
 
 
 def _host_peak_bytes(call: TimedCall) -> int:

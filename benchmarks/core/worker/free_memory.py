@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from . import cgroups
 from .runtime import Unsupported
 
 
@@ -11,9 +12,7 @@ def free_bytes() -> int:
     """Within a container's limit, if there is one."""
     lines = Path("/proc/meminfo").read_text().splitlines()
     free = next(int(line.split()[1]) << 10 for line in lines if line.startswith("MemAvailable"))
-    limit = Path("/sys/fs/cgroup/memory.max")
-    allowed = limit.read_text().strip() if limit.is_file() else ""
-    return min(free, int(allowed)) if allowed.isdigit() else free
+    return min(free, cgroups.memory_bytes() or free)
 
 
 def require_free(needed: int) -> None:

@@ -11,8 +11,13 @@ from . import runtime
 
 
 def main() -> None:
+    import numpy
+
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    found = {"version": runtime.version(), "features": runtime.features()}
+    found = {"version": getattr(runtime.mxnet(), "__version__", ""), "features": runtime.features()}
+    found["folder"] = str(Path(runtime.mxnet().__file__).parents[1])
+    found["python"] = "{}.{}".format(*sys.version_info)
+    found["numpy"] = numpy.__version__
     found["commit"] = None
     with contextlib.suppress(Exception):  # Only from 2.0.0b1 does the library know its commit.
         found["commit"] = sys.modules["mxnet.runtime"].get_commit_hash()

@@ -10,7 +10,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from . import allocator
+from . import allocator, topology
 from .settings import Settings
 
 
@@ -56,6 +56,8 @@ def preload_for_forkserver() -> None:
     """Import MXNet once for all of asv's forks. No operator may run yet: a fork could deadlock."""
     if os.environ.get("MXBENCH_PRELOAD"):
         mxnet()
+    elif os.environ.get("MXBENCH_BUILD"):
+        enter_device()  # or an ordinary asv benchmark would time the CPU in the GPU's series
 
 
 def version() -> str:
@@ -102,8 +104,13 @@ def empty_pool() -> None:
 
 
 def pin(cores: list[int] | None = None) -> None:
-    """Keep every thread on these cores, or on the last ones allowed."""
-    cores = cores or sorted(os.sched_getaffinity(0))[-settings().threads :]
+    """Keep every thread on these cores, or on the last ones allowed. A GPU's threads stay free."""
+    if not cores and settings().ctx != "cpu":
+        return
+    cores = (
+        cores
+        or topology.real_cores_first(sorted(os.sched_getaffinity(0))[::-1])[: settings().threads]
+    )
     for thread in os.listdir("/proc/self/task"):
         with contextlib.suppress(ProcessLookupError):
             os.sched_setaffinity(int(thread), cores)

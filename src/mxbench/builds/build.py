@@ -5,25 +5,25 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
+import time
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from ..errors import BuildError
 from ..util import process
 from ..util.files import ensure_folder, write_text
-from . import cache, inspection
-from .interpreter import in_suite, mxnet_python
+from . import bundling, cache, inspection
+from .inspection import Launch
+from .interpreter import NUMPY_VERSION, PINNED, PYTHON_VERSION, Environment, in_suite, python_of
+from .needs import environment_for
 
 _DESCRIPTION = "mxbench-build.json"
-# These would load another library, or time another engine than the one that users run.
-_IGNORED_VARIABLES = (
-    *("MXNET_LIBRARY_PATH", "MXNET_ENGINE_TYPE", "PYTHONHOME"),
-    "PYTHONDONTWRITEBYTECODE",  # Every worker would compile the suite again.
-)
 
 
 @dataclass(frozen=True)
@@ -42,21 +42,56 @@ class Build:
     detected: dict[str, bool]
     # The commit that it says it was built from.
     commit: str | None
+    python: str = PYTHON_VERSION
+    numpy: str = NUMPY_VERSION
+
+    # The rest tells how to run it, and is no part of its description.
+    needs: Environment = field(default=PINNED, repr=False)
+    # For a build that is used where it lies: how it starts, and the files that are its code.
+    in_place: Launch | None = field(default=None, repr=False)
+    watched: tuple[str, ...] = field(default=(), repr=False)
+    # When it was finished, in nanoseconds, if a later build may replace files that it opens.
+    finished: int | None = field(default=None, repr=False)
 
     @classmethod
     def load(cls, name: str, folder: Path) -> Build:
         """The build in a folder that `inspect` has passed."""
-        return _BUILD.validate_python(_read(folder) | {"name": name, "folder": folder})
+        return cls.of(**_read(folder), name=name, folder=folder)
+
+    @classmethod
+    def of(cls, **known: Any) -> Build:
+        return _BUILD.validate_python(known)
 
     @property
     def description(self) -> dict[str, Any]:
         """How it was made, for a result's notes and for `differences.between`."""
-        known = {key: value for key, value in vars(self).items() if key != "folder"}
-        return known | {"features": self.features and list(self.features)}
+        keys = ("name", "version", "libraries", "compiler", "detected", "commit", "python", "numpy")
+        features = self.features and list(self.features)
+        return {key: getattr(self, key) for key in keys} | {"features": features}
+
+    @property
+    def interpreter(self) -> Path:
+        return self._launch.python
 
     def environment(self) -> dict[str, str]:
         """The variables of a process that imports this build."""
-        return _environment(self.folder, self.version)
+        return self._launch.environment() | {"MXBENCH_BUILD_VERSION": self.version}
+
+    def require_own_code(self, pid: int) -> None:
+        """Refuses to go on if the process may be running code of a later build."""
+        if not self.finished:
+            return
+        maps = os.fsdecode(Path(f"/proc/{pid}/maps").read_bytes())
+        libraries = map(Path, set(re.findall(r" (/.*\.so[.\d]*)$", maps, re.MULTILINE)))
+        for file in (*filter(bundling.may_be_rebuilt, libraries), *map(Path, self.watched)):
+            with contextlib.suppress(OSError):
+                if self.finished < os.stat(file).st_mtime_ns <= time.time_ns():
+                    advice = "Measure it again." if self.in_place else bundling.ADVICE
+                    raise BuildError(f"{self.name} uses {file}, which has been rebuilt. {advice}")
+
+    @property
+    def _launch(self) -> Launch:
+        return self.in_place or Launch(python_of(self.needs), (self.folder,), self.folder)
 
 
 _BUILD = TypeAdapter(Build)
@@ -99,38 +134,39 @@ def described(name: str, folder: Path) -> dict[str, Any]:
 def inspect(
     folder: Path,
     name: str,
+    python: str | None = None,
     version: str | None = None,
+    products: bundling.BuildProducts | None = None,
     seconds: float = inspection.IMPORT_SECONDS,
-    is_overwritten: Callable[[Path], bool] = inspection.in_a_checkout,
 ) -> None:
-    """Import a newly laid build, check that it is the one that loads, and note what it is."""
-    python = mxnet_python()
+    """Import a newly laid build, check that it is the one that loads, and note what it is.
+
+    `products` tells what the command that compiled it has written.
+    """
+    with contextlib.suppress(OSError, ValueError, KeyError):
+        python = _read(folder)["python"]  # A cluster's client has sent it, and has chosen.
+    environment = environment_for(folder, python)
+    launch = Launch(python_of(environment), (folder,), folder)
+    bundling.link_dependencies(folder, environment.folder)
     # Some releases hold files that no longer compile, and that nothing imports.
     compile_all = "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2)"
-    process.run(
-        process.dying_with_parent(["-c", compile_all, folder / "mxnet"], python), f"compile {name}"
-    )
-    known = inspection.describe(
-        folder, name, _environment(folder, version), seconds, is_overwritten
-    )
+    command = process.dying_with_parent(["-c", compile_all, folder / "mxnet"], launch.python)
+    process.run(command, f"compile {name}")
+    known = inspection.describe(launch, name, seconds)
+    loaded = [Path(file) for file in known.pop("loaded")]
+    del known["folder"]
+    if products:
+        products.require_none_among(loaded, name, folder)
+        known["finished"] = time.time_ns()
+    sizes = {str(f.relative_to(folder)): f.stat().st_size for f in inspection.code_in(folder)}
+    known |= {"version": version or known["version"], "needs": asdict(environment), "files": sizes}
     write_text(folder / _DESCRIPTION, json.dumps(known))
+
+
+def worker_command(suite: Path, build: Build | None = None) -> list[str]:
+    python = build.interpreter if build else python_of(PINNED)
+    return process.dying_with_parent(in_suite(suite, "server"), python)
 
 
 def _read(folder: Path) -> dict[str, Any]:
     return dict(json.loads((folder / _DESCRIPTION).read_bytes()))
-
-
-def worker_command(suite: Path) -> list[str]:
-    return process.dying_with_parent(in_suite(suite, "server"), mxnet_python())
-
-
-def _environment(folder: Path, version: str | None) -> dict[str, str]:
-    variables = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in _IGNORED_VARIABLES and not name.startswith("MXBENCH_")
-    }
-    # asv drops PYTHONPATH unless ASV_PYTHONPATH repeats it.
-    variables |= dict.fromkeys(("PYTHONPATH", "ASV_PYTHONPATH", "MXBENCH_BUILD"), str(folder))
-    variables["MXBENCH_BUILD_VERSION"] = version or ""
-    return variables

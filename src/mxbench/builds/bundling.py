@@ -6,15 +6,28 @@ absolute search path. A cached build would then run with whichever copy was comp
 
 from __future__ import annotations
 
+import contextlib
 import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from ..errors import BuildError
 from . import elf
-from .inspection import in_a_checkout
+from .cache import cache_dir
 
 _SYSTEM_FOLDERS = ("/usr/lib", "/usr/lib64", "/lib", "/lib64")
+ADVICE = "Put it in the mxnet package, and have it loaded from there, as with -Wl,-rpath,'$ORIGIN'."
+
+
+def in_a_checkout(path: Path) -> bool:
+    return path.is_relative_to((cache_dir() / "repositories").resolve())
+
+
+def may_be_rebuilt(library: Path) -> bool:
+    """All but the system's libraries, and the cache's own builds and environments."""
+    settled = (*_SYSTEM_FOLDERS, cache_dir(), (cache_dir() / "environments").resolve())
+    return in_a_checkout(library) or not any(library.is_relative_to(str(top)) for top in settled)
 
 
 class BuildProducts:
@@ -31,7 +44,7 @@ class BuildProducts:
         if in_a_checkout(path) or bytes(path.parent) in self._folders:
             return True
         is_library = ".so" in path.suffixes and path.is_file()
-        if not is_library or any(map(path.is_relative_to, _SYSTEM_FOLDERS)):
+        if not is_library or not may_be_rebuilt(path):
             return False
         if path.stat().st_mtime_ns <= self._start:
             return False
@@ -39,6 +52,20 @@ class BuildProducts:
         self._folders.add(bytes(path.parent))
         self._record.write_bytes(b"\0".join(self._folders))
         return True
+
+    def require_none_among(self, loaded: list[Path], name: str, folder: Path) -> None:
+        outside = (file for file in loaded if not file.is_relative_to(folder.resolve()))
+        if shared := ", ".join(map(str, filter(self, outside))):
+            raise BuildError(f"{name} loads {shared}, which the next build will replace. {ADVICE}")
+
+
+def link_dependencies(folder: Path, environment: Path) -> None:
+    """A wheel's library may look for another package's beside its own, where pip would put it."""
+    for entry in elf.search_path(folder / "mxnet" / "libmxnet.so"):
+        if sibling := re.match(r"\$\{?ORIGIN\}?/\.\./(\w+)", entry):
+            for package in environment.glob(f"lib/*/site-packages/{sibling[1]}"):
+                with contextlib.suppress(FileExistsError):
+                    (folder / package.name).symlink_to(package.resolve())
 
 
 def bundle_libraries(folder: Path, is_overwritten: Callable[[Path], bool]) -> None:

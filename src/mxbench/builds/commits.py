@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
 import json
 import math
 import os
@@ -26,27 +25,30 @@ from .build import Build, described, inspect
 from .build_cache import BuildCache
 from .bundling import BuildProducts, bundle_libraries
 from .cache import cache_dir
-from .checkout import check_out, parts_suffix
+from .checkout import check_out
 from .git import git, git_environment
 from .inspection import IMPORT_SECONDS, ImportHung
-from .interpreter import mxnet_python
+from .interpreter import NoEnvironment, mxnet_python
 from .mirror import Mirror
+from .needs import python_for
+from .privacy import without_home
+from .recipe import Recipe
 from .source import Source
 
 RETRY_VARIABLE = "MXBENCH_RETRY_BUILDS"
 
 
 class Commits(Source):
-    def __init__(self, options: SourceOptions, branches: Sequence[str], root: Path) -> None:
+    def __init__(
+        self, options: SourceOptions, branches: Sequence[str], root: Path, results: Path
+    ) -> None:
         self._options = options
         self._mirror = Mirror(options.url, root)
-        # A build system may well make another build from other parts of the same commit.
-        recipe = options.build_command + parts_suffix(options)
-        self._recipe = hashlib.sha256(os.fsencode(recipe)).hexdigest()[:8]
+        self._recipe = Recipe(options)
         self._cache = BuildCache()
         self._tried: set[str] = set()
         self.branches = tuple(branches)
-        self.series = f"commit-{self._recipe}"
+        self.series = self._recipe.series(results)
 
     @functools.cached_property
     def repository(self) -> Path:
@@ -59,11 +61,11 @@ class Commits(Source):
         return self._mirror.repository
 
     def build(self, commit: str) -> Build:
-        key = f"{commit}-{self._recipe}"
+        key = f"{commit}-{self._recipe.key}"
         return self._cache.get(key, commit, lambda folder: self._make(commit, folder))
 
     def description(self, commit: str) -> dict[str, Any]:
-        return described(commit, self._cache.folder / f"{commit}-{self._recipe}")
+        return described(commit, self._cache.folder / f"{commit}-{self._recipe.key}")
 
     def subject(self, commit: str) -> str:
         listing = git(self.repository, "rev-list", "-1", "--format=%s", commit)
@@ -97,23 +99,24 @@ class Commits(Source):
             }
             products = BuildProducts(self._mirror.home / "written-folders")
             command = ["/bin/sh", "-c", self._options.build_command]
-            status = process.run_logged(command, checkout, variables, log, seconds)
+            with self._recipe.in_use():
+                status = process.run_logged(command, checkout, variables, log, seconds)
             try:
                 if status is None:
                     raise BuildError(f"the command ran past its limit of {seconds:g} s")
                 if status:
                     raise BuildError(f"the command ended with status {status}")
-                version = _lay_out(output, folder)
+                python, version = _lay_out(output, folder)
                 bundle_libraries(folder, products)
-                inspect(folder, commit, version, min(seconds, IMPORT_SECONDS), products)
+                inspect(folder, commit, python, version, products, min(seconds, IMPORT_SECONDS))
             except BuildError as error:
-                message = (
+                message = without_home(
                     f"Could not build {commit}: {error}\n"
                     f"The end of {log}:\n{process.tail_of_file(log) or '(empty)'}"
                 )
                 limit = seconds if status is None or isinstance(error, ImportHung) else None
                 record = {"message": message, "timed_out_after": limit}
-                if not disk.is_blamed_in(message):
+                if not disk.is_blamed_in(message) and not isinstance(error, NoEnvironment):
                     write_text(failure, json.dumps(record))
                 raise BuildError(message) from None
             finally:
@@ -132,8 +135,8 @@ class Commits(Source):
                 )
 
 
-def _lay_out(output: Path, folder: Path) -> str | None:
-    """Take the command's output into the folder, and give its version if it is a wheel."""
+def _lay_out(output: Path, folder: Path) -> tuple[str | None, str | None]:
+    """Take the command's output into the folder. Of a wheel, give its Python and its version."""
 
     def take(source: str, target: str) -> None:
         # What a link points at, in the checkout above all, won't be the same after the next build.
@@ -146,9 +149,9 @@ def _lay_out(output: Path, folder: Path) -> str | None:
 
     if (output / "mxnet" / "__init__.py").is_file():
         shutil.copytree(output, folder, copy_function=take, dirs_exist_ok=True)
-        return None
+        return None, None
     found = sorted(output.rglob("mxnet*.whl")) or sorted(output.rglob("*.whl"))
     if len(found) != 1:
         left = f"{len(found)} wheels" if found else "neither a wheel nor an mxnet/ package"
         raise BuildError(f"the command left {left} in $MXBENCH_OUTPUT")
-    return wheels.extract(found[0], folder)
+    return python_for(found[0].name), wheels.extract(found[0], folder)

@@ -8,7 +8,7 @@ from ..errors import BuildError, UsageError
 from ..suite.core.worker.settings import Settings
 from . import wheels
 from .build import Build
-from .releases import Releases
+from .releases import Releases, manifest
 from .source import Source
 
 
@@ -19,10 +19,19 @@ def build_for(source: Source, commit: str, settings: Settings) -> Build:
     if not isinstance(source, Releases):
         raise UsageError("--cuda chooses among the releases' wheels; your own builds need none")
     release = source.name(commit)
+    if not can_build(source, commit, settings):
+        having = [r.release for r in manifest() if settings.cuda in r.cuda.split()]
+        raise BuildError(f"mxnet-cu{settings.cuda} has no {release}, only {', '.join(having)}")
     # The manifest has no checksum for these.
     requirement = cuda_requirement(release, settings.cuda)
     build = wheels.from_index(f"{release} (cu{settings.cuda})", requirement, sha256=None)
     return able_to_run(build, settings)
+
+
+def can_build(source: Source, commit: str, settings: Settings) -> bool:
+    """False for a release with no wheel for the CUDA asked for. pip decides of an unknown one."""
+    having = [release.release for release in manifest() if settings.cuda in release.cuda.split()]
+    return not having or not isinstance(source, Releases) or source.name(commit) in having
 
 
 def able_to_run(build: Build, settings: Settings) -> Build:

@@ -7,10 +7,11 @@ format have only MXNet's own list of features and every bundled library, and bot
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from .interpreter import NUMPY_VERSION, PYTHON_VERSION
 from .releases import known_descriptions
 
 Description = Mapping[str, Any]
@@ -58,6 +59,7 @@ def between(before: Description, after: Description) -> Differences:
         *(f"{name} off" for name in off),
         *(f"{name} {change}" for name, change in libraries.items()),
         *([f"compiler {old} to {new}"] if compiler else []),
+        *_runtime_changes(before, after),
     ]
     return Differences(
         on if told else None, off if told else None, [*libraries], compiler, all(listed), phrases
@@ -66,6 +68,14 @@ def between(before: Description, after: Description) -> Differences:
 
 def has_onednn(description: Description) -> bool | None:
     return _has(_completed(description), "ONEDNN")
+
+
+def _runtime_changes(before: Description, after: Description) -> Iterator[str]:
+    for name, pinned in (("Python", PYTHON_VERSION), ("NumPy", NUMPY_VERSION)):
+        # Before descriptions told these, every build ran on the pinned ones.
+        old, new = (side.get(name.lower(), pinned) for side in (before, after))
+        if old != new and "version" in before and "version" in after:
+            yield f"{name} {old} to {new}"
 
 
 def _completed(description: Description) -> Description:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,8 @@ from ..errors import BuildError
 from ..util import process
 from . import elf
 from .cache import cache_dir
-from .interpreter import in_suite, mxnet_python
+from .interpreter import in_suite
+from .privacy import inherited_variables, without_home
 
 IMPORT_SECONDS = 120.0
 SYSTEM_PACKAGES = {
@@ -29,49 +32,59 @@ class ImportHung(BuildError):
     pass
 
 
-def in_a_checkout(path: Path) -> bool:
-    return path.is_relative_to((cache_dir() / "repositories").resolve())
+@dataclass(frozen=True)
+class Launch:
+    """How a process comes to import one build."""
+
+    python: Path
+    search_path: tuple[Path, ...]
+    # MXNet's package and its library must both come from here.
+    origin: Path
+    is_read_only: bool = False
+
+    def environment(self) -> dict[str, str]:
+        # asv drops PYTHONPATH unless ASV_PYTHONPATH repeats it.
+        search = os.pathsep.join(map(str, self.search_path))
+        own = dict.fromkeys(("PYTHONPATH", "ASV_PYTHONPATH"), search)
+        if self.is_read_only:
+            own["PYTHONPYCACHEPREFIX"] = str(cache_dir() / "bytecode" / "in-place")
+        return inherited_variables() | own | {"MXBENCH_BUILD": str(self.origin)}
 
 
-def describe(
-    folder: Path,
-    name: str,
-    environment: Mapping[str, str],
-    seconds: float,
-    is_overwritten: Callable[[Path], bool],
-) -> dict[str, Any]:
-    """What the cache keeps beside a build. `is_overwritten` tells what later builds replace."""
-    report = _import(folder, name, environment, seconds)
-    loaded, real = [Path(file) for file in report.pop("loaded")], folder.resolve()
-    if shared := [str(f) for f in loaded if not f.is_relative_to(real) and is_overwritten(f)]:
-        raise BuildError(
-            f"{name} loads {', '.join(shared)}, which the next build will replace. Put it in the "
-            "mxnet package, and have it loaded from there, as with -Wl,-rpath,'$ORIGIN'."
-        )
-    library = next((f for f in loaded if f.name == "libmxnet.so"), real / "mxnet" / "libmxnet.so")
+def describe(launch: Launch, name: str, seconds: float = IMPORT_SECONDS) -> dict[str, Any]:
+    """The facts of a `Build`, and under "loaded" every file that importing it loads."""
+    report = _import(launch, name, seconds)
+    loaded, folder = [Path(file) for file in report["loaded"]], Path(report["folder"])
+    library = next((f for f in loaded if f.name == "libmxnet.so"), folder / "mxnet" / "libmxnet.so")
     detected = elf.features(library)
     if report["features"] is not None:
         # MXNet's list is right about the others, which later builds link statically.
         detected = {key: on for key, on in detected.items() if key in ("OPENMP", "BLAS_OPEN")}
+    bundled = (f"{folder.resolve()}/mxnet", f"{library.parent}/")
     return dict(
         report,
         commit=_commit(folder, report["commit"]),
-        libraries=_checksums(file for file in loaded if file.is_relative_to(real)),
+        libraries=_checksums(file for file in loaded if str(file).startswith(bundled)),
         compiler=elf.compiler(library),
         detected=detected,
-        files=_code_sizes(folder),
     )
 
 
-def _import(folder: Path, name: str, environment: Mapping[str, str], seconds: float) -> Any:
+def code_in(folder: Path) -> list[Path]:
+    """The modules and libraries of the MXNet that lies in a folder."""
+    files = sorted(folder.glob("mxnet*/**/*"))
+    return [path for path in files if {".py", ".so"} & set(path.suffixes) and path.is_file()]
+
+
+def _import(launch: Launch, name: str, seconds: float) -> Any:
     script = in_suite(Path(__file__).parents[1] / "suite", "worker.import_report")
     with tempfile.TemporaryDirectory() as scratch:
         report, log = Path(scratch, "report"), Path(scratch, "log")
-        command: list[str | Path] = [mxnet_python(), "-P", *script, report]
-        status = process.run_logged(command, Path(scratch), environment, log, seconds)
+        command: list[str | Path] = [launch.python, "-P", *script, report]
+        status = process.run_logged(command, Path(scratch), launch.environment(), log, seconds)
         if status == 0 and report.exists():
             return json.loads(report.read_bytes())
-        said = process.tail_of_file(log)
+        said = without_home(process.tail_of_file(log))
     start = f"Could not import MXNet from {name}"
     if status is None:
         raise ImportHung(f"{start}: the import hung, and was ended after {seconds:g} s\n{said}")
@@ -89,14 +102,6 @@ def _checksums(files: Iterable[Path]) -> dict[str, str]:
         file.name: f"{zlib.crc32(file.read_bytes()):08x}"
         for file in files
         if file.match("lib*.so*") and not _NOT_A_CAUSE.match(file.name)
-    }
-
-
-def _code_sizes(folder: Path) -> dict[str, int]:
-    return {
-        str(path.relative_to(folder)): path.stat().st_size
-        for path in sorted(folder.glob("mxnet*/**/*"))
-        if {".py", ".so"} & set(path.suffixes) and path.is_file()
     }
 
 

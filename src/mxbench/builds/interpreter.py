@@ -1,4 +1,4 @@
-"""The one Python environment that every build is measured in."""
+"""The Python environments that builds are measured in. They hold no MXNet: builds lie beside."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import functools
 import hashlib
 import os
 import platform
-import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BuildError
@@ -18,8 +18,8 @@ from ..util.files import ensure_folder
 from .cache import cache_dir
 
 # The newest pair that all releases run on: NumPy 2 breaks 1.9.1 and 2.0.0b1, 1.24 the older ones.
-PYTHON_VERSION = "3.11"
-REQUIREMENTS = ("numpy==1.23.5", "asv_runner==0.3.2", "requests", "graphviz")
+PYTHON_VERSION, NUMPY_VERSION = "3.11", "1.23.5"
+REQUIREMENTS = (f"numpy=={NUMPY_VERSION}", "asv_runner==0.3.2", "requests", "graphviz", "packaging")
 # The suite's parent stays off the path: it may hold a `bisect`, which would hide Python's own.
 _RUN_IN_SUITE = """
 import importlib.util, os, runpy, sys
@@ -36,19 +36,42 @@ def in_suite(suite: Path, module: str) -> list[str]:
     return ["-c", _RUN_IN_SUITE, str(suite), module]
 
 
-@functools.cache
+@dataclass(frozen=True)
+class Environment:
+    """By default, the one that the releases are pinned to."""
+
+    python: str = PYTHON_VERSION
+    requirements: tuple[str, ...] = REQUIREMENTS
+
+    @property
+    def folder(self) -> Path:
+        key = hashlib.sha256(" ".join(self.requirements).encode()).hexdigest()[:8]
+        return cache_dir() / "environments" / f"py{self.python}-{key}"
+
+
+PINNED = Environment()
+
+
+class NoEnvironment(BuildError):
+    """The trouble lies with the machine or the network, and not with the build."""
+
+
 def mxnet_python() -> Path:
-    """The environment's interpreter, made on first use. It holds no MXNet: builds lie beside it."""
+    return python_of(PINNED)
+
+
+@functools.cache
+def python_of(environment: Environment) -> Path:
+    """The environment's interpreter, made on first use."""
     if sys.platform != "linux":
         raise BuildError(_no_wheels_message())
-    # The interpreter that it links to may be gone.
-    ensure_folder(environment_dir(), _create, lambda folder: (folder / "bin" / "python").exists())
-    return environment_dir() / "bin" / "python"
-
-
-def environment_dir() -> Path:
-    key = hashlib.sha256(" ".join(REQUIREMENTS).encode()).hexdigest()[:8]
-    return cache_dir() / "environments" / f"py{PYTHON_VERSION}-{key}"
+    python = environment.folder / "bin" / "python"
+    try:
+        # The interpreter that it links to may be gone.
+        ensure_folder(environment.folder, lambda _: _create(environment), lambda _: python.exists())
+    except BuildError as error:
+        raise NoEnvironment(str(error)) from None
+    return python
 
 
 def require_release_platform() -> None:
@@ -64,60 +87,58 @@ def _no_wheels_message() -> str:
     )
 
 
-def _create(folder: Path) -> None:
-    base = find_python() or _python_from_conda_forge()
-    notice(f"Making the Python {PYTHON_VERSION} environment for MXNet")
+def _create(environment: Environment) -> None:
+    version, folder = environment.python, environment.folder
+    base = find_python(version) or _python_from_conda_forge(version)
+    notice(f"Making a Python {version} environment for MXNet")
     make = [sys.executable, "-m", "virtualenv", "--no-periodic-update", "--python"]
     process.run(process.dying_with_parent([*make, base, folder]), "make MXNet's environment")
+    install = [str(folder / "bin" / "python"), "-I", "-m", "pip", "install", "--prefer-binary"]
     process.run(
-        process.dying_with_parent(
-            [folder / "bin" / "python", "-I", "-m", "pip", "install", *REQUIREMENTS]
-        ),
-        "install NumPy and asv_runner for MXNet",
+        process.dying_with_parent([*install, *environment.requirements]),
+        f"install {', '.join(environment.requirements)} for MXNet",
     )
 
 
-def find_python() -> Path | None:
+def find_python(version: str = PYTHON_VERSION) -> Path | None:
     chosen = os.environ.get("MXBENCH_PYTHON")
-    if chosen:
-        found = _real_interpreter(chosen)
-        if not found:
-            raise BuildError(f"MXBENCH_PYTHON={chosen} is not a working Python {PYTHON_VERSION}")
-        return found
-    on_path = (os.path.join(folder, f"python{PYTHON_VERSION}") for folder in os.get_exec_path())
-    return next(filter(None, map(_real_interpreter, (sys.executable, *on_path))), None)
+    if chosen and not identify(chosen):
+        raise BuildError(f"MXBENCH_PYTHON={chosen} is not a working Python")
+    on_path = (os.path.join(folder, f"python{version}") for folder in os.get_exec_path())
+    found = filter(None, map(identify, (chosen or sys.executable, sys.executable, *on_path)))
+    return next((executable for its_version, executable in found if its_version == version), None)
 
 
-def _real_interpreter(candidate: str) -> Path | None:
-    """Runs the candidate, since a version manager's shim exists even where it does not work."""
+def identify(python: str | Path) -> tuple[str, Path] | None:
+    """Its version and its real executable. A version manager's shim may exist and not work."""
     script = "import sys; print('%d.%d' % sys.version_info[:2], sys._base_executable)"
     try:
-        done = subprocess.run([candidate, "-I", "-c", script], capture_output=True, text=True)
-    except OSError:
+        version, executable = process.run([python, "-IB", "-c", script], "run it").split(" ", 1)
+    except (BuildError, ValueError):
         return None
-    version, _, executable = done.stdout.strip().partition(" ")
-    return Path(executable) if version == PYTHON_VERSION else None
+    return version, Path(executable.strip())
 
 
-def _python_from_conda_forge() -> Path:
+def _python_from_conda_forge(version: str) -> Path:
     import rattler
 
     async def install(folder: Path) -> None:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"python {PYTHON_VERSION}.*"],
+            [f"python {version}.*"],
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, target_prefix=folder, show_progress=False)
 
     def fill(folder: Path) -> None:
-        notice(f"No Python {PYTHON_VERSION} found: getting one from conda-forge")
+        notice(f"No Python {version} found: getting one from conda-forge")
         try:
             asyncio.run(install(folder))
         except Exception as error:  # rattler's errors share no base class
             raise BuildError(
-                f"Could not get Python {PYTHON_VERSION} from conda-forge ({error}). Install one, "
+                f"Could not get Python {version} from conda-forge ({error}). Install one, "
                 "and put it on PATH or name it in MXBENCH_PYTHON."
             ) from None
 
-    return ensure_folder(cache_dir() / f"python{PYTHON_VERSION}", fill) / "bin" / "python"
+    folder = (cache_dir() / "environments" / f"python{version}").resolve()
+    return ensure_folder(folder, fill) / "bin" / "python"

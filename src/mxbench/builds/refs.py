@@ -1,7 +1,8 @@
-"""Finds the build that a user names: by a ref of the source, a wheel's path or a requirement."""
+"""Finds the build that a user names: by a ref of the source, a path or a pip requirement."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -10,26 +11,46 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from ..errors import UsageError
-from . import wheels
+from . import in_place, wheels
 from .build import Build
+from .needs import python_for
 from .releases import release_named
 from .source import Source
 
 
 def names_a_wheel(ref: str) -> bool:
     """Whether the ref is a path or a pip requirement, which need no place in a history."""
-    return wheels.is_path(ref) or _is_requirement(ref)
+    # No name of git's starts like this.
+    return wheels.is_path(ref) or _is_requirement(ref) or ref.startswith((".", "/", "~"))
+
+
+def locate(ref: str, root: Path, source: Callable[[], Source]) -> str | Callable[[], Build]:
+    """The source's commit, or else what gets the build. Nothing is downloaded or built yet.
+
+    A path starts from `root`. The source is opened only if the ref needs it.
+    """
+    path = root / os.path.expanduser(ref)
+    if wheels.is_path(ref):
+        if path.is_file():
+            python_for(path.name)
+            return lambda: wheels.from_file(path)
+        if not _holds(source(), ref):
+            raise UsageError(f"There is no wheel at {path}")
+    elif _is_requirement(ref):
+        return _from_requirement(ref)
+    try:
+        if names_a_wheel(ref) and not wheels.is_path(ref):
+            raise UsageError(f"There is no Python, virtualenv or built tree of MXNet at {path}")
+        return source().commit(ref)
+    except UsageError:
+        if not (ref and in_place.holds_a_build(path)):
+            raise
+    return lambda: in_place.build_at(path)
 
 
 def build_of(ref: str, root: Path, source: Callable[[], Source]) -> Build:
-    """A path starts from `root`. The source is opened only if the ref needs it."""
-    if wheels.is_path(ref):
-        path = root / Path(ref).expanduser()
-        if path.is_file() or not _holds(source(), ref):
-            return wheels.from_file(path)
-    elif _is_requirement(ref):
-        return _from_requirement(ref)
-    return source().build(source().commit(ref))
+    found = locate(ref, root, source)
+    return source().build(found) if isinstance(found, str) else found()
 
 
 def require_a_place(ref: str, source: Source) -> None:
@@ -37,7 +58,7 @@ def require_a_place(ref: str, source: Source) -> None:
     if names_a_wheel(ref) and not _holds(source, ref):
         raise UsageError(
             f"{ref} has no place in this workspace's history. Use it with `mxbench compare`, "
-            "or put the wheel in a folder with a history: `mxbench init DIR --wheels FOLDER`."
+            "or put a wheel in a folder with a history: `mxbench init DIR --wheels FOLDER`."
         )
 
 
@@ -50,7 +71,7 @@ def _is_requirement(ref: str) -> bool:
     return bool(re.match(r"\s*[\w.-]+\s*(\[.*\])?\s*([=~!]=|[<>])", ref))
 
 
-def _from_requirement(ref: str) -> Build:
+def _from_requirement(ref: str) -> Callable[[], Build]:
     try:
         requirement = Requirement(ref.strip())
     except InvalidRequirement:
@@ -60,7 +81,7 @@ def _from_requirement(ref: str) -> Build:
         raise UsageError(f"{ref!r} names no package of MXNet's. Give the path of its wheel.")
     wanted = f"{package}{requirement.specifier}"
     if release := release_named(wanted):
-        return release.build()
+        return release.build
     if re.fullmatch(r"==[^*,]+", str(requirement.specifier)):
-        return wheels.from_index(wanted, wanted, sha256=None)
-    return wheels.newest_from_index(wanted)
+        return lambda: wheels.from_index(wanted, wanted, sha256=None)
+    return lambda: wheels.newest_from_index(wanted)

@@ -14,7 +14,7 @@ from packaging.version import InvalidVersion, Version
 
 from . import generated_history, wheels
 from .build import Build
-from .interpreter import require_release_platform
+from .interpreter import NUMPY_VERSION, PYTHON_VERSION, require_release_platform
 from .source import Source
 
 BRANCHES = ("master", "v1.x")
@@ -30,6 +30,8 @@ class Release:
     # The commit of its tag. It is part of the generated hash, and so can never be corrected.
     upstream: str
     sha256: str
+    # The CUDA versions that it has a wheel for, as in mxnet-cu112.
+    cuda: str
     # Where the wheel was built from a later commit than its tag.
     built_from: str | None = None
 
@@ -57,7 +59,7 @@ def manifest() -> list[Release]:
 def known_descriptions() -> dict[str, dict[str, Any]]:
     """Each release's `Build.description`, for use without its wheel. A test holds them to it."""
     rows = json.loads(Path(__file__).with_name("release_descriptions.json").read_bytes())
-    return {row["name"]: row for row in rows}
+    return {row["name"]: row | {"python": PYTHON_VERSION, "numpy": NUMPY_VERSION} for row in rows}
 
 
 def release_named(ref: str) -> Release | None:

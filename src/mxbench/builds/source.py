@@ -58,8 +58,8 @@ class Source(abc.ABC):
                 refs[_MOST_SUGGESTIONS // 2 : -_MOST_SUGGESTIONS // 2] = ["…"]
             known = ", ".join(refs)
             raise UsageError(
-                f"Unknown ref {ref!r}. Use a wheel's path, a requirement such as mxnet-mkl==1.6.0, "
-                f"or one of: {known}"
+                f"Unknown ref {ref!r}. Use the path of a wheel, a virtualenv or a built tree, "
+                f"a requirement such as mxnet-mkl==1.6.0, or one of: {known}"
             ) from None
 
     def commits(self, ref_or_range: str) -> list[str]:

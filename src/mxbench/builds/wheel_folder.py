@@ -1,4 +1,4 @@
-"""A folder of nightly or CI wheels as a source: in version order, on `master` and `v1.x`."""
+"""A folder of nightly or CI wheels as a source: on `master` and `v1.x`, and a line a variant."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from . import generated_history, wheels
 from .build import Build
 from .releases import manifest
 from .source import Source
-from .wheel_list import Wheel, known_wheels, note_upstream
+from .wheel_list import Wheel, known_wheels, note_upstream, runs_here
+from .wheel_order import Variant
 
 # Upstream's two lines parted between 1.6 and 1.7.
 _FIRST_OF_V1_ONLY = (1, 7)
@@ -29,9 +30,9 @@ class WheelFolder(Source):
         self._root = root
         self._wheels = _by_name(known_wheels(folder, root, state_dir))
         if not self._wheels:
-            raise UsageError(f"There is no wheel of MXNet in {folder}")
-        lines = {_own_branch(wheel) for wheel in self._wheels.values()}
-        self.branches = tuple(sorted(lines))
+            raise UsageError(f"There is no wheel of MXNet in {folder} that can run here")
+        self._lines = _lines(self._wheels)
+        self.branches = tuple(sorted({branch for on in self._lines.values() for branch in on}))
 
     @functools.cached_property
     def repository(self) -> Path:
@@ -39,8 +40,7 @@ class WheelFolder(Source):
         for name, wheel in self._wheels.items():
             # git lists commits by date, so the dates must follow the versions.
             timestamp = max(timestamp + 1, wheel.timestamp)
-            shared = wheel.version.release < _FIRST_OF_V1_ONLY
-            branches = self.branches if shared else (_own_branch(wheel),)
+            branches = self._lines[name]
             message = f"{wheel.name}\n\nSHA-256: {wheel.sha256}\n"
             entries.append(generated_history.GeneratedCommit(name, branches, timestamp, message))
         return generated_history.repository(entries, grafted=True)
@@ -59,6 +59,13 @@ class WheelFolder(Source):
         if build.commit and not wheel.upstream:
             self._wheels[name] = note_upstream(wheel, build.commit, self._root)
         return build
+
+    def commits(self, ref_or_range: str) -> list[str]:
+        """Wheels that another machine has listed are left out of ALL, if they can't run here."""
+        found = super().commits(ref_or_range)
+        if ref_or_range != "ALL":
+            return found
+        return [commit for commit in found if runs_here(self._wheels[self.name(commit)].name)]
 
     def description(self, commit: str) -> dict[str, Any]:
         return wheels.description(self.name(commit), self._wheels[self.name(commit)].sha256)
@@ -84,6 +91,8 @@ class WheelFolder(Source):
             same = [name for name, wheel in self._wheels.items() if wheel.sha256 == sha256]
             return path.name if path.name in same else next(iter(same), ref)
         named = self._with_version(ref)
+        # Of a version that was built for several Pythons, the one on the main line is meant.
+        named = [name for name in named if {"master", "v1.x"} & {*self._lines[name]}] or named
         if len(named) > 1:
             raise UsageError(f"Several wheels have the version {ref}. Name one: {', '.join(named)}")
         return next(iter(named), ref)
@@ -104,8 +113,30 @@ class WheelFolder(Source):
         return generated_history.names(self.repository, self._wheels)
 
 
-def _own_branch(wheel: Wheel) -> str:
-    return "master" if wheel.version.major >= 2 else "v1.x"
+def _lines(named: dict[str, Wheel]) -> dict[str, tuple[str, ...]]:
+    """Each wheel's branches. Variants share no history, so no step is ever seen between two."""
+    variants = {name: Variant.of(wheel.name) for name, wheel in named.items()}
+    own = {name: "master" if wheel.version.major >= 2 else "v1.x" for name, wheel in named.items()}
+    versions = {wheel.version: place for place, wheel in enumerate(named.values())}
+
+    def rank(name: str) -> tuple[object, ...]:
+        variant = variants[name]
+        is_unusual = bool(variant.platform) or not variant.python
+        age = -versions[named[name].version]
+        return is_unusual, variant.needs_cuda, variant.package, age, variant.python
+
+    # The plain name goes to the variant that runs anywhere and has the newest wheel.
+    main = {own[name]: variants[name] for name in sorted(named, key=rank, reverse=True)}
+    existing = sorted({(own[name], str(variants[name])) for name in named})
+    return {
+        name: tuple(
+            line if variants[name] == main[line] else f"{line}-{variant}"
+            for line, variant in existing
+            if variant == str(variants[name])
+            and (line == own[name] or wheel.version.release < _FIRST_OF_V1_ONLY)
+        )
+        for name, wheel in named.items()
+    }
 
 
 def _by_name(ordered: list[Wheel]) -> dict[str, Wheel]:

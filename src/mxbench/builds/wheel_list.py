@@ -15,10 +15,13 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
-from ..errors import UsageError
+from ..errors import BuildError, UsageError
 from ..util.console import notice
 from ..util.files import write_text
 from . import wheels
+from .git import git
+from .needs import pythons_for
+from .wheel_order import Variant, commit_in, in_order
 
 LIST_NAME = "wheels.json"
 # It has to serve as a git tag, too.
@@ -51,18 +54,27 @@ def wheels_in(folder: Path) -> list[Path]:
     return sorted(path for path in named if path.is_file() and wheels.version_of(path))
 
 
+def runs_here(wheel: str) -> bool:
+    has_driver = Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists()
+    return bool(pythons_for(wheel)) and (has_driver or not Variant.of(wheel).needs_cuda)
+
+
 def known_wheels(folder: Path, root: Path, state_dir: Path) -> list[Wheel]:
-    """The folder's wheels and the listed ones, oldest version first. Adds the new to the list."""
+    """The folder's wheels and the listed ones, oldest first. Adds the new to the list."""
     listed = _read(root / LIST_NAME)
     known = list(listed)
     present = wheels_in(folder)
     for path in sorted(set(folder.glob("*.whl")) - set(present)):
         notice(f"Leaving out {path.name!r}: not named like a wheel of MXNet")
+    names = {wheel.name for wheel in listed}
+    if foreign := [path for path in present if path.name not in names and not runs_here(path.name)]:
+        notice(f"Leaving out what can't run here: {len(foreign)} wheels, as {foreign[-1].name}")
+    present = [path for path in present if path not in foreign]
     for path, sha256 in _checksums(present, state_dir / "wheel-checksums").items():
         seen = next((w for w in known if (w.name, w.sha256) == (path.name, sha256)), None)
         # Of several wheels with one file name, the last in the list is the one known by it.
         known = [*(wheel for wheel in known if wheel is not seen), seen or _examine(path, sha256)]
-    known.sort(key=_order)
+    known = in_order(known, new=set(known) - set(listed))
     if known != listed:
         _write(root / LIST_NAME, known)
     return known
@@ -77,11 +89,6 @@ def note_upstream(wheel: Wheel, commit: str, root: Path) -> Wheel:
 
 def _write(path: Path, listed: list[Wheel]) -> None:
     write_text(path, _LIST.dump_json(listed, indent=2).decode() + "\n")
-
-
-def _order(wheel: Wheel) -> tuple[object, ...]:
-    _, version, build_tag, _ = parse_wheel_filename(wheel.name)
-    return version, build_tag, wheel.name
 
 
 def _read(path: Path) -> list[Wheel]:
@@ -117,4 +124,8 @@ def _examine(path: Path, sha256: str) -> Wheel:
         timestamp = int(datetime(*packed, tzinfo=UTC).timestamp())
         commit = re.match(rb"[0-9a-f]{40}", archive.read("mxnet/COMMIT_HASH"))
         upstream = commit[0].decode() if commit else None
+    # A wheel of an old commit may be built late. A folder inside a clone can tell.
+    if named := commit_in(path.name):
+        with contextlib.suppress(BuildError):
+            timestamp = int(git(path.parent, "show", "-s", "--format=%ct", f"{named}^{{commit}}"))
     return Wheel(name=path.name, sha256=sha256, timestamp=timestamp, upstream=upstream)

@@ -19,7 +19,8 @@ from ..util import disk, process
 from ..util.console import notice
 from .build import Build, cached, described, inspect
 from .cache import cache_dir
-from .interpreter import mxnet_python
+from .interpreter import PYTHON_VERSION, mxnet_python
+from .needs import python_for, pythons_for
 
 # RuntimeError means an unknown compression or a password.
 _SIGNS_OF_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
@@ -32,7 +33,7 @@ def is_path(ref: str) -> bool:
 
 def from_checksum(name: str, sha256: str, find: Callable[[], Path]) -> Build:
     """The wheel with this checksum. `find` gives its file, if the cache lacks it."""
-    return cached(name, _folder(sha256), lambda folder: unpack(find(), folder))
+    return cached(name, _folder(sha256, name), lambda folder: unpack(find(), folder))
 
 
 def from_file(wheel: Path) -> Build:
@@ -65,18 +66,15 @@ def newest_from_index(requirement: str) -> Build:
 
 
 def description(name: str, sha256: str) -> dict[str, Any]:
-    return described(name, _folder(sha256))
+    return described(name, _folder(sha256, name))
 
 
 def unpack(wheel: Path, folder: Path) -> None:
-    inspect(folder, wheel.name, extract(wheel, folder))
+    inspect(folder, wheel.name, python_for(wheel.name), extract(wheel, folder))
 
 
 def extract(wheel: Path, folder: Path) -> str | None:
-    """Lay out a wheel as an install would, and give its version.
-
-    Its dependencies are left out, since those of old wheels no longer build.
-    """
+    """Lay out a wheel as an install would, and give its version."""
     try:
         with zipfile.ZipFile(wheel) as archive:
             for member in archive.namelist():
@@ -107,8 +105,10 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _folder(sha256: str) -> Path:
-    return cache_dir() / "wheels" / sha256[:16]
+def _folder(sha256: str, name: str = "") -> Path:
+    """The same content under another Python's tag is another build."""
+    python = next(iter(pythons_for(name.partition("@")[0])), "none")
+    return cache_dir() / "wheels" / f"{sha256[:16]}-py{python}".removesuffix(f"-py{PYTHON_VERSION}")
 
 
 def download(requirement: str, folder: Path, *options: str) -> Path:

@@ -10,7 +10,7 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 
-from ..engine.cores import physical
+from ..suite.core.worker.topology import physical
 
 _RETRY_SECONDS = 0.5
 

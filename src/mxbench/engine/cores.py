@@ -6,6 +6,8 @@ import os
 import time
 from pathlib import Path
 
+from ..suite.core.worker import cgroups, topology
+
 _WATCH_SECONDS, _MOST_WATCHES = 0.05, 5
 # The kernel counts in ticks of 10 ms. A core that idled for half the watch is as good as any.
 _IDLE_ENOUGH_TICKS = 3
@@ -28,13 +30,11 @@ def _share_out(idle: dict[int, int], most_lanes: int, threads: int) -> list[list
     ranked = sorted(idle, key=lambda core: (idle[core], core), reverse=True)
     # On one thread the clock leaves out what others take, so one busy core is as good as the next.
     enough = 0 if threads == 1 and not any(idle.values()) else _IDLE_ENOUGH_TICKS
-    free: list[int] = []
-    for core in ranked:
-        if idle[core] >= enough and physical(core) not in map(physical, free):
-            free.append(core)
+    free = [core for core in topology.real_cores(ranked) if idle[core] >= enough]
     count = min(most_lanes, min(len(free), _quota()) // threads)
     if count < 2:
-        return [ranked[:threads]]
+        # Hyperthreads of a core that is taken come last, however idle they are.
+        return [topology.real_cores_first(ranked)[:threads]]
     return [free[lane * threads : (lane + 1) * threads] for lane in range(count)]
 
 
@@ -53,14 +53,6 @@ def ticks() -> dict[int, list[int]]:
     return {names[row[0]]: list(map(int, row[1:9])) for row in rows if row[0] in names}
 
 
-def physical(core: int) -> str:
-    """The same for the hyperthreads of one core."""
-    siblings = Path(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list")
-    return siblings.read_text() if siblings.is_file() else str(core)
-
-
 def _quota() -> int:
     """How many cores a container may keep busy without being throttled."""
-    limit = Path("/sys/fs/cgroup/cpu.max")
-    allowed, _, period = (limit.read_text() if limit.is_file() else "max").partition(" ")
-    return int(allowed) // int(period) if allowed.isdigit() else len(os.sched_getaffinity(0))
+    return cgroups.cores() or len(os.sched_getaffinity(0))

@@ -8,18 +8,19 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from ..builds.build import Build
+from ..builds.privacy import inherited_variables
 from ..suite.core.worker.settings import Settings
 from ..util.console import notice
 
-_CHANGES_SPEED = re.compile(
-    r"(MXNET|DMLC|DNNL|ONEDNN|MKLDNN|OMP|GOMP|KMP|OPENBLAS|GOTO|MKL|BLIS|CUDNN|CUBLAS)_\w+"
-    r"|(TC|MI)?MALLOC_\w+|NPY_(DIS|EN)ABLE_CPU_FEATURES|NUMPY_MADVISE_HUGEPAGE"
-    r"|LD_PRELOAD|GLIBC_TUNABLES|PYTHONMALLOC|CUDA_LAUNCH_BLOCKING|NVIDIA_TF32_OVERRIDE"
-)
-# These say where something is installed, or which version.
-_DESCRIBES_A_PLACE = re.compile(r"\w+_(HOME|ROOT|DIR|PATH|REPO|VERSION)")
+# Any other variable may hold a secret, so a worker gets it only if it is asked for by name.
+_KNOWN = Path(__file__).with_name("known_settings.txt").read_text(encoding="utf-8")
+_SETTINGS = frozenset(re.sub("#.*", "", _KNOWN).split())
+_MAY_BE_A_SETTING = re.compile(r"(MXNET|NNVM|DNNL|ONEDNN|OMP|MKL)_\w+(?<!_HOME)(?<!_PATH)")
+_CHOOSES_A_GPU = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CUDA_MODULE_LOADING")
+_AMD_ZEN_3_AND_4 = "25"
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # Why each of these never reaches a measuring process.
 _OVERRIDDEN = {
@@ -35,14 +36,31 @@ _OTHER_NAMES = (
 
 
 def changes_speed(name: str) -> bool:
-    return bool(_CHANGES_SPEED.fullmatch(name) and not _DESCRIBES_A_PLACE.fullmatch(name))
+    return re.sub("^DNNL|MKLDNN", "ONEDNN", name) in _SETTINGS
+
+
+def variables_for_this_cpu(cpuinfo: str) -> dict[str, str]:
+    """OpenBLAS as old as NumPy 1.23's multiplies wrongly with its kernels for AVX-512 BF16.
+
+    It takes those on Intel's CPUs that have it, and AMD's after Zen 4 are unknown to it.
+    """
+    is_known = re.search(rf"cpu family\s*: {_AMD_ZEN_3_AND_4}\b", cpuinfo)
+    return {"OPENBLAS_CORETYPE": "Haswell"} if "avx512_bf16" in cpuinfo and not is_known else {}
 
 
 def variables_in_force(
-    inherited: Mapping[str, str], asked: Mapping[str, str], threads: int
+    inherited: Mapping[str, str], asked: Mapping[str, str], threads: int, ctx: str = "cpu"
 ) -> tuple[tuple[str, str], ...]:
-    """The inherited variables that change speed, and all that were asked for by name."""
-    found = {n: v for n, v in inherited.items() if v and (changes_speed(n) or n in _OVERRIDDEN)}
+    """The settings that this CPU needs, the inherited ones, and all that were asked for by name."""
+    found = _needed_here() | {
+        name: value
+        for name, value in inherited.items()
+        if value and (changes_speed(name) or name in _OVERRIDDEN)
+        if ctx != "cpu" or name not in _CHOOSES_A_GPU
+    }
+    passed = inherited_variables().keys() | found.keys() | asked.keys()
+    for name in sorted(filter(_MAY_BE_A_SETTING.fullmatch, inherited.keys() - passed)):
+        _tell_once(f"{name} is no known setting, so MXNet does not get it. Give it with --env.")
     found |= asked
     for name in sorted(found.keys() & _OVERRIDDEN):
         _tell_once(f"{name}={found.pop(name)} is overridden: {_OVERRIDDEN[name]}.")
@@ -62,13 +80,16 @@ def process_environment(build: Build, settings: Settings) -> dict[str, str]:
         for name, value in build.environment().items()
         if not changes_speed(name) and name not in _OVERRIDDEN
     }
-    variables |= dict.fromkeys(_THREAD_COUNTS, str(settings.threads))
-    if settings.threads > 1:
-        # MXNet would time its operators at import, and by that luck keep some on one thread.
-        variables["MXNET_USE_OPERATOR_TUNING"] = "0"
+    variables |= _needed_here() | dict.fromkeys(_THREAD_COUNTS, str(settings.threads))
     for name, value in settings.variables:
         variables |= {re.sub(*rule, name): value for rule in _OTHER_NAMES}
     return variables | settings.to_environment()
+
+
+@functools.cache
+def _needed_here() -> dict[str, str]:
+    cpuinfo = Path("/proc/cpuinfo")
+    return variables_for_this_cpu(cpuinfo.read_text() if cpuinfo.exists() else "")
 
 
 @functools.cache

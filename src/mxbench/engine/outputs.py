@@ -27,7 +27,7 @@ def difference(workload: Workload, base: Worker, new: Worker) -> str | None:
     if not workload.limits.copyable:
         return None  # too large to hold twice more; the checksums can't tell rounding from error
     differences = (
-        value_difference(current, old, workload.tolerance)
+        value_difference(current, old, workload.tolerance, new.target.settings.ctx)
         for old, current in zip(_outputs(base), _outputs(new), strict=True)
     )
     return next(filter(None, differences), None)

@@ -41,7 +41,7 @@ def make_settings(
     flavour = cuda.lower().removeprefix("mxnet-").removeprefix("cu").replace(".", "")
     if cuda and not re.fullmatch(r"\d{2,3}(mkl)?", flavour):
         raise UsageError(f"--cuda {cuda} names no CUDA version; 112 stands for mxnet-cu112")
-    variables = variables_in_force(os.environ, named_variables(env), threads)
+    variables = variables_in_force(os.environ, named_variables(env), threads, ctx)
     return Settings(threads, dtype.lower(), ctx, flavour, variables)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,7 +31,7 @@ class Target:
     def worker(self) -> Worker:
         """A worker that has not started yet."""
         environment = process_environment(self.build, self.settings)
-        return Worker(self, worker_command(self.suite_dir), environment)
+        return Worker(self, worker_command(self.suite_dir, self.build), environment)
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,22 @@ class TargetFactory:
     timeout: float = DEFAULT_TIMEOUT_SECONDS
 
     def for_ref(self, ref: str) -> Target:
-        """For a ref of the source, the path of a wheel or a pip requirement."""
-        if refs.names_a_wheel(ref):
-            return self._of(devices.able_to_run(self.workspace.build(ref), self.settings))
-        return self.for_commit(self.workspace.source.commit(ref))
+        """For a ref of the source, a path or a pip requirement."""
+        return self.for_refs([ref])[0]
+
+    def for_refs(self, named: Iterable[str]) -> list[Target]:
+        """A bad ref is refused before any build is downloaded or compiled."""
+        found = [refs.locate(r, self.workspace.root, lambda: self.workspace.source) for r in named]
+        return [
+            self.for_commit(each)
+            if isinstance(each, str)
+            else self._of(devices.able_to_run(each(), self.settings))
+            for each in found
+        ]
+
+    def can_build(self, commit: str) -> bool:
+        """Whether a run over a range should take the commit: not each release has each CUDA."""
+        return devices.can_build(self.workspace.source, commit, self.settings)
 
     def for_commit(self, commit: str) -> Target:
         return self._of(devices.build_for(self.workspace.source, commit, self.settings))

@@ -14,13 +14,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..builds.privacy import without_home
 from ..errors import BuildError
 from ..suite.core.declare.workload import Workload
 from ..suite.core.worker.free_memory import free_bytes
+from ..util import process
 
 if TYPE_CHECKING:
     from .target import Target
-from ..util import process
 
 # 2.x pools every size of buffer that it has seen, so a worker is replaced at this size.
 _MOST_WORKER_BYTES = 768 << 20
@@ -29,6 +30,8 @@ _START_TIMEOUT_SECONDS = 300.0
 _MOST_ERROR_CHARACTERS = 300
 _MOST_FAILURES = 3
 _PIPE_BYTES = 1 << 16
+_ALL_CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+_CPU_ONLY = re.compile(r"is not implemented for GPU|Neither FCompute nor FComputeEx registered")
 
 
 class Unsupported(Exception):
@@ -71,6 +74,9 @@ class Worker:
         # Where the next process is pinned, if anywhere.
         self.cores: list[int] = []
         self._timeout = target.timeout
+        self._on_gpu = target.settings.ctx != "cpu"
+        # What the process holds whatever it measures. CUDA's libraries take gigabytes.
+        self._fixed_bytes = 0
         self._process: subprocess.Popen[bytes] | None = None
         self._ready = self._may_be_damaged = self._cancelled = False
 
@@ -96,9 +102,15 @@ class Worker:
             # Ctrl-C is for the host, which then closes its workers.
             start_new_session=True,
         )
+        if self.target.settings.threads > 1:
+            # As it is imported, MXNet decides by the cores it sees which operators use threads.
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(self._process.pid, _ALL_CORES)
 
     def wait_until_ready(self) -> None:
-        request = {"command": "begin", "cores": self.cores, "slowdown": self.target.slowdown}
+        # The threads that feed a GPU must not wait for each other's core.
+        cores = _ALL_CORES if self._on_gpu else self.cores
+        request = {"command": "begin", "cores": cores, "slowdown": self.target.slowdown}
         failures = Failures()
         while not self._ready:
             self.start()
@@ -114,10 +126,17 @@ class Worker:
         self.wait_until_ready()
         self._may_be_damaged = workload.known_fault(self.target.build.version) is not None
         self._timeout = self.target.timeout * workload.limits.timeout_factor
-        self.request("load", address=workload.address)
+        # On a GPU the first call also starts CUDA, compiles kernels and tunes them.
+        timeout = self._timeout + _START_TIMEOUT_SECONDS * self._on_gpu
+        self._exchange({"command": "load", "address": workload.address}, timeout)
+        self._require_own_code()
 
     def unload(self) -> None:
-        if self.request("unload") > _MOST_WORKER_BYTES or self._may_be_damaged:
+        most_bytes = self.request("unload")
+        self._require_own_code()
+        if self._on_gpu:
+            self._fixed_bytes = self._fixed_bytes or most_bytes
+        if most_bytes - self._fixed_bytes > _MOST_WORKER_BYTES or self._may_be_damaged:
             self.close()
 
     def request(self, command: str, **arguments: Any) -> Any:
@@ -138,6 +157,10 @@ class Worker:
         if running := self._process:
             running.kill()
 
+    def _require_own_code(self) -> None:
+        if self._process:
+            self.target.build.require_own_code(self._process.pid)
+
     def _exchange(self, request: dict[str, Any], timeout: float) -> Any:
         if self._cancelled:
             raise Cancelled
@@ -150,10 +173,12 @@ class Worker:
             self.close()
             if self._cancelled:
                 raise Cancelled from None
+            if self._on_gpu and _CPU_ONLY.search(str(failure)):
+                raise Unsupported("this build runs it only on the CPU") from None
             failure.worker = self
             raise
         if "unsupported" in reply:
-            raise Unsupported(reply["unsupported"])
+            raise Unsupported(without_home(reply["unsupported"]))
         return reply["result"]
 
     def _send(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
@@ -207,4 +232,4 @@ def _summary(error: str) -> str:
     lines = [line for line in error.splitlines() if not re.match(r'\s+(File "|\[bt\])', line)]
     text = " ".join(" ".join(lines).split())
     noise = r"Traceback \(most recent call last\): (MXNetError: )?|\[[\d:]{8}\] \S+:\d+: "
-    return re.sub(noise, "", text)[:_MOST_ERROR_CHARACTERS]
+    return without_home(re.sub(noise, "", text))[:_MOST_ERROR_CHARACTERS]

@@ -93,7 +93,7 @@ class MxnetEnvironment(environment.Environment):
             variables["MXBENCH_PRELOAD"] = "1"
         kwargs["env"] = variables
         kwargs["timeout"] = kwargs.get("timeout") or self._install_timeout
-        python = mxnet_python()
+        python = self._build.interpreter
         command = args if args[0] == runner.BENCHMARK_RUN_SCRIPT else [str(python), *args]
         outcome = util.check_output(process.dying_with_parent(command, python), **kwargs)
         if kwargs.get("return_popen"):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import inspect
 import pkgutil
+import shlex
 from collections.abc import Callable, Collection
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -35,6 +36,11 @@ def _around(ours: Function) -> Callable[[Function], Function]:
     return lambda original: lambda *args, **options: ours(original, *args, **options)
 
 
+def _quoting_refs(asv_hashes: Function, repo: Any, spec: str) -> Any:
+    """asv splits a range as a shell would, but a branch's name may hold a quote."""
+    return asv_hashes(repo, shlex.join(spec.split()))
+
+
 def _start(name: str, asv_run: Function, conf: Any, args: Any) -> Any:
     apply(name)
     return preparation.run_command(name, asv_run, conf, args)
@@ -55,6 +61,7 @@ PATCHES = (
     Patch("benchmarks.Benchmarks.load", _instead(discovery.load), ("Show",)),
     Patch("commands.show.color_print", _around(preparation.named_print)),
     Patch("runner.log_benchmark_result", _around(other_kinds.log_selected)),
+    Patch("plugins.git.Git.get_hashes_from_range", _around(_quoting_refs)),
     Patch("util.env_py_is_sys_version", _instead(asv_environment.can_profile)),
     Patch("util.write_json", _instead(asv_format.write_json)),
     Patch("results.Results.add_result", _instead(asv_format.add_result)),

@@ -14,7 +14,7 @@ from ..builds.releases import manifest
 from ..errors import BuildError, UsageError
 from ..util.files import is_complete, remove_folder
 
-_KINDS = ("wheels", "builds", "repositories", "indexes")
+_KINDS = ("wheels", "builds", "repositories", "indexes", "bytecode")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _state(kind: str, folder: Path) -> str:
         if not alone:
             return "in use"
     is_build = is_complete(folder) and is_intact(folder)
-    if kind == "indexes" or is_build or is_complete(folder / "mirror.git"):
+    if kind in ("indexes", "bytecode") or is_build or is_complete(folder / "mirror.git"):
         return "ready"
     return "failed" if any(log.suffix == ".failed" for log in _logs(folder.name)) else "incomplete"
 

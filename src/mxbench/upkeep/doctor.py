@@ -128,7 +128,7 @@ def _tools() -> Iterator[Outcome]:
 
 
 def _interpreter() -> Iterator[Outcome]:
-    folder, version = interpreter.environment_dir(), interpreter.PYTHON_VERSION
+    folder, version = interpreter.PINNED.folder, interpreter.PYTHON_VERSION
     python = folder / "bin" / "python"
     if not (is_complete(folder) and python.exists()):
         if base := interpreter.find_python():

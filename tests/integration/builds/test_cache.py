@@ -178,7 +178,7 @@ def test_clean_spares_what_is_in_use(cache, wheel, tmp_path):
 def test_doctor_passes_a_sound_machine_and_says_how_to_mend_a_broken_one(user, tmp_path):
     topics = {row["check"] for row in user.results("doctor")}
     assert topics >= {"interpreter", "libraries", "cache", "disk", "load", "workspace"}
-    broken = tmp_path / "cache" / "environments" / doctor.interpreter.environment_dir().name
+    broken = tmp_path / "cache" / "environments" / doctor.interpreter.PINNED.folder.name
     (broken / "bin").mkdir(parents=True)
     (broken / ".complete").touch()
     (broken / "bin" / "python").symlink_to(shutil.which("false"))

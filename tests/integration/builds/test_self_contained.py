@@ -1,6 +1,8 @@
 """A cached build runs its own commit's code, and a build that never loads has failed."""
 
+import ctypes
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -74,6 +76,46 @@ def test_a_library_that_is_loaded_by_its_path_is_named(origin):
     only = commit(origin)
     with pytest.raises(BuildError, match=r"loads \S+/build/libextra\.so, which the next build"):
         source_of(origin, command).build(only)
+
+
+@needs_compiler
+def test_a_library_that_is_opened_later_is_never_another_commits(origin):
+    commits = [commit(origin, answer) for answer in (1, 2)]
+    source = source_of(origin, f'{IN_CHECKOUT}link -o "$tree/liblate.so" < answer.c')
+    old, new = (source.build(each) for each in commits)
+    # By its name it is found beside libmxnet.so, which has the build's own copy.
+    assert ctypes.CDLL(str(old.folder / "mxnet/liblate.so")).answer() == 1
+    (by_path,) = cache_dir().glob("repositories/*/checkout/build/liblate.so")
+    script = f"import ctypes; ctypes.CDLL({str(by_path)!r}); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([mxnet_python(), "-c", script], **pipes) as opener:
+        opener.stdout.readline()
+        new.require_own_code(opener.pid)
+        with pytest.raises(BuildError, match=r"liblate\.so, which has been rebuilt"):
+            old.require_own_code(opener.pid)
+        opener.kill()
+
+
+def test_an_edited_script_builds_anew_and_a_file_that_it_writes_does_not(origin, tmp_path):
+    only, script, tally = origin.commit(), tmp_path / "build.sh", tmp_path / "tally"
+
+    def build(version):
+        script.write_text(
+            f'tally={tally}; echo >> $tally; mkdir "$MXBENCH_OUTPUT/mxnet"; '
+            f'echo \'import packaging, types; __version__ = "{version}"; '
+            "base = types.SimpleNamespace(_LIB=types.SimpleNamespace(_name=__file__))' "
+            '> "$MXBENCH_OUTPUT/mxnet/__init__.py"'
+        )
+        source = source_of(origin, f"sh {script}")
+        return source.series, source.build(only).version
+
+    first, again, edited = build("1.0"), build("1.0"), build("2.0")
+    assert first == again
+    assert (edited[1], edited[0] == first[0], tally.read_text()) == ("2.0", False, "\n\n")
+    source = source_of(origin, f"sh {script}")
+    script.write_text("true")
+    with pytest.raises(BuildError, match="was edited while it was in use"):
+        source.build(origin.commit())
 
 
 def test_a_build_that_hangs_at_import_has_failed(origin):

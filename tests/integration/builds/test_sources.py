@@ -11,7 +11,7 @@ from mxbench.builds.releases import Releases
 from mxbench.errors import BuildError, UsageError
 from mxbench.workspace import DEFAULT_CONFIG, Workspace
 from tests.support import planted
-from tests.support.faults import processes_with, wait_for
+from tests.support.faults import keep_only, processes_with, wait_for
 from tests.support.user import User
 
 
@@ -179,6 +179,17 @@ def test_init_follows_the_branches_that_exist_and_later_commits(origin, command,
     later = origin.commit()
     origin.git("-C", str(tmp_path / "second"), "pull")
     assert Workspace.open(tmp_path / "w").commit("master") == later
+
+
+def test_a_branch_may_have_a_quote_in_its_name(origin, command, tmp_path):
+    origin.commit()
+    origin.git("branch", "--move", "it's")
+    User(tmp_path).mxbench("init", "w", "--repo", "my clone", "--build-command", command)
+    keep_only(tmp_path / "w", planted.MODULE)
+    user = User(tmp_path / "w")
+    user.mxbench("run", "it's")
+    user.asv("publish")
+    assert any("it's" in index.read_text() for index in tmp_path.glob("w/html/**/index.json"))
 
 
 @pytest.mark.parametrize(

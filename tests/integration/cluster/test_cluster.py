@@ -12,8 +12,8 @@ from mxbench.cluster import core_claims, payload, remote
 from mxbench.cluster import pool as pools
 from mxbench.cluster.connection import WorkerLost
 from mxbench.engine import comparison as engine
-from mxbench.engine.cores import physical
 from mxbench.errors import BuildError, UsageError
+from mxbench.suite.core.worker.topology import physical
 from mxbench.util.progress import Progress
 from mxbench.workspace import BUILT_IN_SUITE
 

@@ -91,6 +91,6 @@ def test_lanes_get_only_idle_cores_and_never_two_hyperthreads(
     monkeypatch, idleness, threads, expected
 ):
     monkeypatch.setattr(cores, "_idleness", lambda: idleness)
-    monkeypatch.setattr(cores, "physical", lambda core: core // 2)
+    monkeypatch.setattr(cores.topology, "physical", lambda core: core // 2)
     monkeypatch.setattr(cores, "_quota", lambda: 4)
     assert cores.for_lanes(2, threads) == expected

@@ -14,9 +14,9 @@ import pytest
 from mxbench import api
 from mxbench.cli import app
 from mxbench.cluster import connection
-from mxbench.engine.cores import physical
 from mxbench.run import recorder as recording
 from mxbench.run.checkpoint import Checkpoint
+from mxbench.suite.core.worker.topology import physical
 from mxbench.util.journal_file import JournalFile
 from tests.support import planted
 from tests.support.user import MACHINE, User, new_user
