@@ -34,6 +34,8 @@ class User:
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "MXBENCH_CACHE": str(cache_dir()),
             "MXBENCH_MACHINE": MACHINE,
+            # Tests steer their own benchmarks, and find their processes, by these.
+            "MXBENCH_PASS": "CALLS,CRASH_ON_IMPORT,FAULT,MARK",
         }
 
     def run(self, *command, status=0, **variables):

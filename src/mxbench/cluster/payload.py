@@ -15,6 +15,7 @@ from typing import Any
 from ..builds.build import Build
 from ..builds.releases import Release, manifest
 from ..engine.target import Target
+from ..errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class RemoteBuild:
 
     @classmethod
     def of(cls, build: Build) -> RemoteBuild:
+        if build.in_place:
+            raise UsageError(f"{build.name} lies on this machine only. A cluster needs its wheel.")
         release = next((r for r in manifest() if r.release == build.name), None)
         checksum = "" if release else _checksum(_files(build.folder))
         return cls(build.name, build.version, release, checksum)

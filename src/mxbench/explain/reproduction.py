@@ -6,7 +6,6 @@ import math
 import subprocess
 from pathlib import Path
 
-from ..builds.interpreter import mxnet_python
 from ..engine.environment import changes_speed, process_environment
 from ..engine.target import Target
 from ..util import process
@@ -69,7 +68,7 @@ def run_script(
     """The seconds and the growth in bytes that it prints. `seconds` is how long it should take."""
     try:
         done = subprocess.run(
-            process.dying_with_parent([mxnet_python(), "-P", "-c", script]),
+            process.dying_with_parent([target.build.interpreter, "-P", "-c", script]),
             env=process_environment(target.build, target.settings),
             cwd=folder,
             stdin=subprocess.DEVNULL,

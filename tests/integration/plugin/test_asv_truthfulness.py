@@ -34,11 +34,11 @@ def stored(user):
 def test_a_variable_makes_the_series_that_it_makes_under_mxbench_run(user):
     keep_only(user.folder, PROBE)
     # The second is too long for the name of a file.
-    user.variables |= {"MXNET_ONEDNN_ENABLED": "0", "MXNET_SUBGRAPH_NOTE": "x" * 300}
+    user.variables |= {"MXNET_ONEDNN_ENABLED": "0", "MXNET_GPU_MEM_POOL_TYPE": "x" * 300}
     done = user.run("asv", "run", ONE_BUILD, "-b", "track_variable", OMP_NUM_THREADS="4")
     assert "OMP_NUM_THREADS=4 is overridden with 1" in done.stderr
     ((series, content),) = stored(user).items()
-    added = {"MXNET_ONEDNN_ENABLED", "MXNET_SUBGRAPH_NOTE"}
+    added = {"MXNET_ONEDNN_ENABLED", "MXNET_GPU_MEM_POOL_TYPE"}
     assert content["env_vars"].keys() == added | HOST_VARIABLES.keys()
     # The build knows the switch under its older name only.
     assert content["results"]["planted.track_variable"][0] == [0, 1]
