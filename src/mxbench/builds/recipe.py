@@ -20,7 +20,7 @@ from .wheels import checksum
 
 # An upgrade of the system is no new recipe. Reports name a change of compiler.
 _SYSTEM = re.compile(r"/(dev|proc|sys|etc|(usr/)?(s?bin|lib\w*))/")
-_SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".cmake", ".mk")
+_SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".cmake", ".mk", ".patch", ".diff")
 _REDIRECTION = re.compile(r""">+\s*("[^"]*"|'[^']*'|[^\s;&|)]+)""")
 
 

@@ -6,6 +6,7 @@ import math
 import subprocess
 from pathlib import Path
 
+from ..builds.privacy import without_home
 from ..engine.environment import changes_speed, process_environment
 from ..engine.target import Target
 from ..util import process
@@ -82,6 +83,6 @@ def run_script(
     # Some builds crash while Python shuts down, after all is printed.
     figures = reproducer.printed_figures(done.stdout)
     if not figures:
-        complaint = process.tail(done.stderr, 1)[:200]
+        complaint = without_home(process.tail(done.stderr, 1))[:200]
         raise ScriptFailed(f"the one that was written failed on {target.label} ({complaint})")
     return figures

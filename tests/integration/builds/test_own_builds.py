@@ -14,7 +14,7 @@ from mxbench.builds import wheels
 from mxbench.builds.interpreter import PINNED, mxnet_python
 from mxbench.engine.environment import process_environment
 from mxbench.engine.target import TargetFactory
-from mxbench.engine.worker import Unsupported, Worker
+from mxbench.engine.worker import CaseFailed, Unsupported, Worker
 from mxbench.errors import BuildError, UsageError
 from mxbench.suite.core.declare.workload import Limits
 from mxbench.suite.core.worker.settings import Settings
@@ -123,6 +123,8 @@ for request in map(json.loads, sys.stdin):
         reply = {"result": cores}
     elif request.get("address") == "cpu only":
         reply = {"error": "MXNetError: Operator _sample_x is not implemented for GPU."}
+    elif request.get("address") == "broken":
+        reply = {"error": "OSError: no /home/ann/model.json"}
     elif request["command"] == "load":
         time.sleep(0.1)
     print(json.dumps(reply), flush=True)
@@ -149,3 +151,9 @@ def test_the_host_makes_allowances_for_a_gpu(target):
         assert worker.request("pid") == first
         with pytest.raises(Unsupported, match="only on the CPU"):
             worker.load(Case("cpu only", 1))
+
+
+def test_a_failure_names_no_home(target):
+    worker = Worker(target(planted.RELEASE), [sys.executable, "-c", GPU_PROCESS], {})
+    with worker, pytest.raises(CaseFailed, match=r"^OSError: no ~/model\.json$"):
+        worker.load(Case("broken", 1))
