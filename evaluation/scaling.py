@@ -31,6 +31,7 @@ from mxbench.history.shards import Shard
 from mxbench.suite.core.worker.settings import Settings
 from mxbench.workspace import DEFAULT_CONFIG, Workspace
 from tests.support.made_up import series_of, store
+from tests.support.planted import private_cache
 
 SHARDS = 3
 MACHINE = {"machine": "made-up", "os": "Linux", "arch": "x86_64", "cpu": "None", "num_cpu": "2"}
@@ -99,8 +100,10 @@ def make_history(folder, builds, cases, tier):
 
 def time_site(options, scratch):
     folder = (options.folder or scratch).resolve()
+    if is_new := not (folder / "home").exists():
+        private_cache(folder / "cache")
     os.environ["MXBENCH_CACHE"] = str(folder / "cache")
-    if not (folder / "home").exists():
+    if is_new:
         make_history(folder, options.builds[-1], options.cases, options.tier)
     site_speed.measure(folder / "home", folder / "html", options.asv)
 

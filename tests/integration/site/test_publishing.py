@@ -54,7 +54,7 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
     apis = ["nd.transpose", "np.transpose", "numpy.transpose"]
     assert page.locator(".bars th").all_inner_texts() == apis
     expect(page.locator(".bars tr", has_text="a view")).to_contain_text("numpy.transpose")
-    expect(page.locator(".bars tr", has_text="fastest")).not_to_contain_text("numpy.")
+    expect(page.locator(".bars tr", has_text="numpy.")).not_to_contain_text("fastest")
     (command,) = commands(visit(page, html, "#/changes?show=gains"))
     variables = [word for pair in HOST_VARIABLES.items() for word in ("--env", "=".join(pair))]
     assert shlex.split(command) == ["mxbench", "compare", "1.6.0", "1.7.0", *case, *variables]
