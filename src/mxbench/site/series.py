@@ -18,6 +18,8 @@ from .rows import comparison_row, incident_row, point_rows, rounded, step_row
 # An operator's page loads one of this many files.
 _OPERATOR_FILES = 64
 _INCIDENTS_ON_OVERVIEW = 8
+# Of a long history, the map shows only the latest builds with a step.
+_MOVES_IN_HEAT_MAP = 8
 
 
 def _without(row: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
@@ -117,7 +119,7 @@ class SeriesData:
         if len(parents) > build_list.MOST_COMPARED:
             moved = {step.after for own in self._series.steps.values() for step in own}
             latest = [c for c in self._series.lineage.by_date if c in moved and c in parents]
-            parents = {c: parents[c] for c in latest[-build_list.MOST_COMPARED // 2 :]}
+            parents = {c: parents[c] for c in latest[-_MOVES_IN_HEAT_MAP:]}
         changes: dict[str, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
         for key, case in zip(self._keys, self._cases, strict=True):
             points = self._series.points(key)

@@ -1,6 +1,6 @@
 // One case over the builds.
 
-// With less room than this for each build, markers would hide the line.
+// With less room than this for each build, markers would hide the line, and dates tell more than names.
 const LEAST_MARKER_ROOM = 5;
 
 /** Branches differ in shape as well as colour. */
@@ -89,7 +89,7 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
   const labels = builds.map((build, column) => {
     if ((builds.length - 1 - column) % every) return null;
     const transform = `translate(${x(build) + (slanted ? 4 : 0)} ${axisY + (slanted ? 11 : 15)}) rotate(${slanted ? -45 : 0})`;
-    return svg("text", { transform, "text-anchor": slanted ? "end" : "middle" }, build.label.slice(-16));
+    return svg("text", { transform, "text-anchor": slanted ? "end" : "middle" }, slot < LEAST_MARKER_ROOM ? build.date : build.label.slice(-16));
   });
   const absences = absent.length && [
     svg("rect", { class: "strip", x: left, y: axisY - 18, width: right - left, height: 18 }),
@@ -127,7 +127,7 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
   for (const step of item.steps.filter((one) => one.kind === kind).sort((one, other) => (other === stressed) - (one === stressed) || largestFirst(one, other))) {
     const build = buildShowing(series, step);
     if (!build || valueOf(build) === null) continue;
-    const at = { x: Math.min(x(build), width - 26), y: y(valueOf(build)) + (step.worse || !valueOf(build) ? -10 : 19) };
+    const at = { x: Math.max(left + 20, Math.min(x(build), width - 26)), y: y(valueOf(build)) + (step.worse || !valueOf(build) ? -10 : 19) };
     const style = `${tone(step.worse)}${step === stressed ? " stressed" : ""}`;
     bands.push(svg("rect", { class: `band ${style}`, x: start(build), y: top, width: Math.max(2, x(build) - start(build)), height: bottom - top }));
     // Of two labels that would overlap, the stressed or the larger one keeps its figure.
