@@ -3,6 +3,7 @@
 `models_against_loop` runs it beside each build. Arguments: model, mode, pass, the input's shape.
 """
 
+import glob
 import sys
 import tempfile
 import time
@@ -34,6 +35,11 @@ def from_graph(path, shape):
         plain = mx.init.Xavier(magnitude=6) if len(shapes[name]) > 1 else mx.init.Uniform(0.05)
         parameter.shape = shapes[name]
         parameter.initialize(init=mx.init.One() if name.endswith(("gamma", "var")) else plain)
+    # A kernel's time can depend on the weights, so take those that `mxbench model` takes.
+    if saved := sorted(glob.glob(glob.escape(path.removesuffix("symbol.json")) + "*.params")):
+        arrays = {name.rpartition(":")[2]: x for name, x in mx.nd.load(saved[-1]).items()}
+        for name, parameter in block.collect_params().items():
+            parameter.set_data(arrays[name])
     return block, inputs
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 from ..declare import inputs
 from ..declare.workload import TimedCall
@@ -12,29 +13,29 @@ from ..worker import heartbeat, runtime
 from ..worker.clock import Clock
 from . import fusion, weights
 from .network import array_api
-
-if TYPE_CHECKING:
-    from .model import ModelWorkload
+from .sources import ModelSource
 
 _GRADIENT_SEED = 1000
 
 
 class ModelCall(TimedCall):
-    def __init__(self, workload: ModelWorkload) -> None:
-        self.workload = workload
+    def __init__(
+        self, source: ModelSource, tensors: Mapping[str, Tensor], mode: str, pass_: str
+    ) -> None:
+        self.mode, self._trains = mode, pass_ == "train"
         self._mx = runtime.mxnet()
         if runtime.settings().dtype != "float32":
             raise runtime.Unsupported("a model keeps its own types, whatever --dtype asks for")
-        if workload.mode == "fused":
+        if mode == "fused":
             fusion.backend()
         runtime.enter_device()
         self._mx.autograd.set_training(False)
         self.reseed()
-        self.network = workload.source.build(workload.inputs)
+        self.network = source.build(tensors)
         self._trained = [p for p in self.network.parameters if p.grad_req != "null"]
         self._gradients: list[Any] = []
-        if workload.pass_ == "train":
-            if workload.mode == "fused" or not self.network.trainable:
+        if self._trains:
+            if mode == "fused" or not self.network.trainable:
                 raise runtime.Unsupported("a fused graph runs only inference")
             if not self._trained:
                 raise runtime.Unsupported("the model has no weights to train")
@@ -52,7 +53,7 @@ class ModelCall(TimedCall):
         clock.start()
         self.rebuild()
         heartbeat.beat()
-        step, wait = self._train if workload.pass_ == "train" else self._infer, self._mx.nd.waitall
+        step, wait = self._train if self._trains else self._infer, self._mx.nd.waitall
 
         def run() -> None:
             step()
@@ -74,7 +75,7 @@ class ModelCall(TimedCall):
 
     def rebuild(self, mode: str | None = None) -> None:
         """Make the next call build its graph and buffers anew."""
-        self._forward = self.network.in_mode(mode or self.workload.mode)
+        self._forward = self.network.in_mode(mode or self.mode)
 
     def reseed(self) -> None:
         self._mx.random.seed(0)
@@ -82,7 +83,7 @@ class ModelCall(TimedCall):
     def problem(self) -> str | None:
         import numpy
 
-        trains = self.workload.pass_ == "train"
+        trains = self._trains
         gradients = [to_numpy(parameter.grad()) for parameter in self._trained if trains]
         outputs = [to_numpy(output) for output in self.outputs]
         if not all(numpy.isfinite(values).all() for values in outputs + gradients):

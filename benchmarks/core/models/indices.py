@@ -7,12 +7,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..tensor import Tensor
-
-if TYPE_CHECKING:
-    from .graph_file import Entry, ShapedGraph
+from .graph_file import Entry, ShapedGraph
 
 # Operators whose output lies in the range of their first input.
 _KEEPING = frozenset(

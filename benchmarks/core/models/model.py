@@ -70,7 +70,7 @@ class ModelWorkload(Workload):
         )
 
     def prepare(self) -> ModelCall:
-        return ModelCall(self)
+        return ModelCall(self.source, self.inputs, self.mode, self.pass_)
 
     @property
     def address(self) -> Address:

@@ -44,7 +44,7 @@ def operator_times(call: ModelCall, calls: int = 3, seconds: float = _SECONDS) -
         clocked.run_untimed(calls)
     with mock.patch.dict(os.environ, _UNBULKED):
         # Before 1.7 nothing keeps a graph of static shapes from being joined.
-        joined = call.workload.mode == "static" and versions.matches(runtime.version(), "<1.7")
+        joined = call.mode == "static" and versions.matches(runtime.version(), "<1.7")
         call.rebuild("static_alloc" if joined else None)
         # A first call also allocates the buffers that a static graph keeps.
         [(_, first)] = profiling.trace(call, 1, memory=True)
