@@ -17,7 +17,8 @@ import psutil
 
 from mxbench.cases.selection import all_workloads
 from mxbench.engine import cores
-from mxbench.engine.generation import Evidence, Generation
+from mxbench.engine.evidence import Evidence
+from mxbench.engine.generation import Generation
 from mxbench.engine.target import TargetFactory
 from mxbench.suite.core.declare.workload import Workload
 from mxbench.suite.core.models.model import ModelWorkload

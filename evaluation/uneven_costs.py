@@ -16,10 +16,8 @@ from pathlib import Path
 from evaluation.planted_slowdown import compare_with_patched
 
 # Operators that cost about the same, and the period of each.
-PERIODS = {
-    **{"relu": 2, "abs": 3, "negative": 4, "square": 5, "sqrt": 7, "sign": 8},
-    **{"softsign": 11, "reciprocal": 13, "rsqrt": 16, "floor": 24, "ceil": 32, "trunc": 64},
-}
+OPERATORS = "relu abs negative square sqrt sign softsign reciprocal rsqrt floor ceil trunc"
+PERIODS = dict(zip(OPERATORS.split(), (2, 3, 4, 5, 7, 8, 11, 13, 16, 24, 32, 64), strict=True))
 ROWS = (2, 16, 64, 128, 256, 512, 1024, 2048, 4096)
 # The longest call that is asked of periods up to 16, and of longer ones.
 SHORT_PERIOD, MOST_SECONDS, MOST_SECONDS_IF_RARE = 16, 0.002, 0.0001

@@ -58,7 +58,10 @@ class Commands:
         self._outputs = []
         if "_call" in vars(self):  # another build failed, and all start again
             self.unload()
-        self._call = catalogue.from_address(address).prepare()
+        workload = catalogue.from_address(address)
+        if not workload.limits.own_process:
+            allocator.tune()
+        self._call = workload.prepare()
         if self._slowdown:
             self._call.run = held_back(self._call.run, self._slowdown)
 

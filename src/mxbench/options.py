@@ -39,9 +39,7 @@ class Selection:
 
     def workloads(self, workspace: Workspace, ctx: str = "cpu") -> list[Workload]:
         """Only `affected` can leave none, and it has then said so."""
-        return self.reached(workspace, self._matching(workspace), ctx)
-
-    def reached(self, workspace: Workspace, workloads: list[Workload], ctx: str) -> list[Workload]:
+        workloads = self._matching(workspace)
         if self.affected is None:
             if self.repo:
                 raise UsageError("--repo goes with --affected")

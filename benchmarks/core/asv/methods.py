@@ -9,10 +9,10 @@ from typing import Any
 from ..declare.workload import TimedCall, Workload
 from ..probes import profiling
 from ..probes.timer import Timer
+from ..worker import allocator
 
 # For a workload that needs longer than asv's default, this is multiplied by its factor.
 _TIMEOUT_SECONDS = 30
-LEAK_REPORT = "Bytes that each call leaks: "
 
 
 def timing_method(workloads: dict[str, Workload]) -> Callable[[Any, str], None]:
@@ -43,6 +43,7 @@ def _preparer(workloads: dict[str, Workload]) -> Callable[[str], TimedCall]:
     # asv runs `setup` again before every call.
     @functools.cache
     def prepared(case: str) -> TimedCall:
+        allocator.tune()
         call = workloads[case].prepare()
         Timer(call).warm_up()
         return call

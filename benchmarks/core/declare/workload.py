@@ -30,6 +30,8 @@ class Limits:
     memory_bytes: int = 0
     # Whether its arrays are small enough to be copied, to check and compare their values.
     copyable: bool = True
+    # Whether it gets a new process with an untuned allocator, as it would in a user's program.
+    own_process: bool = False
 
 
 class TimedCall:

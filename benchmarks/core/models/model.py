@@ -60,7 +60,7 @@ class ModelWorkload(Workload):
             category=category,
             title=title,
             pass_=pass_,
-            limits=Limits(timeout_factor=TIMEOUT_FACTOR),
+            limits=Limits(TIMEOUT_FACTOR, own_process=not isinstance(source, SuiteFunction)),
             # In training, dropout draws numbers that differ from build to build.
             output="exact" if pass_ == "forward" else "random",
             source=source,

@@ -3,11 +3,13 @@
 By default, whether freed memory goes back to the kernel depends on the sizes freed earlier, so a
 case would pay page faults on every call, or on none. Here small blocks always stay in the process.
 Blocks of 32 MiB and more are always mapped anew, as they are in any program.
+A workload that has a process to itself needs none of this, and meets glibc as it comes.
 """
 
 from __future__ import annotations
 
 import ctypes
+import functools
 import os
 
 # glibc raises its own threshold up to this size, and no further.
@@ -36,6 +38,7 @@ _libc.mallinfo.restype = _Statistics
 _reserved: list[ctypes.c_void_p] = []
 
 
+@functools.cache
 def tune() -> None:
     tunables = os.environ.get("GLIBC_TUNABLES", "").upper()
     for name, (parameter, value) in _TUNING.items():
@@ -45,7 +48,8 @@ def tune() -> None:
 
 def keep_large_blocks_mapped() -> None:
     """glibc would serve a large block from free heap that earlier cases left, so fill that."""
-    if "LD_PRELOAD" in os.environ:  # it may be another allocator
+    # A preloaded library may be another allocator.
+    if "LD_PRELOAD" in os.environ or not tune.cache_info().currsize:
         return
     while _reserved:
         _libc.free(_reserved.pop())

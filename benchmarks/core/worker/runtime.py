@@ -10,7 +10,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from . import allocator, topology
+from . import topology
 from .settings import Settings
 
 
@@ -27,7 +27,6 @@ def settings() -> Settings:
 
 @functools.cache
 def mxnet() -> Any:
-    allocator.tune()
     build = os.environ.get("MXBENCH_BUILD")
     if not build:
         return importlib.import_module("mxnet")

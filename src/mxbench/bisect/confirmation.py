@@ -11,7 +11,9 @@ from typing import Any
 
 from ..builds.ancestry import Parents, between
 from ..defaults import DEFAULT_THRESHOLD
-from ..history.steps import Step, Timeline, TimeRule, are_comparable, in_order
+from ..history.pairing import Timeline, are_comparable
+from ..history.rule import Step, TimeRule
+from ..history.steps import in_order
 from ..history.timelines import CaseKey
 from .findings import StoredFinding
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,17 +37,17 @@ class Bisection:
         route: Route,
         threshold: float,
         timeout: float,
-        suspected: Mapping[Workload, Sequence[float]] | None = None,
+        suspected: Collection[Workload] = (),
         repo: Path | None = None,
         guided: bool = True,
     ) -> None:
-        """`suspected` has the log ratios between the ends that stored results gave.
+        """`suspected` are the cases whose stored results show a step between the ends.
 
         If it is `guided`, the builds are chosen by the suspects, which `repo` may be read for.
         """
         dtype = series.settings.dtype
         self._guide = SuspectGuide(series.workspace, route, repo, dtype) if guided else None
-        self._suspected = suspected or {}
+        self._suspected = suspected
         self._series = series
         self._workspace = series.workspace
         self._source = series.workspace.source

@@ -33,19 +33,19 @@ def stored_bisections(
 ) -> Iterator[tuple[Bisection, list[Workload]]]:
     """A bisection, and its cases, for the steps of `least` or more that none has settled yet."""
     source = series.workspace.source
-    for ends, suspected in _open_steps(series, workloads, least).items():
-        route, cases = Route.between(source, *ends), list(suspected)
+    for ends, cases in _open_steps(series, workloads, least).items():
+        route = Route.between(source, *ends)
         for batch in range(count := math.ceil(len(cases) / _MOST_CASES_AT_ONCE)):
             yield (
-                Bisection(series, route, threshold, timeout, suspected, repo, guided),
+                Bisection(series, route, threshold, timeout, set(cases), repo, guided),
                 cases[batch::count],
             )
 
 
 def _open_steps(
     series: Series, workloads: Sequence[Workload], least: float
-) -> dict[tuple[str, str], dict[Workload, tuple[float, ...]]]:
-    """By the commits before and after, the log ratios that each case's step lies between.
+) -> dict[tuple[str, str], list[Workload]]:
+    """By the commits before and after, the cases that have a step there.
 
     The builds with the most and largest regressions come first, in case the run is cut short.
     """
@@ -64,14 +64,13 @@ def _open_steps(
     # A step that a busy machine left in doubt deserves another try.
     rows = [finding for finding in findings if finding.kind != "unclear"]
     chosen = {(workload.benchmark, workload.label): workload for workload in workloads}
-    found: dict[tuple[str, str], dict[Workload, tuple[float, ...]]] = defaultdict(dict)
+    found: dict[tuple[str, str], list[Workload]] = defaultdict(list)
     harm: dict[tuple[str, str], float] = defaultdict(float)
     for step in with_findings(find_steps(timelines.cases, parents, doubtful=True), rows, parents):
         workload = chosen.get((step.benchmark, step.case))
         if not (workload and step.kind == "time" and step.ratio and step.basis != "bisected"):
             continue
         if abs(math.log(step.ratio)) >= math.log1p(least):
-            # An unpaired step has no interval, and gets no credit for its size.
-            found[step.before, step.after][workload] = tuple(map(math.log, step.interval or ()))
+            found[step.before, step.after].append(workload)
             harm[step.before, step.after] += max(0, math.log(step.ratio))
     return dict(sorted(found.items(), key=lambda item: -harm[item[0]]))

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..errors import BuildError, UsageError
+from ..options import Resources, Selection, Setup
 from ..util.console import notice
 from ..util.formats import Format, render
-from ..workspace import Workspace
 from . import options as opt
 
 GROUP = opt.Group.HISTORY
@@ -25,17 +24,10 @@ def command(
             "By default, each branch's tip.",
         ),
     ] = None,
-    bench: opt.Patterns = None,
-    tier: opt.TierOption = opt.Tier.default,
-    affected: opt.Affected = None,
-    repo: opt.Repo = None,
-    threads: opt.Threads = 1,
-    dtype: opt.Dtype = "float32",
-    ctx: opt.Ctx = "cpu",
-    cuda: opt.Cuda = "",
-    env: opt.Env = None,
-    timeout: opt.Timeout = opt.DEFAULT_TIMEOUT,
-    lanes: opt.LanesOption = None,
+    *,
+    selection: Annotated[Selection, "bench", "tier", "affected", "repo"],
+    setup: Setup,
+    resources: Annotated[Resources, "lanes", "shard", "scheduler"],
     again: Annotated[
         bool, typer.Option("--again", help="Measure the cases that are stored already, too.")
     ] = False,
@@ -43,29 +35,21 @@ def command(
         int | None,
         typer.Option(min=3, help="The most builds in memory at once. By default, what fits."),
     ] = None,
-    shard: opt.ShardOption = None,
-    scheduler: opt.Scheduler = None,
     machine: opt.MachineOption = None,
     format: opt.FormatOption = Format.table,
 ) -> None:
     """Measure builds side by side, and store the results for asv."""
-    from ..engine.setting_checks import make_settings
-    from ..engine.target import TargetFactory
     from ..history.machine import current_machine
     from ..run.job import Run
     from ..run.ranges import commits_of
     from ..run.recorder import COUNTED
 
-    if shard and scheduler is not None:
+    shard, scheduler = resources.shard, resources.scheduler
+    if shard and resources.on_cluster:
         raise UsageError("--shard and --scheduler are two ways to spread a run: choose one")
-    workspace = Workspace.open(Path.cwd())
-    factory = TargetFactory(
-        workspace,
-        make_settings(threads, dtype, ctx, cuda, env, on_cluster=scheduler is not None),
-        timeout,
-    )
-    workloads = opt.chosen_workloads(workspace, bench, tier, None)
-    workloads = opt.only_affected(workspace, workloads, affected, repo, ctx)
+    workspace = opt.here(stores=True)
+    factory = setup.factory(workspace, resources.on_cluster)
+    workloads = selection.workloads(workspace, setup.ctx)
     # A cluster's name is known only once it answers.
     name = current_machine(machine)["machine"] if scheduler is None else machine
     commits = commits_of(workspace, refs or workspace.source.branches, name)
@@ -75,7 +59,9 @@ def command(
         print(render([], format, ("build",)))
         return
     job = Run(factory, commits, workloads, machine, again, max_builds)
-    series, tallies = job.here(lanes, shard) if scheduler is None else job.on_cluster(scheduler)
+    series, tallies = (
+        job.here(resources.lanes, shard) if scheduler is None else job.on_cluster(scheduler)
+    )
     rows = [
         {"build": tally.build, **{key: tally.cases[key] for key in COUNTED}, "error": tally.error}
         for tally in tallies

@@ -15,7 +15,6 @@ from ..defaults import DEFAULT_THRESHOLD, DEFAULT_TIMEOUT_SECONDS
 from ..errors import BuildError, UsageError
 from ..history.shards import Shard
 from ..options import Selection
-from ..suite.core.declare.workload import Workload
 from ..util import console, files
 from ..util.formats import Format
 from ..workspace import Workspace
@@ -226,19 +225,3 @@ def here(stores: bool = False) -> Workspace:
 def refs(workspace: Workspace, on: str | None) -> list[str]:
     named = workspace.source.branches if on is None else on.split(",")
     return [ref.strip() for ref in named if ref.strip()]
-
-
-def chosen_workloads(
-    workspace: Workspace, patterns: list[str] | None, tier: Tier, cases: Path | None
-) -> list[Workload]:
-    return Selection(patterns, tier, cases).workloads(workspace)
-
-
-def only_affected(
-    workspace: Workspace,
-    workloads: list[Workload],
-    revisions: str | None,
-    repo: Path | None,
-    ctx: str = "cpu",
-) -> list[Workload]:
-    return Selection(affected=revisions, repo=repo).reached(workspace, workloads, ctx)

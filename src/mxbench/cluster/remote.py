@@ -19,7 +19,7 @@ from ..builds.build_cache import BuildCache
 from ..builds.cache import cache_dir
 from ..cases.selection import import_suite
 from ..engine.comparison import BASE, NEW, compare
-from ..engine.generation import Evidence
+from ..engine.evidence import Evidence
 from ..engine.recording import take_readings
 from ..engine.target import Target
 from ..engine.worker import workers_that_fit

@@ -94,7 +94,6 @@ def compare(
     memory: bool = False,
     lanes: int | None = None,
     share: float = 1.0,
-    suspected: Mapping[Workload, Sequence[float]] | None = None,
     deadline: float = math.inf,
 ) -> list[Comparison]:
     """If the workloads are a `share` of a selection, they get that share of its false discoveries.

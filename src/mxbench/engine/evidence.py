@@ -15,8 +15,7 @@ class Evidence:
     # For each generation, the log of each build's mean seconds per call. A build whose verdicts
     # are settled leaves for good, so the readings of two builds pair up in their order.
     generations: list[dict[str, float]] = field(default_factory=list)
-    # The timed calls of each build: in its last generation, and in all.
-    calls_per_sample: dict[str, int] = field(default_factory=dict)
+    # The timed calls of each build, in all generations.
     calls: dict[str, int] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
@@ -33,7 +32,6 @@ class Evidence:
     def add(self, other: Evidence) -> None:
         """Enter what one more generation found."""
         self.generations += other.generations
-        self.calls_per_sample |= other.calls
         self.output_changes |= other.output_changes
         self.operators |= other.operators
         self.cpu_clock_generations += other.cpu_clock_generations

@@ -18,7 +18,7 @@ from ..defaults import DEFAULT_THRESHOLD
 from ..suite.core.declare.workload import Workload
 from ..util import interrupts
 from . import outputs
-from .evidence import Evidence as Evidence
+from .evidence import Evidence
 from .sampler import Sampling, read_workers
 from .target import Target
 from .worker import CaseFailed, Failures, Unsupported, Worker

@@ -6,7 +6,6 @@ import functools
 from collections.abc import Callable, Mapping
 
 from ..builds import ancestry
-from ..stats.judge import LEAST_GENERATIONS
 from ..suite.core.declare.workload import Workload
 from ..util.progress import Progress
 from .evidence import Evidence
@@ -43,8 +42,3 @@ def history_trial(
 ) -> Trial:
     predecessors = functools.partial(ancestry.predecessors, parents=parents)
     return Trial(lineups, evidence, predecessors, for_history=True)
-
-
-def readings_needed(evidence: Evidence) -> int:
-    runs = not evidence.generations or evidence.log_times()
-    return max(0, LEAST_GENERATIONS - len(evidence.generations)) if runs else 0

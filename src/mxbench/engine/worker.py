@@ -78,6 +78,7 @@ class Worker:
         # What the process holds whatever it measures. CUDA's libraries take gigabytes.
         self._fixed_bytes = 0
         self._process: subprocess.Popen[bytes] | None = None
+        self._last_loaded: Workload | None = None
         self._ready = self._may_be_damaged = self._cancelled = False
 
     def __enter__(self) -> Worker:
@@ -123,7 +124,10 @@ class Worker:
                     raise BuildError(message) from None
 
     def load(self, workload: Workload) -> None:
+        if self._last_loaded and workload.limits.own_process | self._last_loaded.limits.own_process:
+            self.close()
         self.wait_until_ready()
+        self._last_loaded = workload
         self._may_be_damaged = workload.known_fault(self.target.build.version) is not None
         self._timeout = self.target.timeout * workload.limits.timeout_factor
         # On a GPU the first call also starts CUDA, compiles kernels and tunes them.
@@ -149,7 +153,7 @@ class Worker:
             self._process.kill()
             with contextlib.suppress(BrokenPipeError), self._process:
                 self._log.close()
-        self._process, self._ready = None, False
+        self._process, self._ready, self._last_loaded = None, False, None
 
     def cancel(self) -> None:
         """From another thread: make the current request, and any later one, raise `Cancelled`."""

@@ -8,17 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..builds.ancestry import Parents, predecessors
-from ..defaults import DEFAULT_THRESHOLD
-from .pairing import Timeline, are_comparable, are_paired, runs_of
+from .pairing import Timeline, are_comparable
 from .reader import Point
-from .rule import LEAST_UNPAIRED_STEP, Basis, Step, StepKind, TimeRule
+from .rule import Basis, Step, StepKind, TimeRule
 from .shifts import find_shifts
 from .timelines import CaseKey
-
-__all__ = ["LEAST_STEP", "LEAST_UNPAIRED_STEP", "Basis", "Step", "TimeRule", "Timeline"]
-__all__ += ["are_comparable", "are_paired", "find_steps", "in_order", "runs_of"]
-
-LEAST_STEP = DEFAULT_THRESHOLD
 
 # Builds, each after its nearest ancestor among them.
 Links = list[tuple[str, str]]

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from ..builds.ancestry import nearest_ancestor
 from ..explain.diagnosis import PLACES
 from ..explain.stored import StoredExplanation
-from ..history.steps import Step, are_comparable
+from ..history.pairing import are_comparable
+from ..history.rule import Step
 from ..history.timelines import CaseKey
 from ..suspects.stored import StoredSuspects
 from .case_info import Catalogue

@@ -7,7 +7,7 @@ import statistics
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from ..history.steps import Basis
+from ..history.rule import Basis
 
 Direction = Literal["slower", "faster"]
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..defaults import DEFAULT_THRESHOLD
-from ..history.steps import Step, Timeline, are_comparable, are_paired
+from ..history.pairing import Timeline, are_comparable, are_paired
+from ..history.rule import Step
 
 _LIMIT = math.log1p(DEFAULT_THRESHOLD)
 # The log ratio that stands for a failure, or for a change from or to zero bytes.

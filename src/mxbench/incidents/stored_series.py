@@ -17,7 +17,8 @@ from ..builds.git import git
 from ..builds.source import Source
 from ..history.leading import machines_in_order
 from ..history.reader import Point
-from ..history.steps import Step, TimeRule, find_steps
+from ..history.rule import Step, TimeRule
+from ..history.steps import find_steps
 from ..history.timelines import CaseKey, Timelines, read_timelines, without_values
 from ..suite.core.declare.workload import Workload
 from ..util.console import notice

@@ -77,11 +77,11 @@ def _timed(
         "leaked_bytes": evidence.leak(key),
         "operators": evidence.operators.get(key),
         "peak_samples": peaks,
-        "calls": evidence.calls.get(key),
+        "calls": evidence.calls[key],
     }
     return Measurement(
         samples=[float(f"{math.exp(value + shift):.5g}") for value in logs],
-        number=evidence.calls_per_sample[key],
+        number=max(1, evidence.calls[key] // len(logs)),
         peak_bytes=median_low(peaks) if peaks else None,
         note={name: value for name, value in note.items() if value},
     )

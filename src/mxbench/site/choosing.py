@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..history.steps import are_paired
+from ..history.pairing import are_paired
 from ..history.timelines import CaseKey
 from ..incidents.stored_series import StoredSeries
 from .rows import rounded

@@ -14,7 +14,7 @@ from ..cases.selection import all_workloads
 from ..check.stored import read_coverage
 from ..compare.stored import read_selftests
 from ..defaults import DEFAULT_THRESHOLD
-from ..history.steps import LEAST_UNPAIRED_STEP
+from ..history.rule import LEAST_UNPAIRED_STEP
 from ..incidents.assembly import assemblers
 from ..incidents.case_info import CaseInfo, Catalogue
 from ..incidents.command_lines import settings_options

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
-from ..history.steps import Step, are_paired
+from ..history.pairing import are_paired
+from ..history.rule import Step
 from ..history.timelines import CaseKey
 from ..incidents.gathering import Gatherer
 from ..incidents.incident import Incident, IncidentCase

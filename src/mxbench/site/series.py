@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..builds.ancestry import predecessors
-from ..history.steps import are_comparable, are_paired
+from ..history.pairing import are_comparable, are_paired
 from ..incidents.assembly import Assembler
 from . import build_list, choosing
 from .faults import faults

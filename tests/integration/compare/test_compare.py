@@ -17,7 +17,8 @@ from mxbench.compare.stored import read_selftests
 from mxbench.compare.summary import Conditions
 from mxbench.engine import cores
 from mxbench.engine.comparison import Comparison
-from mxbench.engine.generation import Evidence, Generation
+from mxbench.engine.evidence import Evidence
+from mxbench.engine.generation import Generation
 from mxbench.engine.target import TargetFactory
 from mxbench.util.formats import Format
 from mxbench.workspace import BUILT_IN_SUITE

@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from mxbench.cases.casefile import workloads_from_entries
-from mxbench.engine.generation import Evidence, Generation
+from mxbench.engine.evidence import Evidence
+from mxbench.engine.generation import Generation
 from mxbench.engine.worker import Worker
 from tests.support.faults import heed_ctrl_c
 

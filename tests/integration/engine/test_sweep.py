@@ -9,7 +9,7 @@ import pytest
 from mxbench.cases.casefile import workloads_from_entries
 from mxbench.cases.selection import all_workloads, operators_among
 from mxbench.engine import cores
-from mxbench.engine.generation import Evidence
+from mxbench.engine.evidence import Evidence
 from mxbench.engine.sweep import sweep
 from mxbench.util.progress import Progress
 from mxbench.workspace import BUILT_IN_SUITE

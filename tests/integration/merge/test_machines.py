@@ -131,7 +131,7 @@ def cluster(tmp_path_factory):
 def measuring_on(worker):
     """The cores that the worker's MXNet processes may use."""
     with contextlib.suppress(psutil.Error):
-        children = [child for child in worker.children() if "core.server" in str(child.cmdline())]
+        children = [child for child in worker.children() if "server" in child.cmdline()]
         return {core for child in children for core in child.cpu_affinity()}
     return set()
 

@@ -8,7 +8,8 @@ from asv_runner.statistics import quantile
 from mxbench.bisect.confirmation import with_findings, with_one_figure
 from mxbench.bisect.findings import StoredFinding
 from mxbench.history.reader import Point
-from mxbench.history.steps import Step, TimeRule, find_steps
+from mxbench.history.rule import Step, TimeRule
+from mxbench.history.steps import find_steps
 from mxbench.incidents.persistence import Persistence, persistence_of, what_is_left
 
 KEY = ("benchmark", "case")

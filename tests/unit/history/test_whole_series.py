@@ -8,7 +8,8 @@ from statistics import median
 import pytest
 
 from mxbench.history.reader import Point
-from mxbench.history.steps import TimeRule, find_steps
+from mxbench.history.rule import TimeRule
+from mxbench.history.steps import find_steps
 from tests.support.growing_history import History
 
 Workload = namedtuple("Workload", "category has_memory_series has_operator_profile")
