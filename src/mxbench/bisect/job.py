@@ -81,7 +81,7 @@ class BisectJob:
                 raise UsageError(f"{same} are the same build, so there is nothing to search")
             about |= {"base": workspace.source.name(base), "new": workspace.source.name(new)}
             route = Route.between(workspace.source, base, new)
-            searches = iter([(Bisection(series, route, *limits, None, *guide), workloads)])
+            searches = iter([(Bisection(series, route, *limits, (), *guide), workloads)])
         findings, builds, unbuildable, unmeasured = [], [], [], []
         regressed = used_cpu_clock = False
         try:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..engine import cores
 from ..engine.setting_checks import Variables, named_variables
 from ..engine.target import Target
 from ..errors import UsageError
 from ..options import Setup
+from ..suite.core.worker import topology
 from ..workspace import Workspace
 from .request import ModelRequest
 
@@ -60,7 +60,7 @@ def sides(
 
 
 def thread_counts(asked: Threads) -> list[int]:
-    most = len({cores.physical(core) for core in os.sched_getaffinity(0)})
+    most = len(topology.real_cores(sorted(os.sched_getaffinity(0))))
     named = {"all": [most], "sweep": [*(2**power for power in range(most.bit_length())), most]}
     counts = []
     for word in str(asked).split(",") if isinstance(asked, int | str) else map(str, asked):

@@ -186,8 +186,8 @@ def test_a_change_is_reduced_once_less_than_half_of_it_is_left():
 
 
 def test_a_regression_is_not_present_once_it_fades_or_the_case_is_gone():
-    assert fates_of_first(a=1, b=1.1, c=1.065, d=1.03, x=1.1, y=SKIPPED) == [
-        Persistence("old", "faded", "d", 1.03),
+    assert fates_of_first(a=1, b=1.09, c=1.065, d=1.04, x=1.09, y=SKIPPED) == [
+        Persistence("old", "faded", "d", 1.04),
         Persistence("new", "gone", "y"),
     ]
 
