@@ -99,6 +99,10 @@ def _fill(
     lines = {branch: set(commits.source.line(branch)) for branch in commits.source.branches}
     stored = [r for r in iter_results(conf.results_dir) if only is None or r.commit_hash in only]
     described = {results: _params(results) for results in stored}
+    # Where builds were made in one way only, the graphs keep the addresses that asv gives them.
+    if len({params["source"] for params in described.values()}) == 1:
+        for params in described.values():
+            del params["source"]
     absent = dict.fromkeys(name for params in described.values() for name in params)
     graph_of = functools.cache(lambda name, params: graphs.get_graph(name, dict(params)))
     owners = {}

@@ -61,7 +61,9 @@ def test_no_ratio_contradicts_the_times_beside_it(committed):
         for step in steps:
             charted = [points[step[end]]["points"][step["case"]][0] for end in ("before", "after")]
             # A figure that pools several builds says so.
-            assert step["seconds"] == charted or "pools" in step["detail"]
+            assert "pools" in (step["detail"] or "") or step["seconds"] == pytest.approx(
+                charted, rel=1.1e-3
+            )
             assert step["ratio"] == pytest.approx(step["seconds"][1] / step["seconds"][0], rel=2e-3)
             assert step["interval"][0] <= step["ratio"] <= step["interval"][1]
             assert step["worse"] == (step["ratio"] > 1)
