@@ -14,17 +14,18 @@ from mxbench.config import SourceOptions
 # It imports fastest.
 RELEASE = "1.3.1"
 # Every build gets the wrapper, so that builds differ in nothing but the factor.
+# It goes by CPU time, or a busy machine would raise the factor.
 PATCH = """
 
 def _plant(factor, plain=nd.sort):
-    from time import perf_counter
+    from time import process_time
 
     def sort(*args, **kwargs):
-        start = perf_counter()
+        start = process_time()
         result = plain(*args, **kwargs)
         result.wait_to_read()
-        end = start + (perf_counter() - start) * factor
-        while perf_counter() < end:
+        end = start + (process_time() - start) * factor
+        while process_time() < end:
             pass
         return result
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from mxbench.builds.bundling import link_dependencies
 from mxbench.builds.cache import cache_dir
 from mxbench.builds.checkout import check_out
 from mxbench.builds.interpreter import mxnet_python
@@ -94,6 +95,18 @@ def test_a_library_that_is_opened_later_is_never_another_commits(origin):
         with pytest.raises(BuildError, match=r"liblate\.so, which has been rebuilt"):
             old.require_own_code(opener.pid)
         opener.kill()
+
+
+@needs_compiler
+def test_a_library_finds_that_of_a_dependency_where_pip_would_put_it(tmp_path):
+    package, blas = tmp_path / "build/mxnet", tmp_path / "env/lib/python3.12/site-packages/blas"
+    command = f"""mkdir -p {package} {blas}
+    echo 'int dot() {{ return 7; }}' | cc -shared -fPIC -x c - -o {blas}/libtiny.so
+    echo 'int dot(); int ask() {{ return dot(); }}' | cc -shared -fPIC -x c - -L{blas} -ltiny \\
+        -Wl,-rpath,'$ORIGIN/../blas' -o {package}/libmxnet.so"""
+    subprocess.run(command, shell=True, check=True)
+    link_dependencies(package.parent, tmp_path / "env")
+    assert ctypes.CDLL(str(package / "libmxnet.so")).ask() == 7
 
 
 def test_an_edited_script_builds_anew_and_a_file_that_it_writes_does_not(origin, tmp_path):
