@@ -33,7 +33,7 @@ def list_cache(format: opt.FormatOption = Format.table) -> None:
 def clean_cache(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[KIND or NAME]...", help="As `list` shows them. By default, all."),
+        typer.Argument(metavar="KIND or NAME", help="As `list` shows them. By default, all."),
     ] = None,
 ) -> None:
     """Remove what no running command uses. MXNet's environment stays."""

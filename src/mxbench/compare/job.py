@@ -34,8 +34,11 @@ class CompareJob:
     ) -> None:
         self._threshold, self._resources = threshold, resources
         self._selected = selection.workloads(workspace, setup.ctx)
-        factories = [own.factory(workspace, resources.on_cluster) for own in _setups(setup, sides)]
-        base, new = (factory.for_ref(ref) for factory, ref in zip(factories, refs, strict=True))
+        of_base, of_new = _setups(setup, sides)
+        settings = of_new.settings(resources.on_cluster)
+        # The sides differ only in threads and variables, which have no say in the choice of build.
+        base, new = of_base.factory(workspace, resources.on_cluster).for_refs(refs)
+        new = replace(new, settings=settings)
         alike = base.label == new.label and base.settings != new.settings
         self._targets = (_with_settings(base), _with_settings(new)) if alike else (base, new)
 

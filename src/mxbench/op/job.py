@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -71,7 +70,7 @@ def time_operators(
         chosen = [op_requests.narrowed(among, names, passes, suite)] * len(points)
     counts = {point.get("threads") for point, _ in points}
     factories = {count: _with_threads(setup, count).factory(workspace) for count in counts}
-    target_of = functools.cache(lambda threads, ref: factories[threads].for_ref(ref))
+    targets = {n: dict(zip(refs, factories[n].for_refs(refs), strict=True)) for n in counts}
     # Each operator, pass and case, with its trials at every point.
     curves = defaultdict[tuple[str, str, int], list[list[OpTrial]]](list)
     trials: list[OpTrial] = []
@@ -81,7 +80,7 @@ def time_operators(
             variants: Sequence[Workload] = [workload]
             if asked.apis and isinstance(workload, OperatorWorkload):
                 variants = op_requests.in_every_api(workload, suite)
-            found = _trials(variants, list(dict.fromkeys(refs)), point, target_of)
+            found = _trials(variants, targets[point.get("threads")], point)
             kind = workload.title, workload.pass_
             curves[*kind, seen[kind]].append(found)
             seen[kind] += 1
@@ -118,20 +117,15 @@ def _with_threads(setup: Setup, text: str | None) -> Setup:
 
 
 def _trials(
-    variants: Sequence[Workload],
-    refs: Sequence[str],
-    point: Mapping[str, str],
-    target_of: Callable[[str | None, str], Target],
+    variants: Sequence[Workload], targets: Mapping[str, Target], point: Mapping[str, str]
 ) -> list[OpTrial]:
     """One call in each API and on each build, all held against NumPy's or else the first."""
-    threads, trials = point.get("threads"), []
+    refs, threads, trials = list(targets), point.get("threads"), []
     for workload in variants:
         # NumPy mode is set for a whole process, so APIs that take turns need one each.
         api = getattr(workload, "api", "") if len(variants) > 1 else ""
         for ref in refs[:1] if api == "numpy" else refs:
-            trials.append(
-                OpTrial(workload, target_of(threads, ref), f"{ref} {api} {threads}", point)
-            )
+            trials.append(OpTrial(workload, targets[ref], f"{ref} {api} {threads}", point))
     baseline = next((trial for trial in trials if trial.is_numpy), trials[0])
     for trial in trials:
         trial.baseline = baseline

@@ -222,6 +222,12 @@ def test_a_case_name_stays_text(repository):
     assert "\x1b" not in report_of(workloads, repository, Format.table)
 
 
+@pytest.mark.parametrize("command", ["compare 1.9.1 1.9.9", "op nd.relu 8 --on 1.9.1,1.9.9"])
+def test_a_bad_second_ref_is_refused_before_the_first_is_fetched(user, tmp_path, command):
+    assert "Unknown ref '1.9.9'" in user.error(*command.split(), MXBENCH_CACHE=str(tmp_path / "c"))
+    assert not list(tmp_path.glob("c/wheels/*"))
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

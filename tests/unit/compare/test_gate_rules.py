@@ -97,7 +97,8 @@ def run_gate(tmp_path, monkeypatch):
         job = compare_job.CompareJob(Workspace.open_or_default(tmp_path), ("a", "b"), *options)
         return gate.decide(job.run(None, gate)).status, counts[1:]
 
-    monkeypatch.setattr(TargetFactory, "for_ref", lambda _, ref: Target(None, ref, None, None))
+    targets = [Target(None, label, None, None) for label in "ab"]
+    monkeypatch.setattr(TargetFactory, "for_refs", lambda *_: targets)
     return run
 
 
