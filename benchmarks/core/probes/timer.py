@@ -81,6 +81,8 @@ class Timer:
                 gc.enable()
             self._call.after_timing()
             heartbeat.beat()
+        # Reading the full clock takes a microsecond or two, which is no part of a call.
+        seconds = min(seconds, moments[-1] - moments[0])
         laps = [end - start for start, end in itertools.pairwise(moments)] if each else []
         return Turn(seconds, calls, corrected, capped(laps, seconds))
 

@@ -53,6 +53,8 @@ def command(
     # A cluster's name is known only once it answers.
     name = current_machine(machine)["machine"] if scheduler is None else machine
     commits = commits_of(workspace, refs or workspace.source.branches, name)
+    # Not each release has a wheel for each CUDA. One that was asked for by itself is an error.
+    commits = list(filter(factory.can_build, commits)) or commits
     if not commits:
         notice("There is no such build to measure.")
     if not (workloads and commits):

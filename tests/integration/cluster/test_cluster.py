@@ -11,7 +11,6 @@ from mxbench.cases.selection import all_workloads, select
 from mxbench.cluster import core_claims, payload, remote
 from mxbench.cluster import pool as pools
 from mxbench.cluster.connection import WorkerLost
-from mxbench.engine import comparison as engine
 from mxbench.errors import BuildError, UsageError
 from mxbench.suite.core.worker.topology import physical
 from mxbench.util.progress import Progress
@@ -112,7 +111,9 @@ def test_all_shares_of_all_shards_have_one_false_discovery_rate(monkeypatch, tmp
     shares = [job.args[-1] for job in cluster.jobs]
     assert len(shares) > 2 and sum(shares) == pytest.approx(len(results) / len(WORKLOADS))
 
-    monkeypatch.setattr(engine, "compare", lambda *args, share, **_: shares.append(share))
+    monkeypatch.setattr(
+        "mxbench.compare.job.compare", lambda *args, share, **_: shares.append(share) or []
+    )
     api.compare("1.4.1", "1.4.1", shard="2/2", **options)
     assert sum(shares) == pytest.approx(1)
 
