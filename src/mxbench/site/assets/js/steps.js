@@ -1,7 +1,7 @@
 // A step as a row of a list.
 
 const BASES = {
-  bisected: ["Measured twice", "A second measurement of the two builds, in fresh processes, showed it too."],
+  bisected: ["Measured twice", "A second measurement of the two builds, in fresh processes, confirmed it."],
   paired: ["Measured once", "The two builds took turns on one core, in several fresh processes."],
   unpaired: ["? Unconfirmed", "The builds were measured at different moments, so the machine's drift may be all of it."],
 };
