@@ -13,7 +13,7 @@ from ..engine.setting_checks import Variables, named_variables
 from ..engine.target import Target
 from ..errors import UsageError
 from ..options import Setup
-from ..suite.core.worker import topology
+from ..suite.core.worker import cgroups, topology
 from ..workspace import Workspace
 from .request import ModelRequest
 
@@ -61,6 +61,7 @@ def sides(
 
 def thread_counts(asked: Threads) -> list[int]:
     most = len(topology.real_cores(sorted(os.sched_getaffinity(0))))
+    most = min(most, cgroups.cores() or most)
     named = {"all": [most], "sweep": [*(2**power for power in range(most.bit_length())), most]}
     counts = []
     for word in str(asked).split(",") if isinstance(asked, int | str) else map(str, asked):

@@ -13,6 +13,7 @@ from mxbench.model.sides import thread_counts
 from mxbench.suite.core import Category, Model, catalogue
 from mxbench.suite.core.models import graph_file
 from mxbench.suite.core.models.operator_names import common_name, kernel_name
+from mxbench.suite.core.worker import cgroups, topology
 from mxbench.util.formats import Format
 from mxbench.workspace import BUILT_IN_SUITE
 from tests.support.graphs import word_classifier
@@ -120,7 +121,8 @@ def test_modes_and_passes_come_in_any_spelling():
 
 def test_a_sweep_doubles_the_threads_up_to_the_cores(monkeypatch):
     monkeypatch.setattr("os.sched_getaffinity", lambda process: range(12))
-    monkeypatch.setattr("mxbench.engine.cores.physical", lambda core: str(core // 2))
+    monkeypatch.setattr(topology, "physical", lambda core: core // 2)
+    monkeypatch.setattr(cgroups, "cores", lambda: None)
     assert thread_counts("sweep") == [1, 2, 4, 6]
     assert thread_counts("1, ALL") == thread_counts([1, 6]) == [1, 6]
     with pytest.raises(UsageError, match="'many' is none"):
