@@ -12,7 +12,7 @@ import os
 import random
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
 from ..defaults import DEFAULT_THRESHOLD
 from ..suite.core.declare.workload import Workload
@@ -55,9 +55,8 @@ class Generation:
 
     def measure(
         self,
-        workload: Workload,
+        workloads: Mapping[str, Workload],
         evidence: Evidence,
-        keys: Sequence[str],
         predecessors: Mapping[str, str],
         memory: bool,
         profile: bool = False,
@@ -68,14 +67,14 @@ class Generation:
         In the first, each build's output is held against that of its entry in `predecessors`.
         """
         is_first = not evidence.generations
-        leaking = {key for key in keys if evidence.leak(key)}
+        leaking = {key for key in workloads if evidence.leak(key)}
         # What the last try found. One that a failure cut short leaves nothing in the evidence.
         found = Evidence([{}])
 
         def read(loaded: Mapping[str, Worker]) -> None:
             nonlocal found
             changes = {
-                key: outputs.difference(workload, loaded[before], loaded[key])
+                key: outputs.difference(workloads[before], loaded[before], loaded[key])
                 for key, before in predecessors.items()
                 if is_first and key in loaded and before in loaded
             }
@@ -99,7 +98,7 @@ class Generation:
                 cpu_clock_generations=reading.on_cpu_clock,
             )
 
-        if not self.attempt(dict.fromkeys(keys, workload), evidence, read):
+        if not self.attempt(workloads, evidence, read):
             found = Evidence([{}])
         evidence.add(found)
 

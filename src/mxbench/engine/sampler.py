@@ -25,8 +25,8 @@ Request = Callable[..., Any]
 
 # Turns vary in length by a quarter, so that a cost which comes every Nth call keeps no fixed place.
 _TURN_SECONDS, _TURN_SPREAD = 0.003, 0.25
-# The turn before has left the caches cold, so one call in this many leads in, untimed. A turn of
-# fewer calls has none: the cold start is small beside them, and a rare cost could hide in it.
+# Of short calls, one in this many leads in. A turn of fewer has none, since their cold start is
+# small, and a rare cost could hide in it.
 _LEAD_IN_ONE_IN = 8
 # A reading has at least this much of each workload, unless the slowest uses up its time first.
 _LEAST_CALLS, _LEAST_SECONDS, _LEAST_ROUNDS = 16, 0.01, 2
@@ -103,23 +103,34 @@ def take_reading(
     while True:
         interrupts.stop_if_pressed()
         length = _TURN_SECONDS * random.uniform(1 - _TURN_SPREAD, 1 + _TURN_SPREAD)
-        for key, pace in _paces(rough, length).items():
+        for key, seconds in _shared(rough).items():
+            lead_in, pace = _calls_of_a_turn(seconds, length)
             calls = min(pace, sampling.calls - reading.calls(key)) if sampling.calls else pace
-            lead_in = pace // _LEAD_IN_ONE_IN if leads_in else 0
             if calls:
-                turn = takers[key]("take_turn", calls=calls, lead_in=lead_in, each=sampling.each)
+                turn = takers[key](
+                    "take_turn", calls=calls, lead_in=lead_in * leads_in, each=sampling.each
+                )
                 reading.turns[key].append(Turn(*turn))
         rough = {key: reading.seconds(key) for key in takers}
         if _is_enough(reading, sampling):
             return reading
 
 
-def _paces(rough: Mapping[Key, float], length: float) -> dict[Key, int]:
-    """The calls of a turn. Those within a factor of 2 make as many, or that would part them."""
+def _shared(rough: Mapping[Key, float]) -> dict[Key, float]:
+    """Those within a factor of 2 take turns of as many calls, or that would set them apart."""
     shared, seconds = {}, 0.0
     for key in sorted(rough, key=rough.__getitem__):
         shared[key] = seconds = rough[key] if rough[key] > 2 * seconds else seconds
-    return {key: max(1, round(length / shared[key])) for key in rough}
+    return {key: shared[key] for key in rough}
+
+
+def _calls_of_a_turn(seconds: float, length: float) -> tuple[int, int]:
+    """The untimed calls that warm the caches after another's turn, and the timed ones."""
+    # Such a call, as of a small model, has enough data to lose a tenth to cold caches.
+    if _TURN_SECONDS < seconds < _MOST_SECONDS:
+        return 1, 2 + (length > _TURN_SECONDS)
+    calls = max(1, round(length / seconds))
+    return calls // _LEAD_IN_ONE_IN, calls
 
 
 def _is_enough(reading: Reading[Key], sampling: Sampling) -> bool:

@@ -32,6 +32,8 @@ class Trial:
     with_memory: bool = True
     # A history also stores models' profiles, and the time of a case that only one build runs.
     for_history: bool = False
+    # What a build loads in the place of a workload, such as the same model in another mode.
+    variants: Mapping[tuple[Workload, str], Workload] = field(default_factory=dict)
 
     # The judgements as of the last `needs`.
     time: dict[Pair, dict[Workload, Judgement]] = field(init=False, default_factory=dict)
@@ -72,9 +74,8 @@ class Trial:
         keys = tuple(key for key in self._running(workload) if key in self._open[workload])
         has_memory = self.with_memory and workload.has_memory_series
         generation.measure(
-            workload,
+            {key: self.variants.get((workload, key), workload) for key in keys},
             found,
-            keys,
             self.predecessors(keys),
             has_memory and (is_first or workload in self._memory_in_doubt),
             self.for_history and is_first and workload.has_operator_profile,

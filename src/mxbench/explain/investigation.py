@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..builds import differences
@@ -38,7 +38,6 @@ def explain(
     threshold: float = DEFAULT_THRESHOLD,
     profile: bool = True,
     known_costs: KnownCosts | None = None,
-    expected: Mapping[Workload, float] | None = None,
     lanes: int | None = None,
 ) -> list[Explanation]:
     """One explanation for each workload, in order. All workloads share their processes.

@@ -63,7 +63,7 @@ class ExplainRequest:
             self._series = Series(self._workspace, self._machine, factory.settings)
             self._series.check_hardware()
             self._commits = Pair(self._workspace.commit(base), self._workspace.commit(new))
-        self._targets = Pair(factory.for_ref(base), factory.for_ref(new))
+        self._targets = Pair(*factory.for_refs([base, new]))
         self._names = Pair(self._targets.base.build.name, self._targets.new.build.name)
         self._labels = Pair(*labels(self._names))
         self._range = self._find_range(repo)

@@ -102,7 +102,6 @@ class CauseFinder:
                         self._progress,
                         profile=False,
                         known_costs=costs,
-                        expected=ratios,
                     )
                     save_explanations(self._series, *builds, [row.as_row() for row in found])
         return len(list(self._due()))

@@ -14,6 +14,7 @@ from ..engine.worker import CaseFailed, Unsupported
 from ..errors import UsageError
 from ..suite.core.worker import versions
 from ..util.console import notice
+from ..util.files import replacing_output
 from .request import ModelRequest
 
 
@@ -44,6 +45,7 @@ def save_cases(path: Path, targets: Sequence[Target], request: ModelRequest) -> 
     if not kept:
         raise UsageError(f"Can't save the cases of {request.name}: none runs by itself")
     lines = ",\n".join(f"  {json.dumps(entry)}" for entry in kept.values())
-    path.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
+    with replacing_output(path) as scratch:
+        scratch.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
     omitted = f" Left out, since they don't run alone: {', '.join(sorted(left_out))}."
     notice(f"Saved {len(kept)} cases in {path}.{omitted * bool(left_out)}")

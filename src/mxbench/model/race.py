@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..engine.evidence import Evidence
-from ..engine.generation import Generation
 from ..engine.sweep import sweep
 from ..engine.target import Target
 from ..engine.trial import Trial
-from ..engine.worker import Worker
 from ..stats.judge import judge
 from ..suite.core.declare.workload import Workload
 from ..suite.core.models.model import ModelWorkload
@@ -62,13 +60,11 @@ def race(
         threshold,
         with_memory=False,
         for_history=any(len(heat) == 1 for heat in heats),
+        variants={(w, e.key): e.workload for w, heat in by_workload.items() for e in heat},
     )
 
-    def read(generation: Generation, workload: Workload) -> bool:
-        return trial.read(_EachItsOwn(generation, by_workload[workload]), workload)
-
     targets = {entry.key: entry.target for heat in heats for entry in heat}
-    sweep(targets, trial.needs, read, progress, lanes, keys=trial.open_keys)
+    sweep(targets, trial.needs, trial.read, progress, lanes, keys=trial.open_keys)
     for workload, heat in by_workload.items():
         _conclude(heat, trial, workload)
 
@@ -87,22 +83,6 @@ def fastest(entries: Sequence[Entry], threshold: float) -> list[Entry]:
         for entry in timed
     }
     return [entry for entry, found in judge(behind, threshold).items() if found.verdict != "slower"]
-
-
-class _EachItsOwn(Generation):
-    """A generation's processes, each of which loads its own entry's workload."""
-
-    def __init__(self, generation: Generation, heat: Sequence[Entry]) -> None:
-        super().__init__({})
-        self.workers, self._own = generation.workers, {e.key: e.workload for e in heat}
-
-    def attempt(
-        self,
-        workloads: Mapping[str, Workload],
-        evidence: Evidence,
-        read: Callable[[Mapping[str, Worker]], None],
-    ) -> bool:
-        return super().attempt({key: self._own[key] for key in workloads}, evidence, read)
 
 
 def _conclude(heat: Sequence[Entry], trial: Trial, workload: Workload) -> None:

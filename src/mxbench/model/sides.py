@@ -50,6 +50,7 @@ def sides(
         forms.append((other, replace(setup, env=named_variables(setup.env) | new_env), words))
     if not 0 < len(refs) * len(counts) * len(forms) <= MOST_SIDES:
         raise UsageError(f"Name from 1 to {MOST_SIDES} builds, counting each of their settings")
+    workspace.check_refs(refs)
     found = []
     for ref, count, (model, own, words) in itertools.product(refs, counts, forms):
         target = replace(own, threads=count).factory(workspace).for_ref(ref)

@@ -119,7 +119,7 @@ def test_one_kill_of_a_fresh_worker_is_no_failure(target, monkeypatch, moment):
     monkeypatch.setattr(Worker, "_send", send_after_a_kill)
     evidence = Evidence()
     with Generation({"only": target("1.3.1")}) as generation:
-        generation.measure(workload, evidence, ["only"], {}, memory=True)
+        generation.measure({"only": workload}, evidence, {}, memory=True)
     assert (kills, evidence.failed) == ([], {})
     assert (len(evidence.generations), evidence.peak_bytes) == (1, {"only": [64 * 64 * 4]})
 
