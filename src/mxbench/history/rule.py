@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..defaults import DEFAULT_THRESHOLD
-from ..stats.judge import Estimate, Judgement, judge, judge_memory, typical_spread
+from ..stats.judge import Judgement, judge, judge_memory
 from . import migrations
 from .pairing import Timeline, are_comparable, are_paired, log_ratios
 from .reader import Point
@@ -73,7 +73,6 @@ class TimeRule:
         self._times = functools.cache(self._judge_times)
         self._changed = functools.cache(self._find_changed)
         self._memory_changed = functools.cache(self._find_memory_changed)
-        self._spread = functools.cache(self._typical_spread)
 
     def changed(self, one: str, other: str) -> set[CaseKey]:
         """The cases whose time differs."""
@@ -105,14 +104,6 @@ class TimeRule:
         # The stored values are medians, whose ratio may lie just outside the judge's interval.
         ends = ratio, math.exp(sign * found.low), math.exp(sign * found.high)
         return replace(step, basis="paired", interval=(min(ends), max(ends)))
-
-    def reach(self, key: CaseKey, commit: str) -> float:
-        """Half of the 95% interval of a stored time's log, for a chart."""
-        logs = list(map(math.log, self.cases[key][commit].samples))
-        return Estimate.of(logs).reach(self._spread(key))
-
-    def _typical_spread(self, key: CaseKey) -> float:
-        return typical_spread(list(map(math.log, p.samples)) for p in self.cases[key].values())
 
     def _find_changed(self, before: str, after: str) -> set[CaseKey]:
         apart = [k for k, points in self.cases.items() if self._stand_apart(points, before, after)]

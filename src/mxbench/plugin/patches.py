@@ -9,7 +9,7 @@ import inspect
 import pkgutil
 import shlex
 from collections.abc import Callable, Collection
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from asv import util
@@ -51,7 +51,6 @@ _ALL = {
     **{c: f"commands.{c.lower()}" for c in ("Check", "Compare", "Continuous", "Find", "Preview")},
     **{c: f"commands.{c.lower()}" for c in ("Publish", "Rm", "Run", "Setup", "Show", "Update")},
 } | {"Profile": "commands.asv_profiling", "GithubPages": "plugins.github"}
-_PUBLISHES = ("Publish", "GithubPages")
 
 PATCHES = (
     *(Patch(f"{_ALL[c]}.{c}.run_from_conf_args", _around(partial(_start, c))) for c in _ALL),
@@ -68,15 +67,7 @@ PATCHES = (
     Patch("results.Results.get_result_value", _around(guards.get_result_value)),
     Patch("results.Results.load", _instead(guards.load)),
     Patch("commands.publish.Publish.run", _around(publishing.publish)),
-    Patch("results.Results.load", _around(publishing.load_for_graphs), _PUBLISHES),
-    Patch("util.get_multiprocessing_pool", _instead(publishing.pool_for_steps), _PUBLISHES),
-    # The rest leave asv's site as it is, but spare work that asv repeats thousands of times.
-    Patch("util.write_json", _instead(publishing.write_json), _PUBLISHES),
-    Patch("step_detect.detect_steps", publishing.cached_steps, _PUBLISHES),
-    Patch("graph.GraphSet.detect_steps", _around(publishing.detect_steps_in_batches), _PUBLISHES),
-    Patch("graph.Graph.get_file_path", publishing.cached_path, _PUBLISHES),
-    Patch("graph.Graph.get_data", cache, _PUBLISHES),
-    Patch("plugins.git.Git.get_hashes_from_range", cache, _PUBLISHES),
+    Patch("util.write_json", _instead(publishing.write_json), ("Publish", "GithubPages")),
 )
 
 

@@ -119,16 +119,3 @@ def write_json(path: str, data: Any, compact: bool = False) -> None:
     """The site is made anew each time, so its graphs need not be synced to the disk one by one."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(json.dumps(data), encoding="utf-8")
-
-
-# `patches.py` still lists these five, which `asv_views.py` has made needless.
-def load_for_graphs(asv_function: Callable[..., Any], *args: Any, **options: Any) -> Any:
-    return asv_function(*args, **options)
-
-
-def cached_path(asv_function: Callable[..., Any]) -> Callable[..., Any]:
-    return asv_function
-
-
-pool_for_steps = multiprocessing.Pool
-detect_steps_in_batches, cached_steps = load_for_graphs, cached_path
