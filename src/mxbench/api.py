@@ -1,7 +1,7 @@
 """mxbench from Python: time an operator, compare two builds, read the stored history.
 
 Bad input raises `UsageError`, and a build that can't be had `BuildError`. A case that fails is a
-result. `workspace` is a workspace's folder; only `history` and `incidents` need it to be one.
+result. `workspace` is a workspace's folder; only what reads or stores results needs one.
 """
 
 from __future__ import annotations
@@ -11,6 +11,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from .backports.listing import Backport
+from .backports.listing import backports as list_backports
 from .cases import words
 from .cases.notation import Request
 from .compare.job import CompareJob
@@ -33,10 +35,12 @@ from .op.timing import Method, Timing
 from .options import Resources, Selection, Setup, Sides
 from .suspects.finding import DEFAULT_TOP, CaseSuspects, NoHistory
 from .suspects.job import rank
+from .track.job import Track
 from .util.progress import Progress
 from .workspace import Workspace
 
 __all__ = [
+    "Backport",
     "BuildError",
     "CaseSuspects",
     "Comparison",
@@ -48,6 +52,7 @@ __all__ = [
     "Record",
     "Timing",
     "UsageError",
+    "backports",
     "compare",
     "explain",
     "history",
@@ -55,6 +60,7 @@ __all__ = [
     "model",
     "suspects",
     "time_operator",
+    "track",
 ]
 
 Folder = str | PathLike[str]
@@ -228,6 +234,36 @@ def incidents(
 ) -> list[Incident]:
     """The stored steps by build and cause, the most harmful first. 0.5 is 1.5 times or more."""
     return list_incidents(Workspace.open(Path(workspace)), at_least, machine, series)
+
+
+def track(
+    *,
+    bench: Texts = (),
+    tier: str = Selection.tier,
+    cases: Cases | None = None,
+    budget: float | None = None,
+    machine: str | None = None,
+    dtype: str = Setup.dtype,
+    workspace: Folder = ".",
+    **options: Unpack[SetupOptions],
+) -> list[Incident]:
+    """Measure what is new, and publish the site. Gives the incidents that it opened or changed."""
+    resources, selection = Resources(budget=budget), Selection(_many(bench), tier, cases)
+    job = Track(Workspace.open(Path(workspace)), selection, Setup(dtype=dtype, **options), machine)
+    return job.run(resources, report=lambda news: None)
+
+
+def backports(
+    old: str,
+    new: str,
+    *,
+    repo: Folder | None = None,
+    machine: str | None = None,
+    series: str | None = None,
+    workspace: Folder = ".",
+) -> list[Backport]:
+    """The stored gains that the line of `new` has and that of `old` lacks, the largest first."""
+    return list_backports(Workspace.open(Path(workspace)), old, new, _path(repo), machine, series)
 
 
 def _opened(workspace: Folder) -> Workspace:

@@ -95,10 +95,12 @@ def test_a_present_incident_leads_with_a_case_that_is_still_slow(page, html):
     expect(page.locator(".facts b").first).to_contain_text("3.00")
     expect(page.locator("figcaption")).to_contain_text("nd.repeat")
     expect(page.locator("main")).to_contain_text("No experiment is stored")
-    assert all("time_nd_repeat" in command for command in commands(page)[:-1])
+    assert all(
+        "time_nd_repeat" in command for command in commands(page)[:-1] if "--accept" not in command
+    )
     (one,) = (one for one in api.incidents(workspace=html.parent) if one.id == JOINED)
     row = listing([one], formats.Format.md, False)
-    assert f"{title} | 3x slower | 2 | master: still 3x slower; v1.x: still 3x slower" in row
+    assert f"{title} | 3x slower | 2 | open | master: still 3x slower; v1.x: still 3x slower" in row
     (large,) = (
         one for one in api.incidents(at_least=2.5, workspace=html.parent) if one.id == JOINED
     )

@@ -152,7 +152,11 @@ def test_the_committed_files_alone_make_a_site_for_a_phone_under_a_sub_path(page
     shutil.copy(ROOT / ".gitignore", tmp_path)
     for command in ("git init", "git add --all", "git clean -fdx"):
         subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
-    assert sorted(path.name for path in (tmp_path / "html").iterdir()) == ["index.html", "site"]
+    assert sorted(path.name for path in (tmp_path / "html").iterdir()) == [
+        "feed.xml",
+        "index.html",
+        "site",
+    ]
     page.set_viewport_size({"width": 360, "height": 740})
     with browsing.serving(tmp_path) as address:
         links = {f"#/{view}" for view in VIEWS}
@@ -160,7 +164,10 @@ def test_the_committed_files_alone_make_a_site_for_a_phone_under_a_sub_path(page
             page.goto(f"{address}html/{view}")
             hrefs = "all => all.map(link => link.getAttribute('href'))"
             links.update(drawn(page).eval_on_selector_all("a", hrefs))
-        assert all(link.startswith(("#/", "https://github.com/apache/mxnet/")) for link in links)
+        assert all(
+            link.startswith(("#/", "feed.xml", "https://github.com/apache/mxnet/"))
+            for link in links
+        )
         for view in sorted(link for link in links if re.match("#/(?!asv)", link)):
             page.goto(f"{address}html/{view}")
             assert drawn(page).title().split(" · ")[0] not in ("Not found", "Error"), view

@@ -14,7 +14,7 @@ FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 SCRIPT = "<script>alert('$HOME')</script>"
 VIEWS = (
     *("", "incidents", "releases", "changes", "operators", "operator?name=nd.transpose"),
-    *("compare", "coverage", "method"),
+    *("compare", "backports", "coverage", "method"),
 )
 
 # The default of 5 s is too short on a machine that runs other tests beside these.

@@ -41,7 +41,7 @@ def with_findings(
         if step.kind != ("fails" if row.verdict == "failed" else "time"):
             return False
         own, stored = span(*row.commits), span(step.before, step.after)
-        if step.creep and row.kind == "drift":
+        if row.kind == "drift" and (step.creep or stored <= own):
             # A creep's ends are estimates, which move a little as builds are added.
             return not own.isdisjoint(stored)
         # No change across a part of the span, or across more than it, refutes nothing.

@@ -29,7 +29,8 @@ _Found = tuple[Workload, Finding]
 
 
 class Bisection:
-    _of_memory = False
+    # What changes: "time", "memory", or a kind of fault.
+    _sought = "time"
 
     def __init__(
         self,
@@ -140,6 +141,7 @@ class Bisection:
         for route in routes:
             notice(f"{commit[:12]} is a merge. Going on into its branch.")
             self._inner.append(inner := self._along(route))
+            inner._sought = self._sought
             try:
                 within += inner._search(list(own), [*known, before])
             except BuildError as error:
@@ -160,7 +162,7 @@ class Bisection:
     def _open_journal(self) -> QuestionJournal:
         series = self._series
         what = (series.machine["machine"], series.name, self._threshold, self._timeout, self._route)
-        name = f"{'memory' if self._of_memory else 'bisect'}-{digest(what)}.jsonl"
+        name = f"{self._sought.replace('time', 'bisect')}-{digest(what)}.jsonl"
         journal = QuestionJournal(self._workspace.state_dir / "journals" / name)
         if journal.resumed:
             notice("Resuming the bisection that was interrupted")
@@ -212,10 +214,14 @@ class Bisection:
 
     def _measure(self, question: Question, workloads: Sequence[Workload]) -> list[Reading]:
         low, high = self._targets[question.low], self._targets[question.high]
+        of_memory = self._sought == "memory"
         with Progress() as progress:
-            results = compare(low, high, workloads, progress, self._threshold, self._of_memory)
+            results = compare(low, high, workloads, progress, self._threshold, of_memory)
         self.used_cpu_clock |= any(result.clock == "cpu" for result in results)
-        return [_reading(result, question) for result in results]
+        return [self._read(result, question) for result in results]
+
+    def _read(self, result: Comparison, question: Question) -> Reading:
+        return _reading(result, question)
 
     def _name(self, place: int) -> str:
         return self._source.name(self._route.commits[place])
@@ -224,7 +230,7 @@ class Bisection:
 class MemoryBisection(Bisection):
     """For a step in the peak memory of one call. Do not save: stored findings are of time."""
 
-    _of_memory = True
+    _sought = "memory"
 
 
 def _reading(result: Comparison, question: Question) -> Reading:

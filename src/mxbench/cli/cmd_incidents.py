@@ -16,6 +16,9 @@ _DEFAULT_BUDGET_SECONDS = 420
 def command(
     id: Annotated[str | None, typer.Argument(help="Show this incident in full.")] = None,
     *,
+    accept: Annotated[
+        str | None, opt.flag("REASON", "Store that the incident's cost is deliberate, and why.")
+    ] = None,
     at_least: Annotated[
         float, opt.amount("PERCENT", "Only steps this large: 50 is 1.5 times.", min=0)
     ] = 0,
@@ -45,10 +48,14 @@ def command(
         raise UsageError("--repo and --no-experiments need --explain")
     if explain and id:
         raise UsageError("--explain takes no incident. Run the `explain` command that it shows.")
+    if accept is not None and not id:
+        raise UsageError("--accept needs the ID of an incident")
     listed = job.open_list(opt.here(stores=True), machine, series, explain and experiments)
     if explain:
         job.find_causes(listed, at_least / 100, repo, experiments, deadline)
+    if id and accept is not None:
+        job.accept(listed, id, accept)
     if id is None:
-        output.emit(report.listing(listed.read(at_least / 100), output.format, show_all))
+        output.emit(report.listing(listed.with_tracked(at_least / 100), output.format, show_all))
     else:
         output.emit(report.in_full(job.named(listed, id, at_least / 100), output.format, show_all))

@@ -41,7 +41,7 @@ def command(
     """Measure builds side by side, and store the results for asv."""
     from ..history.machine import current_machine
     from ..run.job import Run
-    from ..run.ranges import commits_of
+    from ..run.ranges import commits_of, outlived
     from ..run.recorder import COUNTED
 
     shard, scheduler = resources.shard, resources.scheduler
@@ -60,6 +60,7 @@ def command(
     if not (workloads and commits):
         print(render([], format, ("build",)))
         return
+    excused = outlived(workspace, refs or (), name)
     job = Run(factory, commits, workloads, machine, again, max_builds)
     series, tallies = (
         job.here(resources.lanes, shard) if scheduler is None else job.on_cluster(scheduler)
@@ -73,5 +74,5 @@ def command(
     notice(f"Results are in {folder}, for {factory.settings.describe()}.")
     if any(tally.cases["stored_before"] for tally in tallies):
         notice("Cases that were stored before were left as they are; --again measures them anew.")
-    if lost := [tally.build for tally in tallies if tally.error]:
+    if lost := [tally.build for tally in tallies if tally.error and tally.build not in excused]:
         raise BuildError(f"These builds could not be had: {', '.join(lost)}")

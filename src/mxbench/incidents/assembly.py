@@ -9,12 +9,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..defaults import DEFAULT_THRESHOLD
 from ..explain.stored import EXPLANATIONS
 from ..suspects.stored import SUSPECTS
+from . import ledger
 from .case_info import CaseInfo, Catalogue
 from .command_lines import settings_options
 from .gathering import Gathered, Gatherer
-from .incident import Elsewhere, Incident, IncidentCase, OnBranch, size
+from .incident import Elsewhere, Incident, IncidentCase, OnBranch, State, size
 from .stored_series import StoredSeries
 from .wording import title, today
 
@@ -29,7 +31,13 @@ def assemblers(
     # A ranking of commits is no measurement, so any machine's will do.
     suspects = SUSPECTS.read(results_dir)
     everyone = [
-        Gatherer(series, catalogue, EXPLANATIONS.read(results_dir, series.owner), suspects)
+        Gatherer(
+            series,
+            catalogue,
+            EXPLANATIONS.read(results_dir, series.owner),
+            suspects,
+            ledger.entries(results_dir, ledger.scope_of(series.timelines.settings)),
+        )
         for series in stored
     ]
     return {own.series.name: Assembler(own, everyone) for own in everyone}
@@ -42,6 +50,17 @@ def harm_of(operators: Mapping[str, float], models: Mapping[str, float]) -> floa
     return in_operators + _MODEL_WEIGHT * sum(math.log2(ratio) for ratio in models.values())
 
 
+def _state(one: Gathered) -> State:
+    stored = one.entry.state if one.entry else "open"
+    if one.direction == "slower" and one.undone is not None:
+        return "fixed"
+    if one.entry and stored == "accepted" and one.commits[1] != one.entry.commits[1]:
+        # To accept a creep is not to accept all that it goes on to add.
+        grown = size(one.cases[0].ratio) / size(one.entry.ratio) > 1 + DEFAULT_THRESHOLD
+        return "open" if grown and one.kind == "creep" else stored
+    return stored
+
+
 class Assembler:
     def __init__(self, own: Gatherer, everyone: Sequence[Gatherer]) -> None:
         self.gatherer, self._series, self._lineage = own, own.series, own.series.lineage
@@ -49,7 +68,7 @@ class Assembler:
         self._other_machines = [other for other in alike if other is not own]
 
     def incidents(self, least: float = 1, branch: str | None = None) -> list[Incident]:
-        """Those still present by their harm, then other regressions, then gains.
+        """Open regressions by their harm, faults first. Then other regressions, and then gains.
 
         Only steps of the factor `least` count. With `branch`, only what that one holds does.
         """
@@ -57,12 +76,13 @@ class Assembler:
             self._incident(one, cases, branch)
             for one in self.gatherer.groups
             if branch in (None, *self._lineage.branches[one.commits[1]])
-            and (cases := [case for case in one.cases if size(case.ratio) >= least])
+            and (cases := [case for case in one.cases if one.fault or size(case.ratio) >= least])
         ]
 
-        def order(one: Incident) -> tuple[bool, bool, float, float, str]:
+        def order(one: Incident) -> tuple[tuple[bool, ...], float, float, str]:
             figure = size(one.lead.left_on(branch) or one.lead.ratio)
-            return one.direction == "faster", one.basis == "unpaired", -one.harm, -figure, one.id
+            later = one.direction == "faster", one.state == "accepted", one.basis == "unpaired"
+            return (*later, not (one.fault and one.present)), -one.harm, -figure, one.id
 
         return sorted(found, key=order)
 
@@ -86,11 +106,17 @@ class Assembler:
         told = tried[explained.key] if explained else None
         ranked_for, suspects = self._ranking(one, alike)
         holding = lineage.branches[after]
+        build, state = self.gatherer.build_label(after, one.culprit), _state(one)
         return Incident(
             id=one.id,
             aliases=one.aliases,
-            title=title([info(case.key) for case in ordered], one.direction, lineage.labels[after]),
+            title=title([info(case.key) for case in ordered], one, lineage.labels[before], build),
             direction=one.direction,
+            kind=one.kind,
+            fault=one.fault,
+            state=state,
+            reason=one.entry.reason if one.entry and state != "open" else None,
+            fixed_by=self._fixed_by(one) if state == "fixed" else None,
             last_unchanged=lineage.names[before],
             first_changed=lineage.names[after],
             machine=self._series.owner[0],
@@ -102,7 +128,7 @@ class Assembler:
             branches=[self._on_branch(name, cases) for name in holding],
             today=[today(name, name in holding, lead, cases) for name in lineage.lines],
             harm=self._harm(cases, one.models, branch) if one.direction == "slower" else 0,
-            commit=lineage.only_commit(before, after),
+            commit=one.culprit if lineage.are_commits else None,
             explained=explained,
             reproduced=not is_refuted(explained) if explained else None,
             causes=[cause.model_dump() for cause in told.causes] if told else [],
@@ -112,10 +138,16 @@ class Assembler:
             ranked_for=ranked_for,
             suspects=suspects,
             differences=self._series.differences(before, after),
-            commands=self._commands(before, after, info(lead.key)),
-            elsewhere=list(self._elsewhere(one, ordered)),
+            commands=self._commands(one, info(lead.key)),
+            elsewhere=[] if one.fault else list(self._elsewhere(one, ordered)),
             commits=one.commits,
         )
+
+    def _fixed_by(self, one: Gathered) -> str | None:
+        """The last of the builds that it took."""
+        if not one.undone:
+            return one.entry.fixed_by if one.entry else None
+        return one.undone[max(one.undone, key=lambda undoing: self._lineage.index[undoing[1]])]
 
     def _on_branch(self, branch: str, cases: Sequence[IncidentCase]) -> OnBranch:
         left = [case.left[branch] for case in cases if branch in case.left]
@@ -149,15 +181,16 @@ class Assembler:
             own[name] = max(own.get(name, 1), case.left_on(branch) or 1)
         return round(harm_of(worst[False], worst[True]), 3)
 
-    def _commands(self, before: str, after: str, case: CaseInfo) -> dict[str, str]:
+    def _commands(self, one: Gathered, case: CaseInfo) -> dict[str, str]:
         if not case.selector:
             return {}
-        ends = shlex.join([self._lineage.names[before], self._lineage.names[after]])
+        ends = shlex.join(self._lineage.names[commit] for commit in one.commits)
         settings = self._series.timelines.settings
         options = settings_options(settings)
         # Ranking measures nothing, and takes only the type.
         dtype = f"--dtype {settings.dtype}" * (settings.dtype != type(settings).dtype)
         verbs = {"compare": options, "explain": options, "suspects": dtype, "bisect": options}
+        verbs = {"compare": options} if one.fault else verbs
         return {
             v: f"mxbench {v} {ends} {case.selector} {more}".strip() for v, more in verbs.items()
         }

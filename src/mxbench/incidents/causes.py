@@ -136,7 +136,8 @@ class CauseFinder:
             yield head.commits, {workload: ratio for _, workload, ratio in batch}
 
     def _incidents(self) -> list[Incident]:
-        return self._listed.read(self._at_least, with_other_machines=False)
+        found = self._listed.read(self._at_least, with_other_machines=False)
+        return [one for one in found if not one.fault]
 
     def _workload(self, case: IncidentCase) -> Workload | None:
         return self._listed.catalogue.workloads.get(case.key)

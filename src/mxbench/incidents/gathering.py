@@ -1,13 +1,15 @@
-"""Gathers a series' steps in time into groups, each with its address and the models that it hit."""
+"""Gathers a series' steps into groups, and its faults too, each with an address."""
 
 from __future__ import annotations
 
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from ..builds.ancestry import nearest_ancestor
+from ..bisect.faults import Fault, StoredFault
+from ..builds.ancestry import between, nearest_ancestor
+from ..builds.labels import label
 from ..explain.diagnosis import PLACES
 from ..explain.stored import StoredExplanation
 from ..history.pairing import are_comparable
@@ -15,12 +17,18 @@ from ..history.rule import Step
 from ..history.timelines import CaseKey
 from ..suspects.stored import StoredSuspects
 from .case_info import Catalogue
+from .creeps import creep_ranges, extent
 from .grouping import ChangedCase, group, slug
-from .incident import Direction, IncidentCase, size
+from .incident import Direction, IncidentCase, IncidentKind, size
+from .ledger import Entry
 from .stored_series import StoredSeries
 
 # An operator that holds this share of a model's step is taken to be behind it.
 _LEAST_SHARE_OF_STEP = 0.3
+
+Ends = tuple[str, str]
+# By case and commit, what undid a change: the name of the one build that did, if that is known.
+Undoing = dict[tuple[CaseKey, str], str | None]
 
 
 @dataclass(frozen=True)
@@ -33,9 +41,17 @@ class Gathered:
     commits: tuple[str, str]
     # Largest first.
     cases: list[IncidentCase]
-    models: list[IncidentCase]
+    # The name of the one build that did it, if that is known.
+    culprit: str | None
+    # None while some of it is left.
+    undone: Undoing | None
+    models: list[IncidentCase] = field(default_factory=list)
     # The suspect that holds it together, if one does.
-    suspect: str | None
+    suspect: str | None = None
+    kind: IncidentKind = "step"
+    fault: Fault | None = None
+    # What the ledger says of it.
+    entry: Entry | None = None
 
 
 class Gatherer:
@@ -45,35 +61,138 @@ class Gatherer:
         catalogue: Catalogue,
         explanations: Mapping[tuple[str, ...], StoredExplanation],
         suspects: Mapping[tuple[str, ...], StoredSuspects],
+        ledger: Sequence[Entry],
     ) -> None:
         self.series, self.catalogue = series, catalogue
         self.explanations, self.suspects = explanations, suspects
         self.latest = {branch: series.latest(branch) for branch in series.lineage.lines}
         named = {row.benchmark: row.operator for row in series.findings}
         self.info = functools.cache(lambda key: catalogue.describe(key, named.get(key[0])))
-        self.groups = list(self._gather())
-        self.ids = {(c.key, one.commits): one.id for one in self.groups for c in one.cases}
+        timed = list(self._gather())
+        found = [one for one, _ in timed] + list(self._gather_faults())
+        self.groups = list(self._at_their_addresses(found, ledger))
+        # By case and ends, the incident of each step in time.
+        self.ids = {
+            (step.key, (step.before, step.after)): one.id
+            for one, (_, steps) in zip(self.groups, timed, strict=False)
+            for step in steps
+        }
 
-    def _gather(self) -> Iterator[Gathered]:
-        lineage = self.series.lineage
-        alike: dict[tuple[str, str, Direction], dict[CaseKey, Step]] = defaultdict(dict)
-        for step in (step for own in self.series.steps.values() for step in own):
-            if step.kind == "time":
-                direction: Direction = "slower" if step.is_regression else "faster"
-                alike[step.before, step.after, direction][step.key] = step
-        for (before, after, direction), steps in alike.items():
-            address = f"{slug(lineage.labels[after])}-{direction}"
-            parent = nearest_ancestor(after, self.series.timelines.builds, lineage.parents)
-            if parent not in (before, None):
-                address += f"-since-{slug(lineage.labels[before])}"
+    def _gather(self) -> Iterator[tuple[Gathered, list[Step]]]:
+        series, lineage = self.series, self.series.lineage
+        timed = [step for own in series.steps.values() for step in own if step.kind == "time"]
+        ranges = creep_ranges(timed, lineage.parents)
+        alike: dict[tuple[Ends, str | None, Direction], dict[ChangedCase, Step]] = defaultdict(dict)
+        for step in timed:
+            direction: Direction = "slower" if step.is_regression else "faster"
+            ends = ranges.get(step, (step.before, step.after))
+            alike[ends, series.culprit(step), direction][self._change(step)] = step
+        for (ends, culprit, direction), steps in alike.items():
             models = [step for step in steps.values() if self.info(step.key).mode]
-            changes = list(map(self._change, steps.values()))
-            for found in group(changes, lineage.only_commit(before, after) is not None):
-                own = [steps[change.benchmark, change.case] for change in found.changes]
-                name, *aliases = (f"{address}-{name}" for name in (found.name, *found.aliases))
-                cases, hit = map(self._case, own), map(self._case, self._models_hit(own, models))
-                commits = before, after
-                yield Gathered(name, aliases, direction, commits, [*cases], [*hit], found.commit)
+            for found in group(list(steps), lineage.only_commit(*ends) is not None):
+                own = [steps[change] for change in found.changes]
+                spans = dict.fromkeys([ends, *((step.before, step.after) for step in own)])
+                addresses = (a for span in spans for a in self._addresses(span, culprit, direction))
+                name, *aliases = (
+                    f"{a}-{n}" for a in addresses for n in (found.name, *found.aliases)
+                )
+                one = Gathered(
+                    name,
+                    aliases,
+                    direction,
+                    extent(own, lineage.parents) if spans.keys() - {ends} else ends,
+                    list(map(self._case, own)),
+                    culprit,
+                    self._undoing(own),
+                    list(map(self._case, self._models_hit(own, models))),
+                    found.commit,
+                    "creep" if own[0].creep else "step",
+                )
+                yield one, own
+
+    def _addresses(self, ends: Ends, culprit: str | None, what: str) -> list[str]:
+        """The first is the one to show. One commit needs no second end, but links may have it."""
+        lineage, (before, after) = self.series.lineage, ends
+        address = f"{slug(self.build_label(after, culprit))}-{what}"
+        parent = nearest_ancestor(after, self.series.timelines.builds, lineage.parents)
+        if parent in (before, None):
+            return [address]
+        longer = f"{address}-since-{slug(lineage.labels[before])}"
+        return [address, longer] if lineage.only_commit(*ends) else [longer]
+
+    def build_label(self, after: str, culprit: str | None) -> str:
+        lineage = self.series.lineage
+        return label(culprit) if culprit and lineage.are_commits else lineage.labels[after]
+
+    def _undoing(self, steps: Sequence[Step]) -> Undoing | None:
+        """A case that no longer runs says nothing, one way or the other."""
+        series = self.series
+        kept = [(s.key, on) for s in steps for on in series.persistence(s) if on.state != "gone"]
+        if not kept or any(on.state in ("present", "reduced") for _, on in kept):
+            return None
+        return {
+            (key, step.after): series.culprit(step)
+            for key, on in kept
+            for step in series.steps[key]
+            if (on.state, on.commit, step.kind) == ("undone", step.after, "time")
+        }
+
+    def _gather_faults(self) -> Iterator[Gathered]:
+        lineage = self.series.lineage
+        rows = sorted(self.series.faults, key=lambda row: lineage.index[row.commits[1]])
+        alike: dict[tuple[Fault, Ends, str | None], list[StoredFault]] = defaultdict(list)
+        endings: dict[tuple[Fault, str, str], list[StoredFault]] = defaultdict(list)
+        for row in rows:
+            if row.change > 0:
+                alike[row.fault, (row.commits[0], row.commits[1]), row.culprit].append(row)
+            elif row.change < 0:
+                endings[row.fault, row.benchmark, row.case].append(row)
+        for (fault, ends, culprit), own in alike.items():
+            cases, undone = [], {}
+            for key in ((row.benchmark, row.case) for row in own):
+                info, left = self.info(key), {}
+                for branch in lineage.branches[ends[1]]:
+                    line, later = lineage.lines[branch], endings[fault, *key]
+                    if end := next(
+                        (r for r in later if line.get(r.commits[1], -1) > line[ends[1]]), None
+                    ):
+                        undone[key, end.commits[1]] = end.culprit
+                    else:
+                        left[branch] = 1.0
+                cases.append(
+                    IncidentCase(
+                        *key, info.operator, info.pass_, 1.0, None, None, "bisected", None, left, {}
+                    )
+                )
+            fixed = undone if undone and not any(case.left for case in cases) else None
+            name = self._addresses(ends, culprit, fault)[0]
+            yield Gathered(name, [], "slower", ends, cases, culprit, fixed, fault=fault)
+
+    def _at_their_addresses(
+        self, groups: Sequence[Gathered], ledger: Sequence[Entry]
+    ) -> Iterator[Gathered]:
+        """Each with its entry. Of several that one entry fits, the first takes its address."""
+        taken = {one.id for one in groups}
+        for one in groups:
+            fitting = [entry for entry in ledger if self._fits(entry, one)]
+            fitting.sort(key=lambda entry: entry.id != one.id)
+            free = [entry.id for entry in fitting if entry.id == one.id or entry.id not in taken]
+            taken.update(free)
+            name, *aliases = dict.fromkeys([*free, one.id, *one.aliases])
+            entry = next((entry for entry in fitting if entry.id == name), None)
+            yield replace(one, id=name, aliases=aliases, entry=entry or next(iter(fitting), None))
+
+    def _fits(self, entry: Entry, one: Gathered) -> bool:
+        """The same change in a case of both, over builds that overlap or, for creep, adjoin."""
+        if (entry.direction, entry.kind, entry.fault) != (one.direction, one.kind, one.fault):
+            return False
+        if entry.id == one.id or {case.key for case in one.cases}.isdisjoint(entry.cases):
+            return entry.id == one.id
+        own, other = (
+            {*between(*ends, self.series.lineage.parents), *ends[: one.kind == "creep"]}
+            for ends in (one.commits, entry.commits)
+        )
+        return not own.isdisjoint(other)
 
     def _change(self, step: Step) -> ChangedCase:
         info, stored_as = self.info(step.key), (*step.key, step.before, step.after)

@@ -7,9 +7,12 @@ import statistics
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from ..bisect.faults import Fault
 from ..history.rule import Basis
 
 Direction = Literal["slower", "faster"]
+State = Literal["open", "accepted", "fixed"]
+IncidentKind = Literal["step", "creep"]
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,13 @@ class Incident:
     aliases: list[str]
     title: str
     direction: Direction
+    kind: IncidentKind
+    # Set if its cases began to fail, leak or give another output. It is then "slower", by 1.
+    fault: Fault | None
+    # A gain stays open. `reason` tells why it was accepted, and `fixed_by` which build undid it.
+    state: State
+    reason: str | None
+    fixed_by: str | None
     last_unchanged: str
     first_changed: str
     machine: str
@@ -94,7 +104,7 @@ class Incident:
     branches: list[OnBranch]
     today: list[Today]
     harm: float
-    # Upstream's commit, if the step lies between it and its parent.
+    # Upstream's commit, if it was measured against its parent. It may lie in a merged branch.
     commit: str | None
     # The case that the experiments ran on, and whether its step showed again. None if none ran.
     explained: IncidentCase | None
@@ -128,6 +138,10 @@ class Incident:
     @property
     def present(self) -> bool:
         return self.left is not None
+
+    @property
+    def is_open_regression(self) -> bool:
+        return (self.direction, self.state) == ("slower", "open")
 
     @property
     def ranked(self) -> bool:

@@ -9,6 +9,7 @@ from ..errors import UsageError
 from ..util.console import notice
 from ..util.progress import Progress
 from ..workspace import Workspace
+from . import ledger
 from .causes import CauseFinder
 from .incident import Incident
 from .listing import IncidentList
@@ -37,8 +38,21 @@ def find_causes(
             notice(f"Incidents not yet explained: {left}. The same command goes on with them.")
 
 
+def accept(listed: IncidentList, id: str, reason: str) -> None:
+    one = named(listed, id, 0)
+    if not reason.strip():
+        raise UsageError("--accept needs the reason why the cost is worth paying")
+    if one.direction == "faster" or one.state == "fixed":
+        raise UsageError(
+            f"{id} is {'fixed' if one.state == 'fixed' else 'a gain'}: there is no cost to accept"
+        )
+    row = ledger.entry_of(one, listed.scope, state="accepted", reason=reason, reported=True)
+    ledger.save(listed.workspace, [row])
+
+
 def named(listed: IncidentList, id: str, at_least: float) -> Incident:
-    by_id = {name: one for one in listed.read(at_least) for name in (one.id, *one.aliases)}
+    found = listed.with_tracked(at_least)
+    by_id = {name: one for one in found for name in one.aliases} | {one.id: one for one in found}
     if id not in by_id:
         near = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(id, by_id, 1))
         raise UsageError(f"There is no incident {id!r}{' that large' * bool(at_least)}.{near}")

@@ -17,6 +17,7 @@ class Lineage:
 
     def __init__(self, source: Source, commits: Collection[str]) -> None:
         self.source = source
+        self.are_commits = source.series != "wheel"
         self.parents = source.parents(*commits)
         holders = {branch: set(source.line(branch)) for branch in source.branches}
         self.branches = {c: [b for b in holders if c in holders[b]] for c in commits}
@@ -48,7 +49,5 @@ class Lineage:
 
     def only_commit(self, before: str, after: str) -> str | None:
         """The real commit that lies between the two, if they are a commit and its parent."""
-        are_commits = self.source.series != "wheel"
-        return (
-            self.source.upstream(after) if are_commits and self.parents[after] == before else None
-        )
+        is_one = self.are_commits and self.parents[after] == before
+        return self.source.upstream(after) if is_one else None

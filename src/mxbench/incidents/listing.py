@@ -9,7 +9,8 @@ from ..cases.selection import all_workloads
 from ..errors import UsageError
 from ..history.machine import current_machine, require_same_hardware
 from ..workspace import Workspace
-from .assembly import assemblers
+from . import ledger
+from .assembly import Assembler, assemblers
 from .case_info import Catalogue
 from .incident import Incident
 from .stored_series import StoredSeries, read_series
@@ -24,7 +25,7 @@ def incidents(
     series: str | None = None,
 ) -> list[Incident]:
     """Of one machine's series, by default the leading. 0.5 keeps the steps of 1.5 times or more."""
-    return IncidentList(workspace, machine, series).read(at_least)
+    return IncidentList(workspace, machine, series).with_tracked(at_least)
 
 
 class IncidentList:
@@ -39,6 +40,8 @@ class IncidentList:
         self._stored = read_series(workspace, suite)
         preferred = _own_first(self._stored, workspace) if here else self._stored
         self.series = _chosen(preferred, machine, series)
+        self.scope = ledger.scope_of(self.series.timelines.settings)
+        self._was_named = bool(machine or series)
 
     @property
     def other_series(self) -> list[str]:
@@ -50,8 +53,20 @@ class IncidentList:
             raise UsageError(f"The least size of a step must be 0 or more, not {at_least}")
         alike = [one for one in self._stored if one.owner[1] == self.series.owner[1]]
         stored = alike if with_other_machines else [self.series]
-        found = assemblers(stored, self.catalogue, self.workspace.results_dir)
-        return found[self.series.name].incidents(1 + at_least)
+        return self.assembler(self.series, stored).incidents(1 + at_least)
+
+    def with_tracked(self, at_least: float = 0) -> list[Incident]:
+        """If no machine was named, then also what `track` found on nights of other hardware."""
+        found, rows = self.read(at_least), ledger.entries(self.workspace.results_dir, self.scope)
+        for other in () if self._was_named else self._stored:
+            shown = {name for one in found for name in (one.id, *one.aliases)}
+            if ids := {row.id for row in rows if (row.machine, row.series) == other.owner} - shown:
+                own = self.assembler(other, [other]).incidents(1 + at_least)
+                found += [one for one in own if one.id in ids]
+        return found
+
+    def assembler(self, series: StoredSeries, among: Sequence[StoredSeries]) -> Assembler:
+        return assemblers(among, self.catalogue, self.workspace.results_dir)[series.name]
 
 
 def _own_first(stored: Sequence[StoredSeries], workspace: Workspace) -> list[StoredSeries]:

@@ -32,11 +32,14 @@ class Persistence:
 
 
 def persistence_of(
-    step: Step, own_steps: Sequence[Step], points: Timeline, lines: Lines
+    step: Step, own_steps: Sequence[Step], points: Timeline, lines: Lines, reverts: bool = False
 ) -> list[Persistence]:
-    """`own_steps` and `points` are all those of the step's case."""
+    """`own_steps` and `points` are all those of the step's case.
+
+    With `reverts`, builds are single commits, so a step of the very opposite size undoes another.
+    """
     return [
-        _undoing(step, own_steps, branch, line) or _at_the_tip(step, points, branch, line)
+        _undoing(step, own_steps, branch, line, reverts) or _at_the_tip(step, points, branch, line)
         for branch, line in lines.items()
         if step.after in line and step.kind != "conflict"
     ]
@@ -50,16 +53,24 @@ def what_is_left(step: Step, kept: Persistence) -> float | None:
 
 
 def _undoing(
-    step: Step, own_steps: Sequence[Step], branch: str, line: Mapping[str, int]
+    step: Step, own_steps: Sequence[Step], branch: str, line: Mapping[str, int], reverts: bool
 ) -> Persistence | None:
     kinds = ("fails", "recovers") if step.kind in ("fails", "recovers") else (step.kind,)
     later = [s for s in own_steps if s.kind in kinds and line.get(s.after, -1) > line[step.after]]
     size = left = _size(step)
+    standing = [step]
     for other in sorted(later, key=lambda other: line[other.after]):
         left += _size(other)
-        if left * math.copysign(1, size) < min(_LIMIT, abs(size) / 2):
+        mirrored = next((s for s in reversed(standing) if reverts and _mirrors(s, other)), None)
+        if mirrored is step or left * math.copysign(1, size) < min(_LIMIT, abs(size) / 2):
             return Persistence(branch, "undone", other.after)
+        standing = [s for s in standing if s is not mirrored] if mirrored else [*standing, other]
     return None
+
+
+def _mirrors(one: Step, other: Step) -> bool:
+    error = sum(math.log(s.interval[1] / s.interval[0]) / 2 for s in (one, other) if s.interval)
+    return abs(_size(one) + _size(other)) < min(_LIMIT + error, abs(_size(one)) / 4)
 
 
 def _at_the_tip(step: Step, points: Timeline, branch: str, line: Mapping[str, int]) -> Persistence:

@@ -9,10 +9,10 @@ from ..bisect.confirmation import in_words
 from ..explain.diagnosis import PLACES
 from ..util.formats import Format, as_json, duration, markdown_text, printable, render
 from .incident import Incident, IncidentCase, Today, size
-from .wording import cause_words, true_causes
+from .wording import cause_words, state_words, true_causes
 
 _MOST_SHOWN = 25
-_COLUMNS = ("id", "title", "change", "cases", "today", "cause", "suspect")
+_COLUMNS = ("id", "title", "change", "cases", "state", "today", "cause", "suspect")
 
 
 def listing(found: Sequence[Incident], format: Format, show_all: bool) -> str:
@@ -34,6 +34,15 @@ def listing(found: Sequence[Incident], format: Format, show_all: bool) -> str:
     return (
         f"{render(rows, format, _COLUMNS)}\n\n{summary} `mxbench incidents ID` shows one in full."
     )
+
+
+def news(found: Sequence[Incident], format: Format) -> str:
+    """What `track` reports."""
+    if format in (Format.json, Format.csv):
+        return listing(found, format, show_all=True)
+    rows = [_flat(one) | _for_people(one) | {"commit": (one.commit or "-")[:10]} for one in found]
+    columns = ("state", "change", "cases", "commit", "id", "title")
+    return render(rows, format, columns) if found else "No incident was opened or fixed."
 
 
 def in_full(one: Incident, format: Format, show_all: bool) -> str:
@@ -59,7 +68,9 @@ def in_full(one: Incident, format: Format, show_all: bool) -> str:
 
 def _facts(one: Incident) -> Iterator[str]:
     yield f"From {one.last_unchanged} to {one.first_changed}, on {one.machine}."
-    yield f"Lead case: {_named(one.lead)}, {in_words(one.lead.ratio)} at first."
+    yield f"State: {state_words(one)}."
+    at_first = "" if one.fault else f", {in_words(one.lead.ratio)} at first"
+    yield f"Lead case: {_named(one.lead)}{at_first}."
     for on in one.today:
         yield f"Today on {_today(on)}. {on.cases} of {len(one.cases)} cases have the change there."
     for case in one.models:
@@ -75,7 +86,7 @@ def _facts(one: Incident) -> Iterator[str]:
     for cause in one.causes:
         kind = "Where the time goes" if cause["cause"] in PLACES else "Cause"
         yield f"{kind}, by experiment: {cause['cause']}. {cause['evidence']}"
-    if not true_causes(one):
+    if not (true_causes(one) or one.fault):
         yield f"Cause: {cause_words(one) or 'not looked for. --explain runs the experiments'}."
     yield from (f"Lead, not proven: {lead}" for lead in one.leads)
     if one.workaround:
@@ -103,6 +114,7 @@ def _flat(one: Incident) -> dict[str, object]:
         "harm": one.harm,
         "cause": cause_words(one),
         "suspect": best[:10] + " (measured)" * bool(one.commit),
+        **{name: getattr(one, name) for name in ("state", "kind", "fault", "reason", "fixed_by")},
     }
 
 
@@ -115,14 +127,17 @@ def _case_row(case: IncidentCase) -> dict[str, str]:
         "before": duration(before),
         "after": duration(after),
         "change": _times(case.ratio),
-        "left": ", ".join(f"{branch} {size(ratio):.3g}x" for branch, ratio in case.left.items()),
+        "left": ", ".join(
+            branch + f" {size(ratio):.3g}x" * (ratio != 1) for branch, ratio in case.left.items()
+        ),
         "note": case.conflict or "not measured in turns" * (case.basis == "unpaired"),
     }
 
 
 def _for_people(one: Incident) -> dict[str, str]:
     return {
-        "change": _times(one.lead.ratio),
+        "change": one.fault or _times(one.lead.ratio),
+        "state": state_words(one),
         "cases": f"{len(one.cases)}" + f" (+{one.smaller_cases} smaller)" * bool(one.smaller_cases),
         "today": "; ".join(map(_today, one.today)),
     }
@@ -137,4 +152,5 @@ def _named(case: IncidentCase) -> str:
 
 
 def _times(ratio: float) -> str:
-    return f"{size(ratio):.3g}x {'slower' if ratio > 1 else 'faster'}"
+    """A fault has the ratio 1, and no size."""
+    return f"{size(ratio):.3g}x {'slower' if ratio > 1 else 'faster'}" * (ratio != 1)

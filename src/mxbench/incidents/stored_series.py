@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ..bisect.confirmation import with_one_figure
+from ..bisect.faults import FAULTS, StoredFault
 from ..bisect.findings import StoredFinding, findings_by_series
 from ..builds import differences
 from ..builds.git import git
@@ -23,6 +24,7 @@ from ..history.timelines import CaseKey, Timelines, read_timelines, without_valu
 from ..suite.core.declare.workload import Workload
 from ..util.console import notice
 from ..workspace import Workspace
+from .creeps import with_whole_creeps
 from .lineage import Lineage
 from .persistence import Persistence, persistence_of, what_is_left
 
@@ -44,12 +46,17 @@ VERDICT_CODES = {
 
 class StoredSeries:
     def __init__(
-        self, timelines: Timelines, findings: Sequence[StoredFinding], source: Source
+        self,
+        timelines: Timelines,
+        findings: Sequence[StoredFinding],
+        faults: Sequence[StoredFault],
+        source: Source,
     ) -> None:
-        self.timelines, self.findings = timelines, findings
+        self.timelines, self.findings, self.faults = timelines, findings, faults
         self.owner = timelines.machine, timelines.series
         self.name = "/".join(self.owner)
-        commits = {*timelines.builds, *(commit for row in findings for commit in row.commits)}
+        searched = [row.commits for row in findings] + [list(row.commits) for row in faults]
+        commits = set(timelines.builds).union(*searched)
         self.lineage = Lineage(source, commits)
         self.values = sum(map(len, timelines.cases.values()))
         runs = {point.run for points in timelines.cases.values() for point in points.values()}
@@ -67,13 +74,20 @@ class StoredSeries:
         by_case = defaultdict(list)
         for step in with_one_figure(stored, self.findings, cases, parents, self.rule):
             by_case[step.key].append(step)
-        return dict(by_case)
+        return {key: with_whole_creeps(own, parents) for key, own in by_case.items()}
 
     def points(self, key: CaseKey) -> Mapping[str, Point]:
         return self.timelines.cases.get(key, {})
 
     def persistence(self, step: Step) -> list[Persistence]:
-        return persistence_of(step, self.steps[step.key], self.points(step.key), self.lineage.lines)
+        own, lineage = self.steps[step.key], self.lineage
+        return persistence_of(step, own, self.points(step.key), lineage.lines, lineage.are_commits)
+
+    def culprit(self, step: Step) -> str | None:
+        """The name of the one build that made a step. It may lie in a branch that was merged."""
+        if self.lineage.parents[step.after] != step.before:
+            return None
+        return self._culprits.get((step.key, step.after)) or self.lineage.names[step.after]
 
     def left(self, step: Step) -> dict[str, float]:
         """The ratio that is left of a step in time, on each branch that still has some of it."""
@@ -107,6 +121,10 @@ class StoredSeries:
 
     def _description(self, commit: str) -> Mapping[str, Any]:
         return self.timelines.builds.get(commit) or self.lineage.source.description(commit)
+
+    @functools.cached_property
+    def _culprits(self) -> dict[tuple[CaseKey, str], str | None]:
+        return {((f.benchmark, f.case), f.commits[1]): f.first_changed for f in self.findings}
 
     @functools.cached_property
     def _settled(self) -> dict[tuple[str, str], dict[CaseKey, str]]:
@@ -152,6 +170,8 @@ def read_series(
             notice(f"Leaving out {len(strangers)} builds of {owner[0]} that the history lacks.")
         timelines.keep_only(shown)
         if timelines.cases or findings[owner]:
-            found.append(StoredSeries(timelines, findings[owner], workspace.source))
+            located = FAULTS.read(workspace.results_dir, owner).values()
+            faults = [row for row in located if shown.issuperset(row.commits)]
+            found.append(StoredSeries(timelines, findings[owner], faults, workspace.source))
     ranks = {machine: n for n, machine in enumerate(machines_in_order(workspace.results_dir))}
     return sorted(found, key=lambda one: (ranks.get(one.owner[0], len(ranks)), -one.values))

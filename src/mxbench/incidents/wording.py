@@ -5,14 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from ..builds.labels import label
 from ..explain.diagnosis import PLACES
 from .case_info import CaseInfo
+from .gathering import Gathered
 from .incident import Incident, IncidentCase, Today
+from .ledger import Entry
 
 _MOST_NAMED = 3
+_BEGAN_TO = {"failure": "fail", "leak": "leak", "output": "give another output"}
 
 
-def title(cases: Sequence[CaseInfo], direction: str, build: str) -> str:
+def title(cases: Sequence[CaseInfo], one: Gathered, before: str, build: str) -> str:
     """The lead case comes first. It holds no ratio, so that it can contradict none."""
     names = list(dict.fromkeys(case.operator for case in cases))
     if len(names) > _MOST_NAMED:
@@ -28,7 +32,10 @@ def title(cases: Sequence[CaseInfo], direction: str, build: str) -> str:
         subject = f"Training {subject}"
     if (modes := {case.mode for case in cases}).isdisjoint((None, "imperative")):
         subject += ", fused," if modes == {"fused"} else ", hybridized,"
-    return f"{subject} got {direction} in {build}"
+    if one.kind == "creep":
+        return f"{subject} crept {one.direction} from {before} to {build}"
+    change = f"began to {_BEGAN_TO[one.fault]}" if one.fault else f"got {one.direction}"
+    return f"{subject} {change} in {build}"
 
 
 def today(branch: str, holds: bool, lead: IncidentCase, cases: Sequence[IncidentCase]) -> Today:
@@ -37,8 +44,8 @@ def today(branch: str, holds: bool, lead: IncidentCase, cases: Sequence[Incident
     def ratio(case: IncidentCase) -> float | None:
         if holds:
             return case.left.get(branch)
-        moved = case.other_branches.get(branch, 1)
-        return moved if math.log(moved) / math.log(case.ratio) >= 0.5 else None
+        moved = case.other_branches.get(branch)
+        return moved if moved and math.log(moved) / math.log(case.ratio) >= 0.5 else None
 
     count = sum(ratio(case) is not None for case in cases)
     if ratio(lead):
@@ -52,6 +59,15 @@ def today(branch: str, holds: bool, lead: IncidentCase, cases: Sequence[Incident
     else:
         words = "no time to compare"
     return Today(branch, words, ratio(lead), count)
+
+
+def state_words(one: Incident | Entry) -> str:
+    """Such as "fixed by 1a2b3c4d". A gain has nothing to fix."""
+    if one.state == "accepted":
+        return f"accepted: {one.reason}"
+    if one.fixed_by:
+        return f"fixed by {label(one.fixed_by)}"
+    return one.state if one.direction == "slower" else "gain"
 
 
 def true_causes(one: Incident) -> list[str]:

@@ -5,18 +5,22 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from ..bisect.faults import FAULTS
 from ..bisect.findings import FINDINGS
 from ..check.stored import COVERAGE
 from ..compare.stored import SELFTESTS
 from ..errors import UsageError
 from ..explain.stored import EXPLANATIONS
 from ..history.side_files import Key, KeyedRow, SideFile
+from ..incidents.ledger import LEDGER, PROGRESS
 from ..op.stored import APIS
 from ..suspects.stored import SUSPECTS
 from .cases import MergeOutcome
 
 # `merge` joins the kinds that are listed here, and `doctor` checks them.
-KINDS: tuple[SideFile[Any], ...] = (APIS, COVERAGE, EXPLANATIONS, FINDINGS, SELFTESTS, SUSPECTS)
+KINDS: tuple[SideFile[Any], ...] = (
+    *(APIS, COVERAGE, EXPLANATIONS, FAULTS, FINDINGS, LEDGER, PROGRESS, SELFTESTS, SUSPECTS),
+)
 
 
 def merge_side_files(outcome: MergeOutcome, target: Path, newer: bool) -> None:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import itertools
+import re
 import sys
 from collections.abc import Iterable, Set
 from pathlib import Path
 
+from ..builds.commits import Commits
 from ..builds.git import git
+from ..builds.source import split_range
 from ..errors import UsageError
 from ..util.console import notice
 from ..workspace import Workspace
+
+_WORD = re.compile("(ALL|TAGS|EXISTING|NEW)$|HASHFILE:")
 
 
 def commits_of(workspace: Workspace, refs: Iterable[str], machine: str | None) -> list[str]:
@@ -21,6 +26,18 @@ def commits_of(workspace: Workspace, refs: Iterable[str], machine: str | None) -
         found = by_word(workspace, ref, measured)
         named.update(workspace.commits([ref]) if found is None else found)
     return oldest_first(workspace, named)
+
+
+def outlived(workspace: Workspace, refs: Iterable[str], machine: str | None) -> set[str]:
+    """The commits that the stored history has passed, but for those that a ref names by itself.
+
+    If one of them does not build, nobody can mend that any more.
+    """
+    source, measured = workspace.source, with_results(workspace, machine)
+    if not (measured and isinstance(source, Commits)):
+        return set()
+    named = (source.commits(ref) for ref in refs if not (_WORD.match(ref) or split_range(ref)))
+    return set(source.line(*measured)).difference(measured, *named)
 
 
 def by_word(workspace: Workspace, word: str, old: Set[str]) -> list[str] | None:

@@ -22,6 +22,7 @@ from ..incidents.stored_series import StoredSeries, read_series
 from ..op.stored import read_apis
 from ..stats.judge import FALSE_DISCOVERY_RATE
 from ..workspace import Workspace
+from . import feed
 from .rows import StepRow
 from .series import SeriesData
 
@@ -36,6 +37,7 @@ def write_site(
     (folder / "data").mkdir(parents=True)
     shutil.copyfile(_ASSETS / "index.html", html_dir / "index.html")
     shutil.copyfile(_ASSETS / "site.css", folder / "site.css")
+    (html_dir / feed.NAME).write_bytes(feed.feed(workspace))
     (folder / "site.js").write_text(_script(), encoding="utf-8")
 
     stamp = hashlib.sha256()

@@ -21,6 +21,7 @@ _LEAST_SCORE = 0.01
 _AS_THEY_ARE = (
     *("id", "aliases", "title", "direction", "operators", "basis", "commit", "causes", "leads"),
     *("reproduced", "workaround", "workaround_cost", "differences", "commands"),
+    *("kind", "fault", "state", "reason", "fixed_by"),
 )
 
 
@@ -133,6 +134,8 @@ def incident_row(
         "typical": rounded(one.typical),
         "cases": len(one.cases),
         "lead": figures(one.lead),
+        # Those of other incidents are found by their steps.
+        "faulty": [places[case.key] for case in one.cases if one.fault],
         "present": bool(one.lead.left_on(branch)),
         "models": list(map(figures, one.models)),
         "today": [asdict(on) | {"ratio": rounded(on.ratio)} for on in one.today],

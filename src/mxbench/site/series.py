@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import statistics
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..backports.listing import among
 from ..builds.ancestry import predecessors
 from ..history.pairing import are_comparable, are_paired
 from ..incidents.assembly import Assembler
@@ -81,12 +83,28 @@ class SeriesData:
             # Only what differs on the branch.
             own, by_id = self._incidents(branch), {row["id"]: row for row in incidents}
             yield f"incidents-{number}", [[r["id"], _without(r, by_id[r["id"]])] for r in own]
+        yield "backports", list(self._backports())
         yield "models", [self._model_case(p) for own in self.models.values() for p in own]
         yield from self._operator_files(apis)
 
     def _incidents(self, branch: str | None) -> list[dict[str, Any]]:
         found = self._assembler.incidents(branch=branch)
         return [incident_row(one, branch, self._index, self._places) for one in found]
+
+    def _backports(self) -> Iterator[dict[str, Any]]:
+        """For each two branches with results. Whether a commit applies needs the repository."""
+        measured = list(filter(self._series.latest, self._series.lineage.lines))
+        incidents = self._assembler.incidents() if measured[1:] else []
+        for old, new in itertools.permutations(reversed(measured), 2):
+            gains = [
+                one.as_row()
+                | {
+                    "ratio": rounded(one.ratio),
+                    "cases": [self._places[c.benchmark, c.case] for c in one.cases],
+                }
+                for one in among(incidents, self._series, old, new)
+            ]
+            yield {"old": old, "new": new, "gains": gains}
 
     def _model_case(self, place: int) -> dict[str, Any]:
         def page_of(name: str) -> str | None:

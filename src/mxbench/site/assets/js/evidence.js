@@ -96,7 +96,7 @@ function shellWord(text) {
 
 function commitPanel(incident, ranked) {
   const { commit, suspects, commands, after } = incident;
-  if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.subject && [" ", after.subject]));
+  if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.name === commit && after.subject && [" ", after.subject]), after.name !== commit && h("p.note.tail", "It came in with the merge ", hashLink(after.name), "."));
   if (!ranked) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
   const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side }) => {
     const pull = number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);

@@ -56,12 +56,12 @@ function beganAsAsked(series, { after }, params) {
 }
 
 /** `builds` are those that the list mentions. */
-function historyFilters(series, builds, params, hasState = true) {
+function historyFilters(series, builds, params, hasState = true, moreStates = []) {
   const options = distinct(builds).sort((one, other) => one.index - other.index).map((build) => [build.name, build.label]);
   return [
     choice("branch", "Branch", [["", "All"], ...site.branches], params.branch),
     choice("build", "Began in", [["", "All"], ...options], series.build(params.build)?.name ?? params.build),
-    hasState && choice("state", "Today", [["", "All"], ["present", "Still present"], ["past", "Fixed or gone"]], params.state),
+    hasState && choice("state", "Today", [["", "All"], ["present", "Still present"], ["past", "Fixed or gone"], ...moreStates], params.state),
   ];
 }
 

@@ -13,6 +13,7 @@ const PAGES = new Map([
   ["operators", { tab: "Operators", draw: operatorsPage }],
   ["operator", { under: "operators", draw: operatorPage }],
   ["compare", { tab: "Compare", draw: comparePage }],
+  ["backports", { tab: "Back-ports", draw: backportsPage }],
   ["coverage", { tab: "Coverage", draw: coveragePage, bare: true }],
   ["method", { tab: "Method", draw: methodPage, bare: true }],
   ["asv", { tab: "asv", draw: asvPage, bare: true }],
@@ -58,7 +59,7 @@ function drawFrame({ page, params }, series) {
   replaceAroundControl(byId("series"), canChoose && choice("series", "Machine and settings", options, series?.name ?? params.series, onchange));
 
   const where = series && `Measured on ${seriesWords(series)}. `;
-  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", h("a", { href: href("asv") }, "asv"), "."));
+  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", h("a", { href: href("asv") }, "asv"), ". ", h("a", { href: "feed.xml" }, "Feed of tracked incidents"), "."));
 }
 
 async function draw() {

@@ -31,10 +31,11 @@ async function incidentPage(series, params) {
             series.measured.length && historyLegend(series),
           ),
       ),
-      h("div.halves.even.close", causePanel(incident, cases[incident.explained]), commitPanel(incident, cases[incident.rankedFor])),
+      h("div.halves.even.close", !incident.fault && causePanel(incident, cases[incident.explained]), (incident.commit || !incident.fault) && commitPanel(incident, cases[incident.rankedFor])),
       incident.models.length && section("Models", "These whole models changed the same way in this build, and spend time in these operators.", incidentModels(incident)),
       incidentCommands(incident),
-      section("Cases", "With the size that each change had when it came.", h("div.card.flush", stepList(series, members.slice(0, MEMBERS_SHOWN)), members.length > MEMBERS_SHOWN && h("p.more", everyMember))),
+      incident.fault && section("Cases", "Each one's page tells what goes wrong.", h("div.card", h("ul.leads", incident.faulty.map((index) => h("li", h("a", { href: operatorHref(cases[index]) }, caseName(cases[index])), " ", h("span.case", cases[index].label)))))),
+      !incident.fault && section("Cases", "With the size that each change had when it came.", h("div.card.flush", stepList(series, members.slice(0, MEMBERS_SHOWN)), members.length > MEMBERS_SHOWN && h("p.more", everyMember))),
     ],
   };
 }
@@ -48,7 +49,9 @@ function incidentFacts(incident, lead, leadStep) {
   const names = [joined(operators.slice(0, 6).map(link), ", "), operators.length > 6 && disclosure(`${operators.length - 6} more`, () => joined(operators.slice(6).map(link), ", "))];
   return facts([
     [cases > 1 ? "Lead case" : "Case", [caseName(lead), " ", h("span.case", lead.label)]],
-    [
+    ["State", incidentState(incident)],
+    incident.kind === "creep" && ["Creep", "The change built up over this range of builds. No one of them made it."],
+    !incident.fault && [
       "At first",
       [
         h(`b.${tone(worse)}`, `${arrow(worse)} ${ratioWords(incident.lead.ratio)}`),
@@ -81,13 +84,14 @@ function incidentModels({ models }) {
 }
 
 /** A command that a panel above offers already is left out. */
-function incidentCommands({ explained, rankedFor, commit, commands }) {
+function incidentCommands({ id, direction, state, explained, rankedFor, commit, commands }) {
   if (!commands.compare) return section("Go on from here", "The suite does not have this case, so no command selects it.");
   const offers = [
     ["Reproduce it", commands.compare],
     explained !== null && ["Run the experiments", commands.explain],
     rankedFor !== null && !commit && ["Rank the commits", commands.suspects],
     !commit && ["Bisect it", commands.bisect],
+    direction === "slower" && state === "open" && ["Accept its cost", `mxbench incidents ${id} --accept REASON`],
   ];
   const rows = offers.filter((offer) => offer?.[1]).map(([purpose, command]) => [purpose, commandBlock(command)]);
   return section("Go on from here", "Run these in the workspace. The size of a change depends on the CPU.", facts(rows, "commands"));

@@ -1,20 +1,30 @@
 // Incidents: the changes that share a build and a cause.
 
 const INCIDENTS_PER_PAGE = 30;
+const FAULT_WORDS = { failure: "Fails", leak: "Leaks", output: "Other output" };
+const STATES = new Map([["open", "Open"], ["accepted", "Accepted"], ["fixed", "Fixed"]]);
 
 function incidentHref({ id, branch }) {
   return href("incident", { id, branch });
 }
 
 /** What is left of its lead case, or the first size if nothing is. */
-function incidentSize({ direction, lead: { ratio, left } }) {
+function incidentSize({ direction, fault, lead: { ratio, left } }) {
+  if (fault) return h("div.magnitude", h(`span.size.${left ? "worse" : "soft"}`, FAULT_WORDS[fault]), !left && h("small", "at the time"));
   const worse = direction === "slower";
   const when = !left ? "at the time" : times(left) !== times(ratio) && todayWords(left, ratio);
   return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? ratio)}`), when && h("small", when));
 }
 
+/** A fault has the ratio 1, and no size. */
 function standingToday({ branch, words, ratio }) {
-  return [h("b", branch), `: ${words}`, ratio && ` ${ratioWords(ratio)}`];
+  return [h("b", branch), `: ${words}`, ratio && (ratio === 1 ? " there" : ` ${ratioWords(ratio)}`)];
+}
+
+/** Nothing for a gain. A fix may be a commit or a wheel. */
+function incidentState({ direction, state, reason, fixed_by: fix }) {
+  const by = fix && [" by ", /^[0-9a-f]{40,}$/.test(fix) ? hashLink(fix) : fix];
+  return direction === "slower" && h("span.state", h(`span.badge.${state}`, STATES.get(state)), by, state === "accepted" && ` ${reason}`);
 }
 
 function incidentRow(incident) {
@@ -26,7 +36,7 @@ function incidentRow(incident) {
     h(
       "div.about",
       h("a.title", { href: incidentHref(incident) }, incident.title),
-      h("p.today", joined(incident.today.map(standingToday), " · ")),
+      h("p.today", joined([incidentState(incident), ...incident.today.map(standingToday)], " · ")),
       h("p", joined([counted(incident.cases, "case"), stepSpan(incident), models.length && ["models: ", h("b", models.join(", "))], machines.length && `seen on ${machines.join(", ")} too`], " · ")),
     ),
     h("div.origin", evidenceBadges(incident)),
@@ -40,7 +50,7 @@ function incidentList(incidents) {
 /** What its row shows beside its cases, for the text filter. */
 function incidentText(incident) {
   const badges = evidenceBadges(incident).filter(Boolean).map((badge) => badge.textContent);
-  return [incident.title, incident.id, incident.commit, incident.after.subject, ...badges].join(" ");
+  return [incident.title, incident.id, incident.commit, incident.reason, incident.after.subject, ...badges].join(" ");
 }
 
 /** A section of another page. It is left out if there are none. */
@@ -55,11 +65,11 @@ async function incidentsPage(series, params) {
   const texts = new Map(params.q ? all.map((incident) => [incident, incidentText(incident)]) : []);
   const filter = await caseFilter(series, params, [...texts.values()]);
   const members = filter.isSet && grouped(await series.steps(), (step) => step.incident);
-  const hasCase = (incident) => [...members.get(incident.id), ...incident.models].some((one) => filter.passes(one.case, texts.get(incident)));
+  const hasCase = (incident) => [...(members.get(incident.id) ?? incident.faulty.map((index) => ({ case: cases[index] }))), ...incident.models].some((one) => filter.passes(one.case, texts.get(incident)));
   const matching = all.filter(
     (incident) =>
       beganAsAsked(series, incident, params) &&
-      (!params.state || incident.present === (params.state === "present")) &&
+      (!params.state || (STATES.has(params.state) ? incident.state === params.state : incident.present === (params.state === "present"))) &&
       (!params.least || factor(incident.ratio) >= Number(params.least)) &&
       (!params.evidence || EVIDENCE_FILTERS.get(params.evidence)?.[1](incident)) &&
       (!filter.isSet || hasCase(incident)),
@@ -75,7 +85,7 @@ async function incidentsPage(series, params) {
       h("div.toolbar", directionTabs(sided("slower").length, sided("faster").length, params), evidenceLegend(shown)),
       h(
         "div.filters",
-        historyFilters(series, all.map((incident) => incident.after), params),
+        historyFilters(series, all.map((incident) => incident.after), params, true, [...STATES]),
         choice("least", "First size", [["", "All"], ...["1.5", "2", "4", "10"].map((size) => [size, `${size}× or more`])], params.least),
         choice("evidence", "Evidence", [["", "All"], ...[...EVIDENCE_FILTERS].map(([name, [text]]) => [name, text])], params.evidence),
         caseFilters(cases, params, "Operator, model, cause or commit"),

@@ -1,0 +1,1 @@
+"""`mxbench track`: the one command of a nightly job."""
