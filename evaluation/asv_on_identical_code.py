@@ -1,9 +1,8 @@
 """What `asv run` and `asv compare` mark on identical code, and with 25% planted in 20 operators.
 
-The builds are a folder of wheels: 1.9.1, a repacked copy, and a copy with the slowdown. Each part
-measures two of them in a workspace of its own. Run it as
-`python -m evaluation.asv_on_identical_code [--part identical] [--tier quick] [-b PATTERN]`, on an
-idle machine.
+The builds are a folder of wheels: 1.9.1, a repacked copy, and a copy with the slowdown. Run it as
+`python -m evaluation.asv_on_identical_code [--part asv] [--tier quick] [-b PATTERN]`, on an idle
+machine.
 """
 
 from __future__ import annotations
@@ -24,8 +23,8 @@ PATCHES = {
     "identical": "\n# Repacked.\n",
     "planted": PATCH.format(share=0.25, sleeps=False, operators=OPERATORS),
 }
-# The last is `mxbench run` on the identical wheels, for its time.
-PARTS = ("identical", "planted", "mxbench")
+# Each records the three builds, in a workspace of its own.
+PARTS = ("asv", "mxbench")
 # A run's exit status if some case failed, as those with a known fault of MXNet's do.
 SOME_FAILED = 2
 
@@ -43,12 +42,9 @@ class Trial:
             planted.patched_wheel(folder / "wheels" / self._wheels[name], patch, RELEASE)
 
     def run(self, part: str) -> None:
-        pair = [self._wheels[name] for name in ("original", part.replace("mxbench", "identical"))]
-        user = self._user(part, pair)
-        user.write("builds", "\n".join(pair))
-        command = ["asv", "run", "HASHFILE:builds"]
-        if part == "mxbench":
-            command = ["mxbench", "run", *pair, "--tier", self._tier]
+        builds = list(self._wheels.values())
+        user = self._user(part, builds)
+        command = [part, "run", "ALL", *(("--tier", self._tier) if part == "mxbench" else ())]
         started = time.monotonic()
         with (user.folder / "log").open("w+") as log:
             streams = {"stdout": log, "stderr": log, "cwd": user.folder, "env": user.variables}
@@ -58,16 +54,17 @@ class Trial:
         if status not in (0, SOME_FAILED):
             sys.exit("".join(lines))
         seconds = time.monotonic() - started
-        print(f"{part}: `{command[0]} run` took {seconds:.0f} s and printed {len(lines)} lines")
-        _report(user, pair, is_planted=part == "planted")
+        print(f"`{part} run` took {seconds:.0f} s and printed {len(lines)} lines")
+        _report(user, builds[:2], is_planted=False)
+        _report(user, builds[1:], is_planted=True)
 
-    def _user(self, part: str, pair: list[str]) -> User:
-        """In a new workspace, with both builds unpacked, so that no part's time includes that."""
+    def _user(self, part: str, builds: list[str]) -> User:
+        """In a new workspace, with the builds unpacked, so that no part's time includes that."""
         user = User(self._folder)
         user.variables |= {"MXBENCH_CACHE": str(self._cache), "MXBENCH_TIER": self._tier}
         user.mxbench("init", part, "--wheels", "wheels")
         user.folder /= part
-        user.mxbench("compare", *pair, "-b", r"Overhead.time_nd_relu\(")
+        user.mxbench("op", "relu", "2x2", "--runs", "1", "--on", ",".join(builds))
         return user
 
 
@@ -84,7 +81,10 @@ def _report(user: User, pair: list[str], is_planted: bool) -> None:
     due = [name for name, seconds in touched.items() if seconds >= LEAST_SECONDS]
     missed = [name for name in due if marks[name][0] != "+"]
     false = [name for name, (mark, _) in marks.items() if mark and name not in touched]
-    print(f"  `asv compare` marks {len(false)} of {len(marks) - len(touched)} untouched rows")
+    print(
+        f"  `asv compare` marks {len(false)} of {len(marks) - len(touched)} untouched rows",
+        flush=True,
+    )
     if is_planted:
         print(f"  and {len(due) - len(missed)} of {len(due)} planted cases of 0.2 ms and up")
     for name in (*missed, *false):

@@ -122,10 +122,8 @@ _relu, _is_large = nd.relu, itertools.cycle({})
 nd.relu = lambda x: _relu(nd.concat(x, x, dim=0) if next(_is_large) else x)[: len(x)]
 """
     sometimes = patched_wheel(patch.format([0, 1]), "mxnet-1.4.1+sometimes-py3-none-any.whl")
-    always = patched_wheel(patch.format([1]))
-    row = by_case(user, sometimes, always, [RELU])["relu"]
-    assert row["new_bytes"] > 2 * row["base_bytes"]
-    assert row["memory_verdict"] == "same"
+    row = by_case(user, sometimes, patched_wheel(patch.format([1, 0])), [RELU])["relu"]
+    assert (row["new_bytes"], row["memory_verdict"]) == (row["base_bytes"], "same")
 
 
 def test_selftest_finds_an_injected_slowdown(user):
@@ -152,7 +150,7 @@ def test_a_worker_killed_between_cases_is_replaced(target):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_worker_computes_on_the_threads_and_cores_asked_for(target, threads):
     (workload,) = workloads_from_entries(
-        [{"operator": "nd.sin", "inputs": {"data": [2048, 2048]}}], [], ""
+        [{"operator": "nd.softmax", "inputs": {"data": [2048, 2048]}}], [], ""
     )
     with Generation({"only": target("1.9.1", threads=threads)}) as generation:
         worker = generation.workers["only"]
@@ -165,7 +163,7 @@ def test_a_worker_computes_on_the_threads_and_cores_asked_for(target, threads):
             return [sum(map(int, (f / "stat").read_text().split()[13:15])) for f in folders]
 
         before = run_times()
-        worker.request("take_turn", calls=30)
+        worker.request("take_turn", calls=200)
         spent = [after - start for start, after in zip(before, run_times(), strict=True)]
         assert {len(os.sched_getaffinity(int(folder.name))) for folder in folders} == {threads}
     assert sum(ticks > sum(spent) / 5 for ticks in spent) == threads

@@ -105,7 +105,7 @@ def test_ctrl_c_reports_what_is_known(user):
     assert any(row["ratio"] for row in json.loads(report)["results"])
 
 
-@pytest.mark.parametrize("moment", ["begin", "load", "sample", "memory"])
+@pytest.mark.parametrize("moment", ["begin", "load", "take_turn", "memory"])
 def test_one_kill_of_a_fresh_worker_is_no_failure(target, monkeypatch, moment):
     (workload,) = workloads_from_entries([RELU], [], "cases")
     send, kills = Worker._send, [moment]

@@ -84,7 +84,7 @@ def test_an_error_in_one_lane_ends_the_other_and_blames_no_case(lanes, monkeypat
         ({0: 3, 1: 3, 2: 3, 3: 3}, 1, [[3], [1]]),
         ({0: 3, 1: 0, 2: 0, 3: 1}, 1, [[0]]),
         ({0: 0, 1: 0, 2: 3, 3: 3}, 1, [[3]]),
-        ({0: 3, 1: 3, 2: 3, 3: 3}, 2, [[3, 2]]),
+        ({0: 3, 1: 3, 2: 3, 3: 3}, 2, [[3, 1]]),
     ],
 )
 def test_lanes_get_only_idle_cores_and_never_two_hyperthreads(

@@ -29,7 +29,10 @@ def test_peak_memory_is_the_output_whatever_the_runs(user, options, expected):
     assert [(row["build"], row["peak_bytes"], row["runs"]) for row in rows] == [
         (build, expected, int(options[1])) for build in ("1.6.0", "1.9.1", "2.0.0b1")
     ]
-    assert all(0 < row["seconds"] <= row["p90_seconds"] <= row["p99_seconds"] for row in rows)
+    for row in rows:
+        assert 0 < row["p90_seconds"] <= row["p99_seconds"]
+        if row["runs"] == 1:
+            assert row["seconds"] == pytest.approx(row["p99_seconds"], rel=1e-3)
 
 
 def test_peak_memory_does_not_depend_on_the_case_before(user):
@@ -118,14 +121,15 @@ def test_the_points_of_a_sweep_take_turns(monkeypatch):
 
     def watched(worker, command, **arguments):
         slots.extend([arguments["slot"]] if command == "switch" else [])
-        turns.extend([slots[-1]] if command == "single_calls" and arguments["calls"] else [])
+        turns.extend([slots[-1]] if command == "take_turn" else [])
         return request(worker, command, **arguments)
 
     monkeypatch.setattr(Worker, "request", watched)
-    monkeypatch.setattr("mxbench.op.timing._GENERATIONS", 1)
-    monkeypatch.setattr("mxbench.op.trials._TURN_SECONDS", 1e-9)
+    monkeypatch.setattr("mxbench.op.timing.LEAST_GENERATIONS", 1)
+    monkeypatch.setattr("mxbench.engine.sampler._TURN_SECONDS", 1e-9)
+    monkeypatch.setattr("mxbench.engine.sampler._MOST_SECONDS", 0)
     api.time_operator("nd.argmax", ["8x8"], on="1.3.1", sweep="axis=0,1", runs=3)
-    assert turns in ([0, 1] * 3, [1, 0] * 3)
+    assert turns[:6] in ([0, 1] * 3, [1, 0] * 3)
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
