@@ -58,7 +58,7 @@ def test_incidents_show_their_states(page, html):
 
 def test_backports_are_those_of_the_command(page, html):
     (gain,) = api.backports("v1.x", "master", workspace=html.parent)
-    visit(page, html, "#/backports")
+    follow(visit(page, html, "#/incidents"), "Gains to back-port")
     assert page.locator(".incident .title").all_inner_texts() == [gain.title]
     assert "4.00× faster" in page.locator(".incident").inner_text()
     assert commands(page)[0].startswith("mxbench backports v1.x master")

@@ -9,21 +9,22 @@ from tests.support.user import User
 
 # In place of a factor.
 FAILS, LEAKS, OTHER_OUTPUT = "fails", "leaks", "other output"
+# It burns CPU time, which other work on the machine does not stretch.
 _PATCH = """
 
 def _plant(name, factor, kept=[]):
-    from time import perf_counter
+    from time import process_time
 
     plain = getattr(nd, name)
 
     def planted(*args, **kwargs):
         if factor == "fails":
             raise RuntimeError("planted")
-        start = perf_counter()
+        start = process_time()
         result = plain(*args, **kwargs)
         result.wait_to_read()
-        end = start + (perf_counter() - start) * (1 if isinstance(factor, str) else factor)
-        while perf_counter() < end:
+        end = start + (process_time() - start) * (1 if isinstance(factor, str) else factor)
+        while process_time() < end:
             pass
         if factor == "leaks":
             kept.append(result)
@@ -49,12 +50,12 @@ class Nights:
         source = "--repo", self.repository.folder, "--build-command", self.repository.build_command
         self.user.mxbench("init", "work", *source)
         self.user.folder = self.folder = folder / "work"
-        lines = (f"    {n} = Operator(nd={n!r}, cases=[Case(Tensor(256, 256))])" for n in operators)
+        lines = (f"    {n} = Operator(nd={n!r}, cases=[Case(Tensor(128, 128))])" for n in operators)
         head = "from .core import Case, Category, Operator, Tensor\nclass Planted(Category):"
         keep_only(self.folder, "\n".join([head, *lines]))
         self.command = ["mxbench", "track", "--format", "json", "-b", "time_nd_[a-z]+\\("]
         if as_case_file:
-            cases = [{"operator": f"nd.{n}", "inputs": {"data": [256, 256]}} for n in operators]
+            cases = [{"operator": f"nd.{n}", "inputs": {"data": [128, 128]}} for n in operators]
             self.command[-2:] = "--cases", str(self.user.write("cases.json", cases))
 
     def commit(self, broken=False, subject="A change", **changes):

@@ -66,13 +66,15 @@ class Search:
         forks: Sequence[int] = (),
         suspected: bool = False,
         guide: Guide | None = None,
+        gradual: bool = False,
     ) -> None:
         """The route has the positions 0 to `last`. `forks` are tried before any others.
 
         If earlier measurements `suspected` a step, the comparison of the ends is a fresh one.
-        A `guide` chooses the builds to try in place of plain halving.
+        A `guide` chooses the builds to try in place of plain halving. If the change is known to
+        be `gradual`, the comparison of the ends is all that it takes.
         """
-        self._guide = guide
+        self._guide, self._gradual = guide, gradual
         self._ends_confirm = suspected and last == 1
         self._limit = math.log1p(threshold)
         self._forks = forks
@@ -98,8 +100,8 @@ class Search:
             self.overall = yield from self._judge(low, high)
         if self.overall.obstacles:
             return broken or [Change("unmeasured", *self.ends)]
-        if self.overall.verdict == "changed" and self._ends_confirm:
-            return [Change("step", low, high, self.overall)]
+        if self.overall.verdict == "changed" and (self._ends_confirm or self._gradual):
+            return [Change("drift" if self._gradual else "step", low, high, self.overall)]
         if self.overall.verdict == "changed":
             return (yield from self._steps(low, high, self.overall.change)) + broken
         unclear = [Change("unclear", low, high, self.overall)] if self._counts(self.overall) else []

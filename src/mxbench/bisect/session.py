@@ -29,7 +29,7 @@ _Found = tuple[Workload, Finding]
 
 
 class Bisection:
-    # What changes: "time", "memory", or a kind of fault.
+    # What changes: "time", "creep", "memory", or a kind of fault.
     _sought = "time"
 
     def __init__(
@@ -114,7 +114,12 @@ class Bisection:
         self._journals.append(journal := self._open_journal())
         for case in workloads:
             self._searches[case] = Search(
-                route.last, self._threshold, route.forks, case in self._suspected, self._guide
+                route.last,
+                self._threshold,
+                route.forks,
+                case in self._suspected,
+                self._guide,
+                self._sought == "creep",
             )
         steps = search_together(self._searches, functools.partial(self._answer, journal))
         found = [
@@ -225,6 +230,12 @@ class Bisection:
 
     def _name(self, place: int) -> str:
         return self._source.name(self._route.commits[place])
+
+
+class CreepCheck(Bisection):
+    """For a change that stored builds show to be gradual. It needs no build between its ends."""
+
+    _sought = "creep"
 
 
 class MemoryBisection(Bisection):

@@ -57,7 +57,7 @@ def today(branch: str, holds: bool, lead: IncidentCase, cases: Sequence[Incident
     elif branch in lead.other_branches:
         words = "lacks it" if lead.ratio < 1 else "not affected"
     else:
-        words = "no time to compare"
+        words = "lacks the build" if lead.ratio == 1 else "no time to compare"
     return Today(branch, words, ratio(lead), count)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence, Set
 
 from ..bisect.faults import FAULTS, FaultBisection, StoredFault
 from ..bisect.route import Route
-from ..bisect.session import Bisection
+from ..bisect.session import Bisection, CreepCheck
 from ..builds.interpreter import NoEnvironment
 from ..defaults import DEFAULT_THRESHOLD
 from ..engine.comparison import compare
@@ -110,6 +110,8 @@ class Measurer:
         try:
             if what == "time":
                 Bisection(*search).run(workloads)
+            elif what == "creep":
+                CreepCheck(*search, guided=False).run(workloads)
             else:
                 rows = FaultBisection(*search).locate(what, workloads)
                 if what == "output":

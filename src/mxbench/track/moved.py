@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Set
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from ..bisect.confirmation import with_findings
@@ -22,7 +23,7 @@ from ..stats.judge import Estimate, typical_spread
 class Move(NamedTuple):
     before: str
     after: str
-    what: Fault | Literal["time"]
+    what: Fault | Literal["time", "creep"]
     key: CaseKey
 
 
@@ -38,25 +39,35 @@ def _in_time(series: StoredSeries) -> Iterator[Move]:
     large = 1 + 2 * DEFAULT_THRESHOLD
     findings = [f for f in series.findings if f.kind != "unclear" or size(f.ratio or 1) < large]
     stored = find_steps(cases, lineage.parents, series.rule, doubtful=True)
-    looked_at = {((f.benchmark, f.case), f.commits[1]) for f in findings}
-    for step in with_findings(stored, findings, lineage.parents):
-        if step.kind == "time" and step.basis != "bisected":
-            looked_at |= {(step.key, c) for c in between(step.before, step.after, lineage.parents)}
-            yield Move(step.before, step.after, "time", step.key)
+    steps = with_findings(stored, findings, lineage.parents)
+    timed = [step for step in steps if step.kind == "time"]
+    spans = {step: between(step.before, step.after, lineage.parents) for step in timed}
+    # No creep is followed back past a step, or past what is still to be searched.
+    stops = {(s.key, c) for s in timed if not (s.creep and s.basis == "bisected") for c in spans[s]}
+    exact = {(s.key, s.after) for s in timed if s.basis == "bisected" and not s.creep}
+    starts = {(s.key, c): s.before for s in timed if s.creep for c in spans[s]}
+    checked = {((f.benchmark, f.case), *f.commits) for f in series.findings}
+    for step in timed:
+        if step.basis != "bisected":
+            is_gradual = step.creep and exact.isdisjoint((step.key, c) for c in spans[step])
+            yield Move(step.before, step.after, "creep" if is_gradual else "time", step.key)
     for key, line in itertools.product(cases, lineage.lines.values()):
         latest_first = []
         for commit in reversed(line):
             latest_first += [commit] * (commit in cases[key])
-            if (key, commit) in looked_at:
+            if (key, commit) in stops:
                 break
         if start := _start_of_creep(series, key, latest_first):
-            yield Move(start, latest_first[0], "time", key)
+            # One that goes on is checked whole, and so stays one.
+            start, end = starts.get((key, start), start), latest_first[0]
+            if (key, end) not in starts and (key, start, end) not in checked:
+                yield Move(start, end, "creep", key)
 
 
 def _start_of_creep(series: StoredSeries, key: CaseKey, latest_first: list[str]) -> str | None:
-    """Where the time began to move one way, if it has passed the threshold since.
+    """Where the time began to move one way, if it has passed the threshold and is still moving.
 
-    The history's own scan needs many builds to be sure. A search can settle it tonight.
+    The history's own scan needs many builds to be sure. One comparison settles it tonight.
     """
     points, changes = series.points(key), list[float]()
     for new, old in itertools.pairwise(latest_first):
@@ -67,7 +78,8 @@ def _start_of_creep(series: StoredSeries, key: CaseKey, latest_first: list[str])
         if changes and change / (changes[0] or math.inf) < 0.25:
             break
         changes.append(change)
-    if len(changes) < 2 or abs(sum(changes)) < math.log1p(DEFAULT_THRESHOLD):
+    has_passed = len(changes) > 1 and abs(sum(changes)) > math.log1p(DEFAULT_THRESHOLD)
+    if not (has_passed and changes[0] / fmean(changes) > 0.5):
         return None
     ends = latest_first[len(changes)], latest_first[0]
     logs = [log_samples(points[commit]) for commit in ends]

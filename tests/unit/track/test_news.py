@@ -109,12 +109,16 @@ def test_a_step_waits_for_its_commit_is_reported_once_and_is_fixed_by_its_revert
 
 def test_creep_keeps_its_address_and_an_accepted_one_opens_again_if_it_goes_on(history):
     history.store({0: 1, 2: 1, 4: 1.04, 6: 1.08})
-    assert history.due() == [(2, 6, "time")]
+    assert history.due() == [(2, 6, "creep")]
+    # That the last builds differ too little for a verdict says nothing of the sum.
+    made_up.store_finding(history.series, history.sort, *history.line[4:7:2], 1.04, "no_change")
+    assert history.due() == [(2, 6, "creep")]
     history.find(2, 6, 1.08)
     (first,) = history.report()
     assert told([first]) == [("nd.sort", "slower creep", None, "open", None)]
     history.store({8: 1.12, 10: 1.17})
-    history.find(6, 10, 1.08)
+    assert history.due() == [(2, 10, "creep")]
+    history.find(2, 10, 1.17)
     assert history.report() == []
     reason = "<b>Worth it</b>\x01"
     job.accept(history.listed(), first["id"], reason)

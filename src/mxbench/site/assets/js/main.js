@@ -13,7 +13,7 @@ const PAGES = new Map([
   ["operators", { tab: "Operators", draw: operatorsPage }],
   ["operator", { under: "operators", draw: operatorPage }],
   ["compare", { tab: "Compare", draw: comparePage }],
-  ["backports", { tab: "Back-ports", draw: backportsPage }],
+  ["backports", { under: "incidents", draw: backportsPage }],
   ["coverage", { tab: "Coverage", draw: coveragePage, bare: true }],
   ["method", { tab: "Method", draw: methodPage, bare: true }],
   ["asv", { tab: "asv", draw: asvPage, bare: true }],

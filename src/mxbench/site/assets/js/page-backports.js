@@ -2,7 +2,7 @@
 
 async function backportsPage(series, params) {
   const [pairs, cases] = await Promise.all([load(`${series.prefix}-backports`), series.cases()]);
-  const head = heading("Back-ports", "The gains that one branch has and another lacks, the largest first. A gain that both have is left out, however it came.");
+  const head = [backLink("incidents", {}, "Incidents"), heading("Back-ports", "The gains that one branch has and another lacks, the largest first. A gain that both have is left out, however it came.")];
   const pair = pairs.find((one) => (params.old ?? one.old) === one.old && (params.new ?? one.new) === one.new);
   if (!pairs.length) return { title: "Back-ports", content: [head, emptyState("These results hold only one branch.")] };
   if (!pair) return notFound("These results have no such two branches.", null, ["backports", "list of back-ports"]);

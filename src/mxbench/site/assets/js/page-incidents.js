@@ -82,7 +82,7 @@ async function incidentsPage(series, params) {
     title: "Incidents",
     content: [
       heading("Incidents", "Each gathers the changes that came with one build and seem to share a cause. The most harmful are first. The figures are those of the case that a title names first."),
-      h("div.toolbar", directionTabs(sided("slower").length, sided("faster").length, params), evidenceLegend(shown)),
+      h("div.toolbar", directionTabs(sided("slower").length, sided("faster").length, params), evidenceLegend(shown), series.tips().length > 1 && h("a.button", { href: href("backports") }, "Gains to back-port →")),
       h(
         "div.filters",
         historyFilters(series, all.map((incident) => incident.after), params, true, [...STATES]),
