@@ -34,7 +34,7 @@ class Via:
 
 @dataclass(frozen=True, kw_only=True)
 class Operator(Declaration):
-    """One operator. docs/suite.md explains the fields."""
+    """One operator. docs/add-a-benchmark.md explains the fields."""
 
     cases: Sequence[Case]
     nd: str | Via | None = None

@@ -17,7 +17,7 @@ FindingVerdict = Literal["found", "no_change", "ambiguous", "failed"]
 
 @dataclass(frozen=True)
 class Finding:
-    """One step of one case, or that it has none. docs/bisect.md describes the fields."""
+    """One step of one case, or that it has none. docs/scripts.md describes the fields."""
 
     benchmark: str
     case: str

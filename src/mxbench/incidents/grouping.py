@@ -1,4 +1,4 @@
-"""Groups the steps of one direction between two builds. Pure: docs/incidents.md has the rules.
+"""Groups the steps of one direction between two builds. Pure: docs/method.md has the idea.
 
 The first groups come from the stored times alone, and give the addresses. Suspects and causes
 then split and join them. In doubt two groups stay two, since one that mixes causes misleads.

@@ -1,4 +1,4 @@
-"""An incident, as the API gives it. docs/incidents.md describes the fields."""
+"""An incident, as the API gives it. docs/scripts.md describes the fields."""
 
 from __future__ import annotations
 

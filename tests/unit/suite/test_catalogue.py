@@ -67,7 +67,7 @@ def test_no_alias_is_also_a_benchmark():
 
 
 def test_a_name_in_use_still_measures_the_same_thing():
-    """If this fails, see "Names are history" in docs/suite.md."""
+    """If this fails, see "Names are history" in docs/add-a-benchmark.md."""
     now = ledger.entries(all_workloads(BUILT_IN_SUITE))
     changed = [
         f"{benchmark}: {entry}"
