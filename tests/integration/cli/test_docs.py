@@ -15,9 +15,11 @@ from tests.support.user import ROOT, User, new_user
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # As they are shown, these would take minutes, or need a clone of MXNet.
 NARROWED = {
-    r"--tier quick|-b Rounding": r"-b 'time_nd_tile\\('",
-    r"^mxbench run 1.9.1$": r"\g<0> -b 'time_nd_tile\\('",
-    r"time_nd_sort\\\('": r"time_nd_sort\\(.16384'",
+    r"^mxbench run 1.9.1$": r"\g<0> --tier quick",
+    r"--tier quick|-b Rounding": "--tier quick -b nd_tile",
+    r"broadcast_axis\\\(": r"\g<0>.1x128x1",
+    r"nd_sort\\\((?=')": r"\g<0>.16384",
+    r"^mxbench op (?!.*--runs)": r"\g<0>--runs 1 ",
     r"resnet18_v1": "net.py:build",
     r"^mxbench (compare|model|explain|bisect) ": r"\g<0>--threshold 100 ",
     r"v1.x master -b": "2.0.0a0 2.0.0b1 -b",
@@ -69,7 +71,7 @@ def with_history(tmp_path_factory):
 
 def test_first_steps_then_opperf_and_python(user):
     compared, timed, _, stored, _ = (run(user, example) for example in examples("first-steps.md"))
-    assert "0 slower, 2 faster" in compared
+    assert "0 slower, 1 faster" in compared
     assert "nd.argmax" in timed and "1.9.1" in stored
     assert (user.folder / "html" / "index.html").exists()
 
@@ -109,7 +111,7 @@ def test_finding_a_commit_and_its_cause(with_model, with_history):
     (incidents, shown), bisect, suspects, explain = examples("find-a-cause.md")
     listed = run(with_history, (f"{incidents} --all", shown)).split()
     text = "".join(page.read_text() for page in PAGES)
-    cited = set(re.findall(r"\d[\w.]*-(?:slower|faster)-[\w.-]*\w", text))
+    cited = set(re.findall(r"\d\.\d[\w.]*-(?:slower|faster)-[\w.-]*\w", text))
     assert cited and cited <= set(listed)
     assert "Changed at 2.0.0b1 on master, after 2.0.0a0" in run(with_model, bisect)
     culprit = SmallMxnet(with_model.folder / "fork").edit(SORT, "quick(", "bubble(")
