@@ -83,8 +83,8 @@ def test_first_steps_then_opperf_and_python(user):
     assert "tile" in json.loads((user.folder / "opperf.json").read_text())
 
     (program,) = blocks("scripts.md", "python")
-    verdict, *records = user.run(sys.executable, "-c", program).stdout.splitlines()
-    assert verdict.startswith("faster 0.")
+    timing, *records = user.run(sys.executable, "-c", program).stdout.splitlines()
+    assert re.fullmatch(r"1\.9\.1 0\.\d+ \d+", timing)
     assert records and "None" not in "".join(records)
 
 
