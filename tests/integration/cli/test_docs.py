@@ -21,6 +21,8 @@ NARROWED = {
     r"nd_sort\\\((?=')": r"\g<0>.16384",
     r"^mxbench op (?!.*--runs)": r"\g<0>--runs 1 ",
     r"resnet18_v1": "net.py:build",
+    r" --mode hybrid": "",
+    r"master~3": "master~1",
     r"^mxbench (compare|model|explain|bisect) ": r"\g<0>--threshold 100 ",
     r"v1.x master -b": "2.0.0a0 2.0.0b1 -b",
     r"suspects .* ~/mxnet": "suspects master~1 master -b nd_sort --repo fork",
@@ -100,7 +102,7 @@ def test_following_a_repository_and_checking_a_change(user, with_history):
     run(user, init)
     inside = User(user.folder / enter.removeprefix("cd "))
     run(inside, baseline)
-    *_, culprit = fork.commits([1, 1, 4])
+    culprit = fork.commit(factor=4)
     assert culprit[:10] in run(inside, nightly, status=1)
     (gate,) = examples("check-a-pull-request.md")
     assert "Gate failed: 1 case got worse" in run(inside, gate, status=1)
