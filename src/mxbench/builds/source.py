@@ -96,12 +96,6 @@ class Source(abc.ABC):
     def is_ancestor(self, commit: str, of: str) -> bool:
         return not git(self.repository, "rev-list", "-1", commit, f"^{of}", "--")
 
-    def descent(self, ancestor: str, commit: str) -> list[str]:
-        """The first-parent commits that hold `ancestor` and lead to `commit`, oldest first."""
-        span = f"{ancestor}..{commit}"
-        holding = set(git(self.repository, "rev-list", "--ancestry-path", span, "--").split())
-        return [between for between in self.line(span) if between in holding]
-
     def subject(self, commit: str) -> str | None:
         """What a commit says of itself, where its name does not tell."""
         return None

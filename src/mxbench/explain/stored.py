@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
+from ..history import migrations
 from ..history.results import Series
 from ..history.side_files import SideFile, StepRow
 
 
 class StoredCause(BaseModel):
     cause: str
-    evidence: str
+    evidence: Annotated[str, AfterValidator(migrations.without_share)]
 
 
 class StoredExplanation(StepRow):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from statistics import median
 from typing import Any
@@ -29,6 +30,11 @@ def samples_from_quartiles(value: float, figures: Mapping[str, Any]) -> tuple[fl
     if count >= 5:
         return low, low, value, high, high
     return (low * low / value, value, high * high / value) if count > 1 else (value,)
+
+
+def without_share(evidence: str) -> str:
+    """An experiment once gave a share of the step that its own times did not bear out."""
+    return re.sub(r"\d+% of the step goes: ", "a call takes ", evidence)
 
 
 def fit_for_trimming(log_ratios: list[float]) -> list[float]:

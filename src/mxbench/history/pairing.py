@@ -17,13 +17,6 @@ def are_comparable(one: Point, other: Point) -> bool:
     return one.status == other.status == "ok" and bool(one.leaked_bytes) == bool(other.leaked_bytes)
 
 
-def runs_of(points: Timeline, commit: str) -> set[str]:
-    """The runs on whose scale a value is: its own, and that of its anchor."""
-    own = points[commit]
-    anchor = points.get(own.anchor or "", own)
-    return {run for run in (own.run, anchor.run) if run}
-
-
 def are_paired(points: Timeline, one: str, other: str) -> bool:
     """Whether two builds took turns: with each other, or with the anchor of the other's run."""
     # Most pairs are of one run, and publishing asks very often.

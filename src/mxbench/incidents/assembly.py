@@ -133,6 +133,7 @@ class Assembler:
             reproduced=not is_refuted(explained) if explained else None,
             causes=[cause.model_dump() for cause in told.causes] if told else [],
             leads=told.leads if told else [],
+            fusion=told.fusion if told else None,
             workaround=told.workaround if told else None,
             workaround_cost=told.workaround_cost if told else None,
             ranked_for=ranked_for,

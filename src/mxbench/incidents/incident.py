@@ -111,6 +111,8 @@ class Incident:
     reproduced: bool | None
     causes: list[dict[str, str]]
     leads: list[str]
+    # For a model: how to fuse it, and what that gains.
+    fusion: str | None
     workaround: dict[str, str] | None
     workaround_cost: str | None
     # The case for which the commits were ranked, if they were.

@@ -89,6 +89,8 @@ def _facts(one: Incident) -> Iterator[str]:
     if not (true_causes(one) or one.fault):
         yield f"Cause: {cause_words(one) or 'not looked for. --explain runs the experiments'}."
     yield from (f"Lead, not proven: {lead}" for lead in one.leads)
+    if one.fusion:
+        yield f"Workaround: {one.fusion}"
     if one.workaround:
         variables = shlex.join(f"{name}={value}" for name, value in one.workaround.items())
         yield f"Workaround: {variables}. {one.workaround_cost or ''}".rstrip()

@@ -20,7 +20,7 @@ _MOST_REASONS = 3
 _LEAST_SCORE = 0.01
 _AS_THEY_ARE = (
     *("id", "aliases", "title", "direction", "operators", "basis", "commit", "causes", "leads"),
-    *("reproduced", "workaround", "workaround_cost", "differences", "commands"),
+    *("reproduced", "fusion", "workaround", "workaround_cost", "differences", "commands"),
     *("kind", "fault", "state", "reason", "fixed_by"),
 )
 

@@ -75,7 +75,7 @@ function otherCaseNote(incident, item, words) {
 }
 
 function causePanel(incident, explained) {
-  const { causes, leads, workaround, workaround_cost: workaroundCost, reproduced, commands, trueCauses } = incident;
+  const { causes, leads, fusion, workaround, workaround_cost: workaroundCost, reproduced, commands, trueCauses } = incident;
   if (!explained) return absentPanel("Cause", "No experiment is stored. This looks for a cause and a workaround:", commands.explain);
   const variables = Object.entries(workaround ?? {}).map(([name, value]) => `${name}=${shellWord(value)}`);
   return evidencePanel(
@@ -86,7 +86,8 @@ function causePanel(incident, explained) {
     causes.length && facts(causes.map((one) => [h("b", causeWords(one.cause)), one.evidence]), "stacked"),
     reproduced !== false && !trueCauses.length && h("p", "None of the experiments removed the change."),
     leads.length && [h("h3", "Leads that no experiment proves"), h("ul.leads", leads.map((lead) => h("li", lead)))],
-    variables.length && [h("h3", "Workaround"), commandBlock(`export ${variables.join(" ")}`), workaroundCost && h("p.note.tail", workaroundCost)],
+    fusion && [h("h3", "Workaround"), h("p", fusion)],
+    variables.length && [h("h3", fusion ? "Where it can't be fused" : "Workaround"), commandBlock(`export ${variables.join(" ")}`), workaroundCost && h("p.note.tail", workaroundCost)],
   );
 }
 
