@@ -44,6 +44,7 @@ def test_an_incident_has_its_cause_its_suspects_and_its_commands(page, two_machi
         expect(link).to_have_attribute("href", f"https://github.com/apache/mxnet/{path}")
     offered = commands(page)
     assert offered[0] == "export MXNET_MKLDNN_ENABLED=0"
+    expect(page.locator(".panel.experiment")).to_contain_text("WorkaroundFuse.")
     for verb in ("compare", "explain", "suspects", "bisect"):
         assert any(command.startswith(f"mxbench {verb} 1.6.0 1.7.0 ") for command in offered)
     expect(follow(page, "resnet").locator("h1")).to_have_text("resnet")

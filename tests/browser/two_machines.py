@@ -74,7 +74,7 @@ def two_machines(tmp_path_factory):
 
     cause = {"cause": "onednn", "evidence": "With oneDNN off, the two builds are alike."}
     workaround = {"MXNET_MKLDNN_ENABLED": "0"}
-    told = about(pooling, verdict="slower", causes=[cause], workaround=workaround)
+    told = about(pooling, verdict="slower", causes=[cause], workaround=workaround, fusion="Fuse.")
     save_explanations(first, *commits[1:3], told)
     told = about(sort, verdict="slower", leads=["The compiler differs."])
     save_explanations(first, *commits[:2], told)
