@@ -88,7 +88,7 @@ def _report(user: User, pair: list[str], is_planted: bool) -> None:
     if is_planted:
         print(f"  and {len(due) - len(missed)} of {len(due)} planted cases of 0.2 ms and up")
     for name in (*missed, *false):
-        print(f"    {'missed' if name in missed else 'false'} {' '.join(marks[name])} {name}")
+        print(f"    {'missed' if name in missed else 'other'} {' '.join(marks[name])} {name}")
 
 
 def main() -> None:

@@ -46,7 +46,8 @@ class History:
         times = [self.seconds(commit, workload) for commit in reversed(self.parents)]
         return [math.expm1(abs(math.log(time / times[0]))) for time in times if time]
 
-    def _measure(self, workload, evidence, commits, *_):
+    def _measure(self, workloads, evidence, *_):
+        commits, (workload,) = tuple(workloads), set(workloads.values())
         found = dict(zip(commits, self.read(workload, commits), strict=True))
         evidence.failed |= {commit: why for commit, why in found.items() if isinstance(why, str)}
         row = {commit: found[commit] for commit in commits if evidence.runs_on(commit)}

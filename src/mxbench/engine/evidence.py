@@ -46,8 +46,12 @@ class Evidence:
         return key not in self.skipped and key not in self.failed
 
     def leak(self, key: str) -> int:
-        """A leak counts only if every process showed it."""
-        return min(self.leaked_bytes.get(key, ()), default=0)
+        """A leak counts if every process of some build showed it, and any process of this one.
+
+        An uneven leak escapes a process now and then, which must not set its builds apart.
+        """
+        is_real = any(min(own) for own in self.leaked_bytes.values())
+        return min(filter(None, self.leaked_bytes.get(key, ())), default=0) if is_real else 0
 
     @property
     def clock(self) -> str:

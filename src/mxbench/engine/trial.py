@@ -15,6 +15,8 @@ from .generation import Generation
 
 # The keys of a base and of a new build.
 Pair = tuple[str, str]
+# Luck would have to hide a leak from each process of one build, and show it in each of the other.
+_GENERATIONS_FOR_A_LEAK = 6
 
 
 @dataclass
@@ -66,6 +68,11 @@ class Trial:
                     want(workload, pair, judgement.wanted)
                     if judgements is self.memory and judgement.verdict != "same":
                         self._memory_in_doubt.add(workload)
+        for (base, new), own in self.time.items():
+            for workload in own:
+                found = self.evidence[workload]
+                if bool(found.leak(base)) != bool(found.leak(new)):
+                    want(workload, (base, new), _GENERATIONS_FOR_A_LEAK - len(found.generations))
         return dict(needs)
 
     def read(self, generation: Generation, workload: Workload) -> bool:

@@ -36,3 +36,15 @@ def test_times_keep_their_ratios_when_a_build_has_left_and_the_machine_drifts():
     rows = [{"a": 0, "b": step, "c": step}] * 3 + [{"a": 0.4, "b": 0.4 + step}] * 2
     seconds = Evidence(rows).seconds()
     assert (seconds["b"] / seconds["a"], seconds["c"] / seconds["b"]) == pytest.approx((2, 1))
+
+
+def test_a_leak_that_one_process_missed_is_no_difference_between_builds():
+    leaks = {"a": [0, 9000, 8000], "b": [7000, 9000, 8000], "c": [7000, 9000, 8000]}
+    trial = trial_of(*[(0, 0, 0)] * 3, leaked_bytes=leaks)
+    assert all(map(trial.evidence["case"].leak, "abc")) and trial.needs() == {}
+
+
+def test_a_new_leak_must_show_in_more_processes():
+    leaks = {"a": [0] * 3, "b": [0] * 3, "c": [9000] * 3}
+    trial = trial_of(*[(0, 0, 0)] * 3, leaked_bytes=leaks)
+    assert trial.needs() == {"case": 3} and trial.open_keys() == {"b", "c"}
