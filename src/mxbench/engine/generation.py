@@ -12,7 +12,7 @@ import os
 import random
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from ..defaults import DEFAULT_THRESHOLD
 from ..suite.core.declare.workload import Workload
@@ -61,10 +61,13 @@ class Generation:
         memory: bool,
         profile: bool = False,
         threshold: float = DEFAULT_THRESHOLD,
+        bystanders: Collection[str] = (),
     ) -> None:
         """Add this generation's reading to the evidence.
 
         In the first, each build's output is held against that of its entry in `predecessors`.
+        `bystanders` only make the first call. Some kernels' speed depends on what ran before them,
+        so processes that will meet on another case must have the same past.
         """
         is_first = not evidence.generations
         leaking = {key for key in workloads if evidence.leak(key)}
@@ -73,6 +76,10 @@ class Generation:
 
         def read(loaded: Mapping[str, Worker]) -> None:
             nonlocal found
+            loaded = {key: worker for key, worker in loaded.items() if key not in bystanders}
+            if not loaded:
+                found = Evidence([{}])
+                return
             changes = {
                 key: outputs.difference(workloads[before], loaded[before], loaded[key])
                 for key, before in predecessors.items()

@@ -45,6 +45,7 @@ class Trial:
         self.predecessors = functools.cache(self.predecessors)
         # The builds that each workload still needs, and the workloads whose memory is in doubt.
         self._open: dict[Workload, set[str]] = {}
+        self._started: set[str] = set()
         self._memory_in_doubt: set[Workload] = set()
 
     def needs(self) -> dict[Workload, int]:
@@ -73,12 +74,13 @@ class Trial:
                 found = self.evidence[workload]
                 if bool(found.leak(base)) != bool(found.leak(new)):
                     want(workload, (base, new), _GENERATIONS_FOR_A_LEAK - len(found.generations))
+        self._started = set().union(*self._open.values())
         return dict(needs)
 
     def read(self, generation: Generation, workload: Workload) -> bool:
         found = self.evidence[workload]
         is_first = not found.generations
-        keys = tuple(key for key in self._running(workload) if key in self._open[workload])
+        keys = tuple(key for key in self._running(workload) if key in self._started)
         has_memory = self.with_memory and workload.has_memory_series
         generation.measure(
             {key: self.variants.get((workload, key), workload) for key in keys},
@@ -87,12 +89,13 @@ class Trial:
             has_memory and (is_first or workload in self._memory_in_doubt),
             self.for_history and is_first and workload.has_operator_profile,
             self.threshold,
+            self._started - self._open[workload],
         )
         return self._has_use(workload)
 
     def open_keys(self) -> set[str]:
         """The builds that the next generation needs."""
-        return set().union(*self._open.values())
+        return self._started
 
     def _has_use(self, workload: Workload) -> bool:
         return len(self._running(workload)) > (0 if self.for_history else 1)

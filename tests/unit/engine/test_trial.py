@@ -1,6 +1,7 @@
 """Which builds a history measures again, and what it makes of their readings."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 
@@ -48,3 +49,20 @@ def test_a_new_leak_must_show_in_more_processes():
     leaks = {"a": [0] * 3, "b": [0] * 3, "c": [9000] * 3}
     trial = trial_of(*[(0, 0, 0)] * 3, leaked_bytes=leaks)
     assert trial.needs() == {"case": 3} and trial.open_keys() == {"b", "c"}
+
+
+def test_a_build_that_is_started_for_one_case_makes_the_first_call_of_the_others():
+    class Case(str):
+        has_memory_series = has_operator_profile = False
+
+    early, late = Case("early"), Case("late")
+    evidence = {
+        early: Evidence([{"a": 0, "b": 0.7, "c": 0.7}] * 3),
+        late: Evidence([{"a": 0, "b": 0, "c": 0.7}] * 3),
+    }
+    trial = history_trial(dict.fromkeys(evidence, ("a", "b", "c")), PARENTS, evidence)
+    asked = []
+    generation = SimpleNamespace(measure=lambda loads, *rest: asked.append((set(loads), rest[-1])))
+    for case in trial.needs():
+        trial.read(generation, case)
+    assert asked == [(set("abc"), {"c"}), (set("abc"), {"a"})]
