@@ -87,6 +87,7 @@ def flat(folder: Path, count: int) -> list[str]:
             faults.append(f"night {night}: reported {told(news)}")
         if sorted(nights.repository.builds[built:]) != sorted(tips):
             faults.append(f"night {night}: built more than the tips")
+        print(f"Night {night}: {len(faults)} faults so far")
     ended = time.monotonic()
     nights.track()
     print(f"{count} flat nights: {(ended - began) / count:.1f} s each")
