@@ -33,6 +33,12 @@ function buildChanges(before, after) {
   return chips(after.differences?.[before.index]);
 }
 
+/** A long run of builds is told by its ends. */
+function buildLabels(builds) {
+  const labels = builds.map((build) => build.label);
+  return labels.length > 12 ? `${labels[0]} to ${labels.at(-1)} (${counted(labels.length, "build")})` : labels.join(", ");
+}
+
 /** A build goes by a branch's name only if it is that branch's real tip. */
 function buildTitle(build) {
   return build.tip.length === 1 && site.branches.length > 1 ? h("span.build", build.tip[0], " ", h("span.soft", `(${build.label})`)) : build.label;
@@ -55,18 +61,17 @@ function heatCell(category, build, cell) {
     `${category} in ${build.label}: ${ratioWords(ratio)} than in ${build.parent.label}, ` +
     `over ${counted(count, "case")}${paired ? "" : ", unconfirmed"}`;
   const address = href("compare", { base: build.parent.name, new: build.name, category, verdict: TIMED, order: ratio < 1 && "up" });
-  const link = h("a", { href: address, title: meaning, "aria-label": meaning, tabindex: -1 }, text, !paired && "?");
+  const link = h("a", { href: address, title: meaning, "aria-label": meaning }, text, !paired && "?");
   return h(`td.${tone(ratio > 1)}${level}`, link);
 }
 
-/** The map is one stop for the tab key. Arrows move within it. */
 function moveInHeatMap(event) {
   const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
-  const cell = event.target.closest("td");
+  const cell = event.target.closest("td, th");
   if (!move || !cell) return;
   event.preventDefault();
   const { rows } = event.currentTarget;
-  let [row, column] = [cell.parentElement.sectionRowIndex, cell.cellIndex];
+  let [row, column] = [cell.parentElement.rowIndex, cell.cellIndex];
   while (rows[(row += move[0])]?.cells[(column += move[1])]) {
     const link = rows[row].cells[column].querySelector("a");
     if (!link) continue;
@@ -76,9 +81,16 @@ function moveInHeatMap(event) {
   }
 }
 
+/** A table of many links is one stop for the tab key. Arrows move within it. */
+function heatTable(spec, ...content) {
+  const element = h(`table.heat${spec}`, { onkeydown: moveInHeatMap }, content);
+  element.querySelectorAll("a").forEach((link, index) => (link.tabIndex = index ? -1 : 0));
+  return element;
+}
+
 function heatMap(series) {
-  const builds = series.measured.filter((build) => build.parent);
-  const heat = series.overview.heat.filter(([, cells]) => cells.some(Boolean));
+  const heat = Object.entries(series.overview.heat);
+  const builds = series.measured.filter((build) => heat.some(([, cells]) => cells[build.index]));
   const branchHeads = [...grouped(builds, branchWords)].map(([words, own]) =>
     h(`th.branch.branch${branchStyle(own[0])}`, { colspan: own.length, scope: "colgroup" }, words),
   );
@@ -86,11 +98,9 @@ function heatMap(series) {
   const rows = heat.map(([category, cells]) =>
     h("tr", h("th", { scope: "row" }, category), builds.map((build) => heatCell(category, build, cells[build.index]))),
   );
-  const body = h("tbody", { onkeydown: moveInHeatMap }, rows);
-  body.querySelector("a")?.setAttribute("tabindex", 0);
-  const isUnpaired = heat.some(([, cells]) => cells.some((cell) => cell && !cell[2]));
+  const isUnpaired = heat.some(([, cells]) => Object.values(cells).some((cell) => !cell[2]));
   return [
-    h("div.scroller.plain", h("table.heat", h("thead", h("tr", h("td"), branchHeads), h("tr", h("td"), labels)), body)),
+    h("div.scroller.plain", heatTable("", h("thead", h("tr", h("td"), branchHeads), h("tr", h("td"), labels)), h("tbody", rows))),
     h(
       "ul.legend",
       h("li", h("span.worse", "▲"), "times slower"),
@@ -103,6 +113,9 @@ function heatMap(series) {
 }
 
 // One case over the builds.
+
+// With less room than this for each build, markers would hide the line, and dates tell more than names.
+const LEAST_MARKER_ROOM = 5;
 
 /** Branches differ in shape as well as colour. */
 function marker(branchNumber, x, y) {
@@ -139,8 +152,8 @@ function timeAxis(points) {
 
 /** Linear, since zero bytes is a real value. */
 function memoryAxis(points) {
-  const most = Math.max(2, ...points.map((point) => point.bytes));
-  const tick = 2 ** Math.ceil(Math.log2(most / 3));
+  const most = Math.max(3, ...points.map((point) => point.bytes));
+  const tick = [1, 2, 5, 10].map((multiple) => multiple * 10 ** Math.floor(Math.log10(most / 3))).find((value) => value >= most / 3);
   const ticks = [0, 1, 2, 3].map((count) => count * tick).filter((value) => value <= most * 1.25);
   return { ticks, words: byteSize, share: (value) => value / (most * 1.25) };
 }
@@ -156,6 +169,10 @@ function pointWords(point, kind) {
 function buildShowing(series, step) {
   const isLater = (build) => build.index >= step.after.index && build.branches.some((b) => step.after.branches.includes(b));
   return series.measured.find((build) => build === step.after || isLater(build));
+}
+
+function largeChart() {
+  return innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 320 };
 }
 
 /** `kind` is "time" or "memory". */
@@ -182,11 +199,11 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
     svg("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, axis.words(tick)),
   ]);
-  const every = Math.ceil(15 / slot);
+  const every = Math.ceil((slot < LEAST_MARKER_ROOM ? 40 : 15) / slot);
   const labels = builds.map((build, column) => {
     if ((builds.length - 1 - column) % every) return null;
     const transform = `translate(${x(build) + (slanted ? 4 : 0)} ${axisY + (slanted ? 11 : 15)}) rotate(${slanted ? -45 : 0})`;
-    return svg("text", { transform, "text-anchor": slanted ? "end" : "middle" }, build.label.slice(-16));
+    return svg("text", { transform, "text-anchor": slanted ? "end" : "middle" }, slot < LEAST_MARKER_ROOM ? build.date : build.label.slice(-16));
   });
   const absences = absent.length && [
     svg("rect", { class: "strip", x: left, y: axisY - 18, width: right - left, height: 18 }),
@@ -200,17 +217,15 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
     return ancestor;
   };
   // Where a build's own segment starts. After a gap it must not seem to come from the column before.
-  const start = (build) => x(build) - (previous(build) && x(build) - x(previous(build)) < slot + 1 ? slot : slot / 2);
-  const lines = valued.filter(previous).map((build) => {
-    const from = previous(build);
+  const start = (build) => x(build) - (previous(build) && x(build) - x(previous(build)) < 1.5 * slot ? slot : slot / 2);
+  const lines = [...grouped(valued.filter(previous), branchStyle)].map(([style, own]) => {
     // Across the other branch's columns, or builds with no value, the line holds its level.
-    const [bend, level] = [start(build), y(valueOf(from))];
-    return [
-      bend - x(from) > 1 && svg("path", { class: `line held branch${branchStyle(build)}`, d: `M${x(from)} ${level}H${bend}` }),
-      svg("path", { class: `line branch${branchStyle(build)}`, d: `M${bend} ${level}L${x(build)} ${y(valueOf(build))}` }),
-    ];
+    const level = (build) => y(valueOf(previous(build)));
+    const held = own.filter((build) => start(build) - x(previous(build)) > 1).map((build) => `M${x(previous(build))} ${level(build)}H${start(build)}`);
+    const moves = own.map((build) => `M${start(build)} ${level(build)}L${x(build)} ${y(valueOf(build))}`);
+    return [held.length && svg("path", { class: `line held branch${style}`, d: held.join("") }), svg("path", { class: `line branch${style}`, d: moves.join("") })];
   });
-  const points = valued.map((build) => {
+  const points = valued.filter((build) => slot >= LEAST_MARKER_ROOM || !previous(build)).map((build) => {
     const { q25, q75 } = item.points[build.index];
     const quartiles = kind === "time" && `M${x(build) - 4} ${y(q25)}h8m-4 0V${y(q75)}m-4 0h8`;
     return svg(
@@ -223,13 +238,13 @@ function historyChart(series, item, kind, { width = 380, height = 220, stressed 
   });
 
   const [bands, marks, taken] = [[], [], []];
-  for (const step of item.steps.filter((one) => one.kind === kind).sort(largestFirst)) {
+  for (const step of item.steps.filter((one) => one.kind === kind).sort((one, other) => (other === stressed) - (one === stressed) || largestFirst(one, other))) {
     const build = buildShowing(series, step);
     if (!build || valueOf(build) === null) continue;
-    const at = { x: Math.min(x(build), width - 26), y: y(valueOf(build)) + (step.worse || !valueOf(build) ? -10 : 19) };
+    const at = { x: Math.max(left + 20, Math.min(x(build), width - 26)), y: y(valueOf(build)) + (step.worse || !valueOf(build) ? -10 : 19) };
     const style = `${tone(step.worse)}${step === stressed ? " stressed" : ""}`;
-    bands.push(svg("rect", { class: `band ${style}`, x: start(build), y: top, width: x(build) - start(build), height: bottom - top }));
-    // The larger of two labels that would overlap keeps its figure.
+    bands.push(svg("rect", { class: `band ${style}`, x: start(build), y: top, width: Math.max(2, x(build) - start(build)), height: bottom - top }));
+    // Of two labels that would overlap, the stressed or the larger one keeps its figure.
     const crowded = taken.some((other) => Math.abs(other.x - at.x) < 48 && Math.abs(other.y - at.y) < 13);
     if (crowded) continue;
     taken.push(at);
@@ -268,7 +283,7 @@ function historyTable(series, columns) {
   const rows = series.measured.map((build) => [build.label, ...columns.map(([, item, kind]) => cell(item.points[build.index], kind))]);
   // Causes are long and repeat, so they stand once, below the table.
   const absences = series.measured.flatMap((build) => distinct(columns.map(([, item]) => item.points[build.index]?.why)).filter(Boolean).map((why) => ({ build, why })));
-  const causes = [...grouped(absences, (one) => one.why)].map(([why, own]) => h("p.note.cause", h("b", own.map((one) => one.build.label).join(", ")), `: ${why}`));
+  const causes = [...grouped(absences, (one) => one.why)].map(([why, own]) => h("p.note.cause", h("b", buildLabels(own.map((one) => one.build))), `: ${why}`));
   return h("div.values", table("Values on each build", ["Build", ...columns.map(([title]) => `>${title}`)], rows), causes);
 }
 
@@ -389,29 +404,23 @@ const VERDICTS = {
   p: "stops leaking",
   o: "only on one",
 };
-const OPPOSITE_LETTERS = { s: "f", f: "s", x: "r", r: "x", l: "p", p: "l" };
+// The other verdicts have no ratio: a time is missing, or is that of a call that leaks.
+const TIMED_LETTERS = "sf=c";
 
-/** Gives a case's verdict by its index. Null if none was published for these two builds. */
-async function verdictsOf(series, base, next) {
-  if (base === next) return null;
-  const isReversed = base.index > next.index;
-  const letters = (await series.verdicts(isReversed ? base : next))[(isReversed ? next : base).index];
-  return letters === undefined ? null : (index) => VERDICTS[(isReversed && OPPOSITE_LETTERS[letters[index]]) || letters[index]];
-}
-
-function comparedPoints(base, next, verdict) {
-  // The time of a call that leaks depends on what ran before, so it makes no ratio with a sound one.
-  if (!base?.seconds || !next?.seconds || !base.leaked !== !next.leaked) return { base, next, verdict };
-  const ratio = next.seconds / base.seconds;
-  const paired = base.runs.some((run) => next.runs.includes(run));
-  const reach = Math.exp(base.reach + next.reach);
-  return { base, next, verdict, ratio, paired, interval: paired ? [ratio / reach, ratio * reach] : null };
-}
-
-/** In the order of `series.cases()`, with null for a case that neither build ran. Null without verdicts. */
+/** In the order of `series.cases()`, with nothing for a case that neither build ran. Null without verdicts. */
 async function compareBuilds(series, base, next) {
-  const [before, after, verdictOf] = await Promise.all([series.points(base), series.points(next), verdictsOf(series, base, next)]);
-  return verdictOf && before.map((point, index) => (verdictOf(index) ? comparedPoints(point, after[index], verdictOf(index)) : null));
+  const [before, after] = await Promise.all([series.values(base), series.values(next)]);
+  const isReversed = base.index > next.index;
+  const published = isReversed ? before.against[next.index] : after.against[base.index];
+  if (!published) return null;
+  const [letters, reversedLetters, intervals, unpaired] = published;
+  const [remaining, doubted] = [intervals.values(), new Set(unpaired)];
+  return [...(isReversed ? reversedLetters : letters)].map((letter, index) => {
+    const row = { base: before.points[index], next: after.points[index], verdict: VERDICTS[letter] };
+    if (!TIMED_LETTERS.includes(letter)) return row.verdict && row;
+    const ends = "sf".includes(letter) ? remaining.next().value : null;
+    return { ...row, ratio: row.next.seconds / row.base.seconds, paired: !doubted.has(index), interval: ends && isReversed ? [1 / ends[1], 1 / ends[0]] : ends };
+  });
 }
 
 function countOf(rows, verdict) {
@@ -462,19 +471,13 @@ function named(fields, row) {
   return Object.fromEntries(fields.map((field, index) => [field, row[index]]));
 }
 
-/** `index` is the case's place in `cases()`, where that is known. */
-function asCase(row, index) {
-  const item = named(site.caseFields, row);
-  return { ...item, index, isModel: Boolean(item.mode), api: item.kind === "operator" ? item.operator.split(".")[0] : null };
-}
-
 function asPoint(row) {
   if (!row) return null;
   if (typeof row[0] === "string") return { status: row[0], why: site.reasons[row[1]] };
-  return { status: "ok", ...named(["seconds", "q25", "q75", "reach", "bytes", "runs", "leaked"], row) };
+  return { status: "ok", ...named(["seconds", "bytes", "q25", "q75", "inTurns", "leaked"], row) };
 }
 
-/** One machine under one combination of settings. No page shows two at once. */
+/** One machine under one combination of settings. No figure mixes two. */
 class Series {
   static open(about) {
     return load(`${about.prefix}-overview`, (overview) => new Series(about, overview));
@@ -486,8 +489,15 @@ class Series {
     this.builds = overview.builds;
     this.builds.forEach((build, index) => Object.assign(build, { index, parent: this.builds[build.parent] }));
     this.measured = this.builds.filter((build) => build.measured);
-    this.largest = overview.largest.map(([row, step]) => this.asStep(step, asCase(row)));
-    this.models = overview.models.map((model) => this.asModel(model));
+    this.ranked = this.builds.filter((build) => build.ranked);
+    // By their places among all cases.
+    this.modelCases = new Map(overview.modelCases.map(([index, row]) => [index, this.asCase(row, index)]));
+  }
+
+  /** `index` is the case's place in `cases()`. */
+  asCase(row, index) {
+    const item = named(site.caseFields, row);
+    return { ...item, index, series: this.name, isModel: Boolean(item.mode), api: item.kind === "operator" ? item.operator.split(".")[0] : null };
   }
 
   /** A branch stands for its newest measured build. */
@@ -503,68 +513,53 @@ class Series {
 
   /** The two builds that the overview compares. */
   headlinePair() {
-    const { headline } = this.overview;
-    return headline ? [this.builds[headline.base], this.builds[headline.new]] : [this.measured[0], this.measured.at(-1)];
+    return this.overview.headline.map((index) => this.builds[index]);
   }
 
-  asModel({ name, kind, cases }) {
-    const own = cases.map(({ case: index, info, points, steps = [], profiles, ranking }) => ({
-      ...this.asHistory(asCase(info, index), points, steps),
-      profiles,
-      ranking: ranking.map(([build, ratio, tied]) => ({ build: this.builds[build], ratio, tied })),
-    }));
-    return { path: name, kind, aliases: [], cases: own.sort((one, other) => MODES.indexOf(one.mode) - MODES.indexOf(other.mode)) };
+  asIncident(incident, branch) {
+    const models = incident.models.map((one) => ({ ...one, case: this.modelCases.get(one.case) }));
+    return { ...incident, branch, models, before: this.builds[incident.before], after: this.builds[incident.after] };
   }
 
-  asHistory(item, points, steps) {
-    item.points = points.map(asPoint);
-    return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });
+  /** Most harmful first. With `branch`, their order, titles and figures are those on that branch. */
+  async incidents(branch) {
+    const all = await load(`${this.prefix}-incidents`);
+    if (!branch) return all.map((incident) => this.asIncident(incident));
+    const onAll = new Map(all.map((incident) => [incident.id, incident]));
+    const rows = site.branches.includes(branch) ? await load(`${this.prefix}-incidents-${site.branches.indexOf(branch)}`) : [];
+    return rows.map(([id, own]) => this.asIncident({ ...onAll.get(id), ...own }, branch));
   }
 
-  /** `cases` need only hold the incident's models. */
-  asIncident(incident, cases) {
-    return {
-      ...incident,
-      before: this.builds[incident.before],
-      after: this.builds[incident.after],
-      branches: incident.branches.map((one) => ({ ...one, build: this.builds[one.build] })),
-      models: incident.models.map((one) => ({ ...one, case: cases[one.case] })),
-    };
-  }
-
-  modelCases() {
-    return Object.fromEntries(this.models.flatMap((model) => model.cases.map((item) => [item.index, item])));
-  }
-
-  /** The most harmful of those still present. They come with the overview. */
-  leadingIncidents() {
-    return this.overview.incidents.map((incident) => this.asIncident(incident, this.modelCases()));
-  }
-
-  /** Most harmful first. */
-  incidents() {
-    return load(`${this.prefix}-incidents`, (all) => {
-      const cases = this.modelCases();
-      return all.map((incident) => this.asIncident(incident, cases));
-    });
-  }
-
+  /** By kind, a row for each time that a case began to have it. */
   faults() {
-    return load(`${this.prefix}-faults`, faultRows);
+    return load(`${this.prefix}-faults`, async (kinds) => {
+      const cases = Object.values(kinds).some((rows) => rows.length) && (await this.cases());
+      const asFault = ([index, before, told]) => {
+        const lines = told.map(([build, detail]) => ({ build: this.builds[build], detail }));
+        return { case: cases[index], before: this.builds[before], after: lines[0].build, lines };
+      };
+      return Object.fromEntries(Object.entries(kinds).map(([kind, rows]) => [kind, rows.map(asFault)]));
+    });
   }
 
   levels() {
     return load(`${this.prefix}-levels`);
   }
 
-  /** For each earlier build, a text with a letter for each case's verdict on this one. */
-  verdicts(build) {
-    return load(`${this.prefix}-verdicts-${build.index}`);
+  /** The models and chains of operators, with their cases' points, steps, profiles and rankings. */
+  models() {
+    const asHistory = ({ case: index, points, steps, profiles, ranking }) => {
+      const places = ranking.map(([build, ratio, standing]) => ({ build: this.builds[build], ratio, standing }));
+      const item = { ...this.modelCases.get(index), points: points.map(asPoint), profiles, ranking: places };
+      return Object.assign(item, { steps: steps.map((step) => this.asStep(step, item)) });
+    };
+    return load(`${this.prefix}-models`, (rows) =>
+      [...grouped(rows.map(asHistory), (item) => item.operator)].map(([path, cases]) => ({ path, aliases: [], kind: cases[0].kind, cases })),
+    );
   }
 
-  /** A model with its cases' steps and profiles. */
   async model(name) {
-    return wholeNameHit(await load(`${this.prefix}-models`, (all) => all.map((model) => this.asModel(model))), name);
+    return wholeNameHit(await this.models(), name);
   }
 
   /** The same case, with its points and steps. */
@@ -584,7 +579,7 @@ class Series {
   }
 
   cases() {
-    return load(`${this.prefix}-cases`, (rows) => rows.map(asCase));
+    return load(`${this.prefix}-cases`, (rows) => rows.map((row, index) => this.asCase(row, index)));
   }
 
   /** Largest first. */
@@ -596,9 +591,9 @@ class Series {
     });
   }
 
-  /** Each case's point, in the order of `cases()`. */
-  points(build) {
-    return load(`${this.prefix}-build-${build.index}`, (rows) => rows.map(asPoint));
+  /** Each case's point, and the build's comparisons with earlier ones. */
+  values(build) {
+    return load(`${this.prefix}-build-${build.index}`, ({ points, against }) => ({ points: points.map(asPoint), against }));
   }
 
   operators() {
@@ -695,7 +690,7 @@ function geometricMean(values) {
 // What is known of an incident's origin. Proof, experiment and suspicion each have their own look and mark.
 
 const EVIDENCE = {
-  proof: ["✓", "Bisected", "Measuring the commits one by one led to this one."],
+  proof: ["✓", "Commit found", "This commit was measured against its parent, and holds the change."],
   experiment: ["◆", "Experiment", "Both builds were measured again with one thing changed."],
   suspicion: ["?", "Suspect", "Ranked by what the commits touch. No commit was measured."],
 };
@@ -708,16 +703,19 @@ const CAUSE_WORDS = {
   kernel: "time in the kernel",
   overhead: "call overhead",
 };
-// These tell where the time goes, and not why.
-const LOCATIONS = ["kernel", "overhead"];
 
-function causeWords({ cause }) {
+function causeWords(cause) {
   return CAUSE_WORDS[cause] ?? cause.replaceAll("_", " ");
 }
 
-function trueCauses(incident) {
-  return (incident.causes ?? []).filter(({ cause }) => !LOCATIONS.includes(cause));
-}
+// By its name in an address: each choice of the evidence filter, and whether an incident has it.
+const EVIDENCE_FILTERS = new Map([
+  ["commit", ["Commit found", (incident) => incident.commit]],
+  ["cause", ["Cause found by experiment", (incident) => incident.trueCauses.length]],
+  ["suspect", ["A suspect commit", (incident) => !incident.commit && incident.suspects.length]],
+  ["twice", ["Measured twice", (incident) => incident.basis === "bisected"]],
+  ["once", ["Measured once", (incident) => incident.basis !== "bisected"]],
+]);
 
 function evidenceBadge(kind, text) {
   const [mark, name, meaning] = EVIDENCE[kind];
@@ -728,20 +726,23 @@ function suspectWords({ commit, pull_request: number }) {
   return number ? `#${number}` : commit.slice(0, 8);
 }
 
-function noCauseWords({ reproduced, causes }) {
-  return reproduced === false ? "not reproduced" : `no cause found${causes.map(({ cause }) => ` (${cause})`).join("")}`;
-}
-
 /** For a row of a list. A bisected commit leaves no room for suspects. */
 function evidenceBadges(incident) {
-  const causes = trueCauses(incident);
-  const [suspect] = incident.suspects ?? [];
+  const causes = incident.trueCauses;
+  const [suspect] = incident.suspects;
   return [
     incident.commit && evidenceBadge("proof", incident.commit.slice(0, 8)),
-    causes.length ? evidenceBadge("experiment", causeWords(causes[0])) : incident.causes && h("span.soft", noCauseWords(incident)),
+    causes.length ? evidenceBadge("experiment", causes.map(causeWords).join(", ")) : h("span.soft", incident.causeWords),
     !incident.commit && suspect && evidenceBadge("suspicion", suspectWords(suspect)),
     incident.basis === "unpaired" && basisBadge(incident),
   ];
+}
+
+/** Explains the marks that these incidents have, and no other. */
+function evidenceLegend(incidents) {
+  const marks = [["proof", "commit", "by measurement"], ["experiment", "cause", "a tested cause"], ["suspicion", "suspect", "not measured"]];
+  const used = marks.filter(([, filter]) => incidents.some(EVIDENCE_FILTERS.get(filter)[1]));
+  return h("ul.legend", used.map(([kind, , meaning]) => h("li", evidenceBadge(kind), meaning)));
 }
 
 function evidencePanel(kind, title, ...content) {
@@ -758,19 +759,24 @@ function hashLink(commit) {
   return site.commitUrl ? h("a", { href: site.commitUrl + commit }, text) : text;
 }
 
+function otherCaseNote(incident, item, words) {
+  return item.index !== incident.lead.case && h("p.caution", `${words} another case of this incident: `, caseName(item), " ", h("span.case", item.label), ".");
+}
+
 function causePanel(incident, explained) {
-  const { causes, leads, workaround, workaroundCost, reproduced, commands } = incident;
-  if (!causes) return absentPanel("Cause", "No experiment is stored. This looks for a cause and a workaround:", commands.explain);
+  const { causes, leads, fusion, workaround, workaround_cost: workaroundCost, reproduced, commands, trueCauses } = incident;
+  if (!explained) return absentPanel("Cause", "No experiment is stored. This looks for a cause and a workaround:", commands.explain);
   const variables = Object.entries(workaround ?? {}).map(([name, value]) => `${name}=${shellWord(value)}`);
   return evidencePanel(
     "experiment",
-    reproduced === false ? "Not reproduced" : trueCauses(incident).length ? "Cause" : "No cause found",
+    reproduced === false ? "Not reproduced" : trueCauses.length ? "Cause" : "No cause found",
+    otherCaseNote(incident, explained, "Tried on"),
     reproduced === false && h("p.caution", "The change did not show again in this experiment."),
-    causes.length && facts(causes.map((one) => [h("b", causeWords(one)), one.evidence]), "stacked"),
-    reproduced !== false && !trueCauses(incident).length && h("p", "None of the experiments removed the change."),
+    causes.length && facts(causes.map((one) => [h("b", causeWords(one.cause)), one.evidence]), "stacked"),
+    reproduced !== false && !trueCauses.length && h("p", "None of the experiments removed the change."),
     leads.length && [h("h3", "Leads that no experiment proves"), h("ul.leads", leads.map((lead) => h("li", lead)))],
-    explained && h("p.note.tail", "Tried on ", caseName(explained), " ", h("span.case", explained.label), "."),
-    variables.length && [h("h3", "Workaround"), commandBlock(`export ${variables.join(" ")}`), workaroundCost && h("p.note.tail", workaroundCost)],
+    fusion && [h("h3", "Workaround"), h("p", fusion)],
+    variables.length && [h("h3", fusion ? "Where it can't be fused" : "Workaround"), commandBlock(`export ${variables.join(" ")}`), workaroundCost && h("p.note.tail", workaroundCost)],
   );
 }
 
@@ -778,16 +784,16 @@ function shellWord(text) {
   return /^[\w.,:/+-]+$/.test(text) ? text : `'${String(text).replaceAll("'", "'\\''")}'`;
 }
 
-function commitPanel(incident) {
+function commitPanel(incident, ranked) {
   const { commit, suspects, commands, after } = incident;
-  if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.subject && [" ", after.subject]));
-  if (!suspects) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
+  if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.name === commit && after.subject && [" ", after.subject]), after.name !== commit && h("p.note.tail", "It came in with the merge ", hashLink(after.name), "."));
+  if (!ranked) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
   const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side }) => {
     const pull = number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);
     const share = h("span.score", { title: "Its share of the ranking's whole score" }, h("span.meter", h("span", { style: `width:${100 * score}%` })), `${whole(100 * score)}%`);
     return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pull, date && h("span.soft", date), side === "base" && h("span.soft", `only in ${incident.before.label}`)], " · ")), share), h("p.note", reasons.join("; ")));
   });
-  return evidencePanel("suspicion", "Suspects", rows.length ? h("ol.suspects", rows) : h("p", "No commit between the two builds stands out."));
+  return evidencePanel("suspicion", "Suspects", otherCaseNote(incident, ranked, "Ranked for"), rows.length ? h("ol.suspects", rows) : h("p", "No commit between the two builds stands out."));
 }
 
 // What is wrong with a case other than its speed: a changed output, a leak, a failure.
@@ -795,74 +801,57 @@ function commitPanel(incident) {
 // By the measure's name in an address: the list's title, the noun for a row, and what a row is.
 const FAULT_LISTS = {
   outputs: ["Output changes", "output change", "Each is a case whose output differs from that of the build before: in type, shape or values."],
-  leaks: ["Leaks", "leaking case", "Each is a case that leaves memory allocated with every call."],
-  failures: ["Failures", "failing case", "Each is a case that raises, crashes or hangs on some build, be it the first one that has the operator."],
+  leaks: ["Leaks", "leak", "Each is a case that began to leave memory allocated with every call."],
+  failures: ["Failures", "failure", "Each is a case that began to raise, crash or hang, be it on the first build that has the operator."],
 };
-
-/** The rows of each list. A leak or a failure has one row for all of its builds, with a line for each wording. */
-function faultRows({ outputs, leaks, failures }) {
-  const byCase = (rows, wordsOf) =>
-    [...grouped(rows, ([index]) => index)].map(([index, own]) => ({
-      index,
-      builds: own.map(([, build]) => build),
-      lines: [...grouped(own, ([, , detail]) => wordsOf(detail))].map(([words, alike]) => ({ words, builds: alike.map(([, build]) => build) })),
-    }));
-  return {
-    outputs: outputs.map(([index, before, after, words]) => ({ index, before, builds: [after], lines: [{ words, builds: [after] }] })),
-    leaks: byCase(leaks, (bytes) => `${byteSize(bytes)} a call`),
-    failures: byCase(failures, (why) => why ?? "no cause is stored"),
-  };
-}
 
 /** The branches whose newest measured build has the fault. */
 function branchesWithFault(series, row) {
-  return series.tips().filter((tip) => row.builds.includes(tip.build.index)).map((tip) => tip.branch);
+  return series.tips().filter((tip) => row.lines.some((line) => line.build === tip.build)).map((tip) => tip.branch);
 }
 
-function faultRow(series, measure, row, item) {
-  const builds = row.builds.map((index) => series.builds[index]);
-  const before = series.builds[row.before] ?? builds[0].parent;
+/** A case that was never sound has no build to compare with. */
+function faultCommand(series, { case: item, before, after }) {
+  if (before) return series.command("compare", before, after, item);
+  // `check` takes variables, and no other setting.
+  return item.selector && !/(^| )--(?!env )/.test(series.options) && `mxbench check ${after.ref} ${item.selector} ${series.options}`.trim();
+}
+
+function faultRow(series, measure, row) {
   const keeping = branchesWithFault(series, row);
-  const labels = (line) => [measure === "outputs" && series.builds[row.before] && `${before.label} → `, line.builds.map((index) => series.builds[index].label).join(", ")];
-  const command = series.command("compare", before ?? builds[0], builds[0], item);
+  const wordsOf = ({ detail }) => (measure === "leaks" ? `${byteSize(detail)} a call` : detail);
+  const span = row.before ? stepSpan(row) : `From ${row.after.label}, its first build`;
+  const command = faultCommand(series, row);
   return h(
     "li.fault",
-    h("a.subject", { href: operatorHref(item) }, h("span", caseName(item)), h("span.case", item.label)),
+    h("a.subject", { href: operatorHref(row.case) }, h("span", caseName(row.case)), h("span.case", row.case.label)),
     h(
       "div.lines",
-      row.lines.map((line) => h("p", h("b", labels(line)), `: ${line.words}`)),
-      measure !== "outputs" && h("p.soft", keeping.length ? `Still on ${keeping.join(" and ")}` : "Not on the newest builds"),
+      [...grouped(row.lines, wordsOf)].map(([words, own]) => h("p", h("b", buildLabels(own.map((line) => line.build))), `: ${words}`)),
+      h("p.soft", span, measure !== "outputs" && (keeping.length ? ` · Still on ${keeping.join(" and ")}` : " · Not on the newest builds")),
     ),
     h("div.actions", command && copyButton(command, "Copy command")),
   );
 }
 
-/** The rows that the address's filters leave. */
-async function matchingFaults(series, measure, filter, params) {
-  const [faults, cases] = await Promise.all([series.faults(), series.cases()]);
-  const isWanted = (build) => (!params.branch || build.branches.includes(params.branch)) && (!params.build || build === series.build(params.build));
+/** The rows that the address's filters leave: those still present first, and then the latest. */
+function matchingFaults(series, measure, rows, filter, params) {
   const isPresent = (row) => branchesWithFault(series, row).some((branch) => !params.branch || branch === params.branch);
-  const all = faults[measure].map((row) => ({ ...row, case: cases[row.index] }));
-  const matching = all.filter(
-    (row) =>
-      row.builds.some((index) => isWanted(series.builds[index])) &&
-      (!params.state || measure === "outputs" || isPresent(row) === (params.state === "present")) &&
-      filter.passes(row.case),
-  );
-  return [all, matching.sort((one, other) => isPresent(other) - isPresent(one) || Math.max(...other.builds) - Math.max(...one.builds))];
+  const hasState = (row) => !params.state || measure === "outputs" || isPresent(row) === (params.state === "present");
+  const matching = rows.filter((row) => beganAsAsked(series, row, params) && hasState(row) && filter.passes(row.case));
+  return matching.sort((one, other) => isPresent(other) - isPresent(one) || other.after.index - one.after.index);
 }
 
 function faultList(series, measure, rows, params) {
   const [shown, pager] = paged(rows, STEPS_PER_PAGE, params);
-  return [h("div.card.flush", h("ol.faults", shown.map((row) => faultRow(series, measure, row, row.case)))), pager];
+  return [h("div.card.flush", h("ol.faults", shown.map((row) => faultRow(series, measure, row)))), pager];
 }
 
 /** For an operator's or a model's page. */
 async function faultSections(series, path) {
   const faults = await series.faults();
-  const cases = Object.values(faults).some((rows) => rows.length) ? await series.cases() : [];
   return Object.entries(FAULT_LISTS).map(([measure, [title]]) => {
-    const rows = faults[measure].filter((row) => cases[row.index].operator === path).map((row) => faultRow(series, measure, row, cases[row.index]));
+    const rows = faults[measure].filter((row) => row.case.operator === path).map((row) => faultRow(series, measure, row));
     const more = rows.length > 3 && h("div.more", disclosure(`${rows.length - 3} more`, () => h("ol.faults", rows.slice(3))));
     return rows.length && section(title, null, h("div.card.flush", h("ol.faults", rows.slice(0, 3)), more));
   });
@@ -870,55 +859,68 @@ async function faultSections(series, path) {
 
 // Narrowing a list of cases by the address's parameters.
 
+const CASE_FIELDS = ["category", "api", "pass"];
+
 function textFilter(label, value) {
   const oninput = (event) => adjust({ q: event.target.value });
   const input = h("input", { id: "choose-q", type: "search", value, oninput, autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
   return h("div.field.grow", h("label", { for: input.id }, label), input);
 }
 
-function caseFilters(cases, params) {
+function caseFilters(cases, params, label = "Operator or case") {
   const any = (name, label, values) => choice(name, label, [["", "All"], ...values], params[name]);
   const present = (name) => distinct(cases.map((item) => item[name])).filter(Boolean).sort();
   return [
     any("category", "Category", present("category")),
     any("api", "API", present("api")),
     any("pass", "Pass", distinct(["forward", "backward", ...present("pass")])),
-    textFilter("Operator or case", params.q),
+    textFilter(label, params.q),
   ];
 }
 
-/** `passes` tells whether a case is shown. `note` says why the text was read as another name, or finds nothing. */
-async function caseFilter(series, params) {
+/**
+ * `passes` tells whether a case is shown, in a row with some text. `note` says why a word finds nothing, or
+ * was read as another name. `texts` are those of the list's rows, where words are looked for too.
+ */
+async function caseFilter(series, params, texts = []) {
   const words = (params.q ?? "").split(/\s+/).filter(Boolean);
   const [names, cases] = words.length ? await Promise.all([searchableNames(series), series.cases()]) : [];
   const notes = [];
   const tests = words.map((word) => {
-    const inText = (item) => `${item.label} ${item.benchmark}`.toLowerCase().includes(word.toLowerCase());
-    const inLabel = (item) => item.label.toLowerCase().includes(word.toLowerCase()) || item.benchmark === word;
+    const holds = (text) => text.toLowerCase().includes(word.toLowerCase());
+    const inText = (item, text) => holds(`${item.label} ${item.benchmark} ${text}`);
     let hits = searchNames(names, word);
     if (hits[0]?.near ?? true) {
-      if (cases.some(inText)) return inText;
+      if (texts.some(holds) || cases.some((item) => inText(item, ""))) return inText;
       hits = hits.filter((hit) => hit.rank === hits[0].rank);
       if (hits.length) notes.push(`Nothing is called ${word}. Nearest: ${hits.map((hit) => hit.entry.path).join(", ")}.`);
     }
     const [best] = hits;
-    if (best?.entry.reason && (best.rank <= WHOLE_NAME || hits.length === 1)) notes.push(`${best.entry.path} has no cases: ${best.entry.reason}.`);
+    const { path, reason, elsewhere } = best && (best.rank <= WHOLE_NAME || hits.length === 1) ? best.entry : {};
+    if (reason) notes.push(`${path} has no cases: ${reason}.`);
+    if (elsewhere) notes.push([`These results lack ${path}. `, h("a", { href: hrefWith({ series: elsewhere.name }) }, `See it on ${seriesWords(elsewhere)}`), "."]);
     const paths = new Set(hits.map((hit) => hit.entry.path));
-    return (item) => paths.has(item.operator) || inLabel(item);
+    return (item, text) => paths.has(item.operator) || holds(`${item.label} ${text}`) || item.benchmark === word;
   });
   return {
-    passes: (item) => ["category", "api", "pass"].every((name) => !params[name] || item[name] === params[name]) && tests.every((test) => test(item)),
-    note: notes.length > 0 && h("p.note", notes.join(" ")),
+    isSet: ["q", ...CASE_FIELDS].some((name) => params[name]),
+    passes: (item, text = "") => CASE_FIELDS.every((name) => !params[name] || item[name] === params[name]) && tests.every((test) => test(item, text)),
+    note: notes.length > 0 && h("p.note", joined(notes, " ")),
   };
 }
 
+/** On every list, the branch and the build are those where a change began. */
+function beganAsAsked(series, { after }, params) {
+  return (!params.branch || after.branches.includes(params.branch)) && (!params.build || [after.name, after.label].includes(params.build) || (site.branches.includes(params.build) && after === series.build(params.build)));
+}
+
 /** `builds` are those that the list mentions. */
-function historyFilters(series, builds, params, hasState = true) {
+function historyFilters(series, builds, params, hasState = true, moreStates = []) {
   const options = distinct(builds).sort((one, other) => one.index - other.index).map((build) => [build.name, build.label]);
   return [
     choice("branch", "Branch", [["", "All"], ...site.branches], params.branch),
-    choice("build", "Build", [["", "All"], ...options], series.build(params.build)?.name ?? params.build),
-    hasState && choice("state", "Today", [["", "All"], ["present", "Still present"], ["past", "Fixed or gone"]], params.state),
+    choice("build", "Began in", [["", "All"], ...options], series.build(params.build)?.name ?? params.build),
+    hasState && choice("state", "Today", [["", "All"], ["present", "Still present"], ["past", "Fixed or gone"], ...moreStates], params.state),
   ];
 }
 
@@ -956,9 +958,10 @@ function duration(seconds) {
   return rounded >= 1e-3 ? `${digits(rounded * 1e3)} ms` : `${digits(rounded * 1e6)} µs`;
 }
 
+/** In the units of the terminal's reports. */
 function byteSize(bytes) {
-  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
-  return `${digits(bytes / 1024 ** power)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(Number(bytes.toPrecision(3)), 1)) / 3));
+  return `${digits(bytes / 1000 ** power)} ${["B", "kB", "MB", "GB"][power]}`;
 }
 
 /** How many times, whichever the direction: 2 for both 2 and 0.5. */
@@ -1017,6 +1020,7 @@ function seriesWords(about) {
 // Matching what a visitor types against the names of operators and models. Search and filters share this.
 
 const MOST_NEAREST = 5;
+const LEAST_SHARED_START = 4;
 const MODULE_NAMES = { ndarray: "nd", sym: "nd", symbol: "nd", f: "nd", numpy: "np", numpy_extension: "npx" };
 
 /** As the suite spells it: `mx.ndarray.sum(x)` is `nd.sum`. */
@@ -1073,7 +1077,9 @@ function typoRank(name, wanted) {
   const [one, other] = [plainName(wanted.includes(".") ? name : lastPart(name)), plainName(wanted)];
   const allowed = Math.min(3, Math.ceil(plainName(lastPart(wanted)).length / 4));
   const distance = Math.abs(one.length - other.length) > allowed ? Infinity : editDistance(one, other);
-  return distance > allowed ? Infinity : distance;
+  // `conv2d` and `resnet18_v1` start as names of the suite do. That counts for more than two typos.
+  const shared = [...one, null].findIndex((letter, index) => letter !== other[index]);
+  return Math.min(distance > allowed ? Infinity : distance, shared >= LEAST_SHARED_START ? 1 + 1 / shared : Infinity);
 }
 
 function rankedHits(entries, wanted, rankOf) {
@@ -1085,7 +1091,7 @@ function rankedHits(entries, wanted, rankOf) {
     return { entry, rank, alias: place > 0 && names[place] };
   });
   const order = (one, other) =>
-    one.rank - other.rank || !!one.entry.reason - !!other.entry.reason || !!one.alias - !!other.alias || one.entry.path.length - other.entry.path.length;
+    one.rank - other.rank || !!one.entry.reason - !!other.entry.reason || !!one.entry.elsewhere - !!other.entry.elsewhere || !!one.alias - !!other.alias || one.entry.path.length - other.entry.path.length;
   return hits.filter((hit) => hit.rank < Infinity).sort(order);
 }
 
@@ -1104,20 +1110,149 @@ function wholeNameHit(entries, text = "") {
   return exact ?? (best?.rank <= WHOLE_NAME ? best.entry : null);
 }
 
-/** All that has a page, and then the operators that have no cases, each with its `reason`. */
+/** All that has a page: here, or else in the results that `elsewhere` tells. Then what has no cases, each with its `reason`. */
 async function searchableNames(series) {
-  const [measured, coverage] = await Promise.all([series?.operators() ?? [], load("coverage")]);
+  const namesOf = async (about) => {
+    const names = [...(await load(`${about.prefix}-operators`)), ...about.modelNames.map((path) => ({ path, aliases: [], isModel: true }))];
+    return about === series ? names : names.map(({ path, aliases, isModel }) => ({ path, aliases, isModel, elsewhere: about }));
+  };
+  const owners = [series, ...site.series.filter((about) => about.name !== series?.name)].filter(Boolean);
+  const [coverage, ...lists] = await Promise.all([load("coverage"), ...owners.map(namesOf)]);
+  const measured = [...grouped(lists.flat(), (entry) => entry.path).values()].map(([first]) => first);
   const known = new Set(measured.flatMap((entry) => [entry.path, ...entry.aliases]));
   const uncovered = Object.values(coverage).flatMap((record) => record.uncovered.filter((row) => !known.has(row.operator)));
   const reasons = new Map(uncovered.map((row) => [row.operator, row.reason ?? "the suite has no case for it yet"]));
-  const models = (series?.models ?? []).map(({ path }) => ({ path, aliases: [], isModel: true }));
-  return [...measured, ...models, ...[...reasons].map(([path, reason]) => ({ path, reason, aliases: [] }))];
+  return [...measured, ...[...reasons].map(([path, reason]) => ({ path, reason, aliases: [] }))];
+}
+
+// Choosing a release: the builds ranked for the operators that the visitor picks.
+
+const USUAL_OPERATORS = ["nd.Convolution", "nd.BatchNorm", "nd.Pooling", "nd.FullyConnected"];
+// An address leaves out what is empty, so an empty set of operators needs a spelling.
+const NO_OPERATORS = "-";
+
+/** As the address has them now. */
+function pickedOperators(levels, names) {
+  const { ops } = currentRoute().params;
+  const typed = ops ? ops.split(",").filter((name) => name.trim() && name !== NO_OPERATORS) : USUAL_OPERATORS.filter((path) => levels[path]);
+  return distinct(typed.map((name) => wholeNameHit(names, name)?.path ?? name));
+}
+
+async function operatorRanking(series, params) {
+  const [levels, all, faults] = await Promise.all([series.levels(), searchableNames(series), series.faults()]);
+  const names = all.filter((entry) => !entry.isModel);
+  if (!Object.keys(levels).length) {
+    const other = names.find((entry) => entry.elsewhere)?.elsewhere;
+    return emptyState("These results hold no operator. ", other && h("a", { href: hrefWith({ series: other.name }) }, `See those on ${seriesWords(other)}`));
+  }
+  const paths = pickedOperators(levels, names);
+  const pass = params.pass === "backward" ? "backward" : "forward";
+  const levelOf = (path) => Object.hasOwn(levels, path) && levels[path][pass]?.cases && levels[path][pass];
+  const timed = paths.filter(levelOf);
+  const complete = series.ranked.filter((build) => timed.every((path) => levelOf(path).seconds[build.index]));
+  const asked = series.build(params.base);
+  const base = complete.includes(asked) ? asked : complete[0];
+  const change = async (edit, focused) => {
+    await adjust({ ops: edit(pickedOperators(levels, names)).join(",") || NO_OPERATORS, guess: null });
+    (byId(focused) ?? byId("add-operator")).focus();
+  };
+  const add = (path) => change((picked) => [...picked, path]);
+  const chip = (path, index) => {
+    const onclick = () => change((picked) => picked.filter((one) => one !== path), `picked-${Math.min(index, paths.length - 2)}`);
+    return h("button.button.small", { id: `picked-${index}`, type: "button", "aria-label": `Remove ${path}`, onclick }, operatorName(path), h("span.soft", "\u00a0\u00a0✕"));
+  };
+  const notes = [
+    ...paths.filter((path) => !levelOf(path)).map((path) => `${path} is left out: ${names.find((entry) => entry.path === path)?.reason ?? `these results have no sound ${pass} time of it`}.`),
+    params.base && base && base !== asked && `${params.base} has no time for some of them, so ${base.label} takes its place.`,
+    ...faultNotes(faults, (item) => paths.includes(item.operator) && item.pass === pass),
+  ].filter(Boolean);
+  return [
+    h(
+      "div.filters",
+      operatorPicker(names, add),
+      choice("pass", "Pass", [["", "forward"], "backward"], pass === "backward" ? pass : ""),
+      base && choice("base", "Against", complete.map((build) => [build.name, build.label]), base.name),
+    ),
+    params.guess && operatorGuesses(names, params.guess, add),
+    h("p.picked", paths.map(chip)),
+    notes.map((note) => h("p.caution", note)),
+    !timed.length ? emptyState("Add the operators that your work spends its time in.") : !base ? emptyState("No build has a time for all of these operators.") : operatorRankingTable(series, timed, levelOf, base),
+  ];
+}
+
+/** A ranking holds only sound times, so it must not hide the builds that have none. */
+function faultNotes(faults, isPicked) {
+  return Object.entries({ failures: "fails", leaks: "leaks" }).flatMap(([kind, verb]) =>
+    faults[kind].filter((row) => isPicked(row.case)).map(({ case: item, lines }) => `${item.operator} ${item.label} ${verb} on ${buildLabels(lines.map((line) => line.build))}, which the figures do not show.`),
+  );
+}
+
+/** It takes a whole name in any spelling. For any other text, the visitor gets guesses to choose from. */
+function operatorPicker(names, add) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const input = byId("add-operator");
+    const entry = wholeNameHit(names, input.value.trim());
+    if (!entry) return adjust({ guess: input.value.trim() });
+    input.value = "";
+    return add(entry.path);
+  };
+  const input = h("input", { id: "add-operator", list: "operator-names", placeholder: "Such as np.einsum", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const options = h("datalist", { id: "operator-names" }, names.filter((entry) => !entry.reason && !entry.elsewhere).map((entry) => h("option", { value: entry.path })));
+  return h("form.picker", { onsubmit }, h("div.field.grow", h("label", { for: input.id }, "Add an operator"), input), options, h("button.button", { id: "add" }, "Add"));
+}
+
+function operatorGuesses(names, text, add) {
+  const guess = ({ entry: { path } }) => {
+    const onclick = () => {
+      byId("add-operator").value = "";
+      add(path);
+    };
+    return h("button.button.small", { type: "button", "aria-label": `Add ${path}`, onclick }, "+\u00a0", operatorName(path));
+  };
+  const hits = searchNames(names.filter((entry) => !entry.reason && !entry.elsewhere), text).slice(0, MOST_NEAREST);
+  return h("p.guesses", { role: "status" }, `No operator is called ${text}.`, hits.length && " Did you mean:", hits.map(guess));
+}
+
+/** Builds within the threshold of the first of them share its place. `rows` come fastest first. */
+function sharedPlaces(rows) {
+  let first = 0;
+  const places = rows.map(({ together }, index) => {
+    if (together >= rows[first].together * (1 + site.rules.threshold)) first = index;
+    return together && first + 1;
+  });
+  return places.map((place) => place && `${places.indexOf(place) === places.lastIndexOf(place) ? "" : "="}${place}`);
+}
+
+function operatorRankingTable(series, paths, levelOf, base) {
+  const unsorted = series.ranked.map((build) => {
+    const ratios = paths.map((path) => levelOf(path).seconds[build.index] / levelOf(path).seconds[base.index]);
+    return { build, ratios, together: ratios.every(Boolean) ? geometricMean(ratios) : undefined };
+  });
+  const rows = sortedRows(unsorted, (row) => row.together, true);
+  const places = sharedPlaces(rows);
+  const cell = (ratio, address) => {
+    if (!ratio) return h("td.void", { title: "This build has no sound time for some of the cases" }, h("span", "–"));
+    return h(`td.${tone(ratio > 1)}${heatLevel(ratio)}`, address ? h("a", { href: address }, plainRatio(ratio)) : h("b", plainRatio(ratio)));
+  };
+  const body = rows.map(({ build, ratios, together }, index) =>
+    h("tr", h("th", { scope: "row" }, h("span.rank", places[index]), h("b", build.label)), cell(together), ratios.map((ratio, column) => cell(ratio, href("operator", { name: paths[column] })))),
+  );
+  const scope = ({ cases, leftOut, paired }) => [leftOut && `${cases} of `, counted(cases + leftOut, "case"), !paired && ", unconfirmed"];
+  const titles = paths.map((path) => h("th", { scope: "col" }, operatorName(path), h("small", scope(levelOf(path)))));
+  return [
+    h("div.scroller.plain", heatTable(".matrix.roomy", h("thead", h("tr", h("td"), h("th", { scope: "col" }, "Together"), titles)), h("tbody", body))),
+    h(
+      "p.note.tail",
+      `Time over that of ${base.label}, so less is faster. Each figure is a geometric mean over the cases that run on the most builds, and “Together” weighs the operators alike. `,
+      `Builds within ${percent(site.rules.threshold)} share a place.`,
+    ),
+  ];
 }
 
 // The way to asv's own views. They are not kept in git, so a copy of the site may lack them.
 
 const ASV_PAGE = "asv.html";
-let hasAsvViews = false;
 
 async function findAsvViews() {
   // They fetch their data, which a page that was opened as a file may not.
@@ -1127,7 +1262,7 @@ async function findAsvViews() {
 
 async function asvPage(series, params) {
   const title = "asv's views";
-  if (!hasAsvViews) {
+  if (!(await findAsvViews())) {
     const why = location.protocol === "file:" ? "They need a web server." : "This copy of the site does not hold them.";
     return { title, content: [heading(title, `${why} In the workspace, run:`), commandBlock("asv publish && asv preview --browser")] };
   }
@@ -1135,7 +1270,7 @@ async function asvPage(series, params) {
   const views = [
     ["/", "Benchmark grid", "A small graph of each benchmark."],
     ["/summarylist", "Benchmark list", "The latest value of each case."],
-    ["/regressions", "Regressions", "asv's own step detection. On a dozen builds it raises false alarms, so prefer this site's list."],
+    ["/regressions", "Regressions", "This site's regressions that are still present, as asv lists them, with a feed."],
   ];
   const operator = params.name && (await series?.operator(params.name));
   const benchmarks = operator ? distinct(operator.cases.filter((item) => item.selector && item.points.some(Boolean)).map((item) => item.benchmark)) : [];
@@ -1149,6 +1284,39 @@ async function asvPage(series, params) {
   };
 }
 
+// Back-ports: the gains that one branch has and another lacks.
+
+async function backportsPage(series, params) {
+  const [pairs, cases] = await Promise.all([load(`${series.prefix}-backports`), series.cases()]);
+  const head = [backLink("incidents", {}, "Incidents"), heading("Back-ports", "The gains that one branch has and another lacks, the largest first. A gain that both have is left out, however it came.")];
+  const pair = pairs.find((one) => (params.old ?? one.old) === one.old && (params.new ?? one.new) === one.new);
+  if (!pairs.length) return { title: "Back-ports", content: [head, emptyState("These results hold only one branch.")] };
+  if (!pair) return notFound("These results have no such two branches.", null, ["backports", "list of back-ports"]);
+  const [shown, pager] = paged(pair.gains, INCIDENTS_PER_PAGE, params);
+  const directions = pairs.map((one) => [`${one.new} → ${one.old} (${whole(one.gains.length)})`, hrefWith({ old: one.old, new: one.new }), one === pair]);
+  const [machine, name] = [series.machine, series.series].map(shellWord);
+  return {
+    title: "Back-ports",
+    content: [
+      head,
+      h("div.toolbar", tabs("From and to", directions)),
+      shown.length ? h("div.card.flush", h("ol.incidents", shown.map((gain) => backportRow(gain, pair, cases)))) : emptyState(`${pair.old} lacks no gain of ${pair.new}.`),
+      pager,
+      shown.length && section("Do they apply?", "This tries each commit on the other branch, in a scratch folder. It needs the repository.", commandBlock(`mxbench backports ${shellWord(pair.old)} ${shellWord(pair.new)} --machine ${machine} --series ${name}`)),
+    ],
+  };
+}
+
+function backportRow({ incident, title, ratio, cases: places, commit, proven }, pair, cases) {
+  const first = cases[places[0]];
+  return h(
+    "li.incident",
+    h("div.magnitude", h("span.size.better", `${arrow(false)} ${ratioWords(ratio)}`), h("small", `than ${pair.old} today`)),
+    h("div.about", h("a.title", { href: href("incident", { id: incident }) }, title), h("p", `${pair.old} lacks it in ${counted(places.length, "case")}, most in `, caseName(first), " ", h("span.case", first.label))),
+    h("div.origin", commit ? [evidenceBadge(proven ? "proof" : "suspicion"), hashLink(commit)] : h("span.soft", "No commit is known")),
+  );
+}
+
 // One step, with all that is known of it.
 
 async function changePage(series, params) {
@@ -1159,7 +1327,6 @@ async function changePage(series, params) {
   const incident = step.incident && (await series.incidents()).find((one) => one.id === step.incident);
   const kind = step.kind === "memory" ? "memory" : "time";
   const measure = kind === "memory" ? "Peak memory of a call" : item.pass === "train" ? "Time of a training step" : `Time of a ${item.pass} call`;
-  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 340 };
   const others = item.steps.filter((other) => other !== step).sort((one, other) => one.after.index - other.after.index);
   const list = { build: step.after.name, show: !step.worse && "gains", measure: measureOf(step) };
   return {
@@ -1176,7 +1343,7 @@ async function changePage(series, params) {
         h(
           "figure.card",
           h("figcaption", measure),
-          historyChart(series, item, kind, { ...size, stressed: step }),
+          historyChart(series, item, kind, { ...largeChart(), stressed: step }),
           series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [[measure, item, kind]]))],
         ),
         h("div.card", stepFacts(step, kind, incident)),
@@ -1190,7 +1357,7 @@ async function changePage(series, params) {
 
 /** An address may outlive its change, when the case is measured again. */
 function unlistedChange(series, item, params) {
-  const chart = historyChart(series, item, params.kind === "memory" ? "memory" : "time", innerWidth < 600 ? {} : { width: 620, height: 300 });
+  const chart = historyChart(series, item, params.kind === "memory" ? "memory" : "time", largeChart());
   return {
     title: item.operator,
     isMissing: true,
@@ -1220,14 +1387,14 @@ function stepFacts(step, kind, incident) {
     return h("div", h("b", kept.branch), `: ${persistenceWords(step, kept)}`, now);
   });
   // Outputs are held against each other only when two builds are recorded side by side.
-  const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.runs?.length);
+  const wasChecked = step.basis !== "unpaired" && step.candidates === 1 && [before, after].every((one) => step.case.points[one.index]?.inTurns);
   return facts([
     step.ratio && ["Ratio", [h("b", ratioWords(step.ratio, kind)), step.interval && h("div.soft", `95% interval: ${intervalWords(step)}`)]],
     ["Conflict", step.conflict && h("div.caution", step.conflict)],
     ["Leak", step.leaked && `${byteSize(step.leaked)} a call`],
     ["Incident", incident && h("a", { href: incidentHref(incident) }, incident.title)],
     ["Last unchanged", build(before)],
-    ["First changed", [build(after), step.candidates > 1 && h("div.soft", `Any of ${step.candidates} builds up to it may have brought the change.`)]],
+    [step.creep ? "Complete by" : "First changed", [build(after), step.candidates > 1 && h("div.soft", step.creep ? `The change built up over ${step.candidates} builds.` : `Any of ${step.candidates} builds up to it may have brought the change.`)]],
     ["Evidence", [basisBadge(step), " ", BASES[step.basis][1]]],
     [step.ratio ? "Note" : "Cause", step.detail],
     ["Today", persistence.length && persistence],
@@ -1241,7 +1408,7 @@ function reproduction(series, step) {
   const command = (verb) => series.command(verb, step.before, step.after, step.case);
   if (!command("compare")) return section("Reproduce it", "The suite does not have this case, so no command selects it.");
   const note = "Run this in the workspace. It measures both builds side by side. The size of a change depends on the CPU.";
-  const narrowing = step.kind === "time" && step.candidates > 1 && step.basis !== "bisected";
+  const narrowing = step.kind === "time" && step.candidates > 1 && step.basis !== "bisected" && !step.creep;
   return section(
     "Reproduce it",
     note,
@@ -1274,12 +1441,12 @@ async function changesPage(series, params) {
   const gains = matching.filter((step) => !step.worse);
   const showsGains = params.show === "gains" && ["", "memory", "failures"].includes(measure);
   const isFault = Object.hasOwn(FAULT_LISTS, measure);
-  const [faults, matchingRows] = isFault ? await matchingFaults(series, measure, filter, params) : [[], []];
-  const losses = isFault ? matchingRows : matching.filter((step) => step.worse || measure === "conflicts");
+  const faults = isFault ? (await series.faults())[measure] : [];
+  const losses = isFault ? matchingFaults(series, measure, faults, filter, params) : matching.filter((step) => step.worse || measure === "conflicts");
   const rows = showsGains ? gains : losses;
   const listsFaults = isFault && !showsGains;
   const [title, lead] = changesHeading(measure, showsGains);
-  const builds = [...own.map((step) => step.after), ...faults.flatMap((row) => row.builds.map((index) => series.builds[index]))];
+  const builds = [...own, ...faults].map((row) => row.after);
   const ranked = params.view === "ranked";
   const orders = tabs("Order", [
     ["By build", hrefWith({ view: null }), !ranked],
@@ -1287,7 +1454,7 @@ async function changesPage(series, params) {
   ]);
   const sides =
     measure === "failures"
-      ? directionTabs(losses.length, gains.length, params, ["Failing", "Repaired"])
+      ? directionTabs(losses.length, gains.length, params, ["Began to fail", "Repaired"])
       : ["", "memory"].includes(measure)
         ? directionTabs(losses.length, gains.length, params)
         : h("p.total", counted(rows.length, FAULT_LISTS[measure]?.[1] ?? "conflict"));
@@ -1300,7 +1467,7 @@ async function changesPage(series, params) {
       h("div.filters", historyFilters(series, builds, params, !["outputs", "conflicts"].includes(measure)), caseFilters([...own, ...faults].map((row) => row.case), params)),
       filter.note,
       incident && h("p.note", "Only the cases of ", h("a", { href: incidentHref(incident) }, incident.title), ". ", h("a", { href: hrefWith({ incident: null }) }, "Show all"), "."),
-      !rows.length ? noChanges(series, own.length + faults.length, params) : listsFaults ? faultList(series, measure, rows, params) : changeLists(series, rows, params),
+      !rows.length ? noChanges(series, own.length + faults.length) : listsFaults ? faultList(series, measure, rows, params) : changeLists(series, rows, params),
     ],
   };
 }
@@ -1314,11 +1481,9 @@ function changesHeading(measure, showsGains) {
 }
 
 function matchingSteps(series, steps, filter, params) {
-  const build = series.build(params.build);
   const matching = steps.filter(
     (step) =>
-      (!params.branch || step.after.branches.includes(params.branch)) &&
-      (!params.build || step.after === build) &&
+      beganAsAsked(series, step, params) &&
       (!params.incident || step.incident === params.incident) &&
       (!params.state || step.kind === "conflict" || isPresent(step, params.branch) === (params.state === "present")) &&
       filter.passes(step.case),
@@ -1326,8 +1491,8 @@ function matchingSteps(series, steps, filter, params) {
   return params.state === "present" ? matching.sort(mostLeftFirst(params.branch)) : matching;
 }
 
-function noChanges(series, unfiltered, params) {
-  if (unfiltered) return emptyState("Nothing matches. ", h("a", { href: href("changes", { measure: params.measure }) }, "Clear the filters"), ".");
+function noChanges(series, unfiltered) {
+  if (unfiltered) return emptyState("Nothing matches. ", h("a", { href: unfilteredHref() }, "Clear the filters"), ".");
   if (series.builds.some((build) => build.parent)) return emptyState("These results hold none.");
   return emptyState("No stored build descends from another, so there is no change to show. ", h("code", "mxbench run ALL"), " records them all.");
 }
@@ -1336,24 +1501,24 @@ function changeLists(series, steps, params) {
   const style = { today: params.state === "present", branch: params.branch };
   if (params.build || params.view === "ranked") {
     const [shown, pager] = paged(steps, STEPS_PER_PAGE, params);
-    return [h("section.card.flush", params.build && groupHeader(steps), stepList(series, shown, style)), pager];
+    return [h("section.card.flush", params.build && groupHeader(steps, params), stepList(series, shown, style)), pager];
   }
   // The steps come largest first, and so do their groups.
   const [groups, pager] = paged([...grouped(steps, (step) => step.after)], GROUPS_PER_PAGE, params);
   const cards = groups.map(([build, own]) => {
     const all = h("a", { href: hrefWith({ build: build.name }) }, `All ${whole(own.length)} from ${build.label} →`);
     const list = stepList(series, own.slice(0, ROWS_PER_GROUP), style);
-    return h("section.card.flush", groupHeader(own), list, own.length > ROWS_PER_GROUP && h("p.more", all));
+    return h("section.card.flush", groupHeader(own, params), list, own.length > ROWS_PER_GROUP && h("p.more", all));
   });
   return [cards, pager];
 }
 
-function groupHeader(steps) {
+function groupHeader(steps, params) {
   // A case that did not run on the build before has a longer span than its group.
   const { before, after, candidates, worse, kind } = steps.reduce((best, step) => (step.candidates < best.candidates ? step : best));
   const operators = distinct(steps.map((step) => step.case.operator));
   const tally = `${counted(steps.length, kind === "conflict" ? "conflict" : worse ? "regression" : "gain")} in ${counted(operators.length, "operator")}`;
-  const incidents = steps.some((step) => step.incident) && h("a", { href: href("incidents", { build: after.name, show: !worse && "gains" }) }, "As incidents");
+  const incidents = steps.some((step) => step.incident) && h("a", { href: href("incidents", { ...params, page: null, view: null, build: after.name }) }, "As incidents");
   return h(
     "header.group",
     h("h2", after.label, after.subject && [" ", h("span.soft", after.subject)]),
@@ -1490,7 +1655,7 @@ function downloadComparison(rows, base, next) {
 async function coveragePage(series) {
   const saved = Object.entries(await load("coverage"));
   const absent = emptyState("No coverage is stored with these results. ", h("code", "mxbench coverage master --save"), " records it.");
-  const counts = series?.measured.map((build) => [build.label, ...["ok", "skipped", "failed"].map((status) => whole(build.counts[status] ?? 0))]);
+  const counts = series?.ranked.map((build) => [build.label, ...["ok", "skipped", "failed"].map((status) => whole(build.counts[status] ?? 0))]);
   const failures = h("a", { href: href("changes", { measure: "failures" }) }, "cases that fail");
   return {
     title: "Coverage",
@@ -1499,7 +1664,7 @@ async function coveragePage(series) {
       saved.length ? h("div.tiles", saved.map(([name, record]) => coverageCard(series?.build(name)?.label ?? name, record))) : absent,
       counts?.length &&
         section(
-          "Cases on each build",
+          series.ranked.length < series.measured.length ? "Cases on the latest builds" : "Cases on each build",
           ["A case is skipped where the build lacks its operator or an argument. See also the ", failures, "."],
           table("Cases on each build", ["Build", ">Measured", ">Skipped", ">Failed"], counts),
         ),
@@ -1533,62 +1698,66 @@ function coverageCard(label, { counts, uncovered }) {
 const MEMBERS_SHOWN = 8;
 
 async function incidentPage(series, params) {
-  const [all, steps, cases] = await Promise.all([series.incidents(), series.steps(), series.cases()]);
-  const incident = all.find((one) => one.id === params.id) ?? all.find((one) => one.aliases.includes(params.id));
+  const [all, onBranch, steps, cases] = await Promise.all([series.incidents(), series.incidents(params.branch), series.steps(), series.cases()]);
+  const { id } = all.find((one) => one.id === params.id) ?? all.find((one) => one.aliases.includes(params.id)) ?? {};
+  const incident = [...onBranch, ...all].find((one) => one.id === id);
   if (!incident) return notFound("These results have no such incident.", null, ["incidents", "list of incidents"]);
   const { after, direction } = incident;
-  const members = steps.filter((step) => step.incident === incident.id);
-  const lead = await series.withHistory(cases[incident.lead]);
+  const place = (step) => (step.case.index === incident.lead.case ? 0 : isPresent(step, incident.branch) ? 1 : 2);
+  const members = steps.filter((step) => step.incident === id).sort((one, other) => place(one) - place(other));
+  const lead = await series.withHistory(cases[incident.lead.case]);
   const leadStep = lead?.steps.find((step) => step.incident === incident.id);
   const show = direction === "faster" && "gains";
   const everyMember = h("a", { href: href("changes", { incident: incident.id, show, view: "ranked" }) }, `All ${whole(members.length)} cases →`);
-  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 300 };
   return {
     title: incident.title,
+    twins: new Map(incident.elsewhere.filter((other) => other.incident).map((other) => [other.series, { id: other.incident }])),
     content: [
       backLink("incidents", { show }, "Incidents"),
       heading(incident.title, joined([`${counted(incident.cases, "case")} of ${counted(incident.operators.length, lead?.isModel ? "model" : "operator")}`, stepSpan(incident), after.date], " · ")),
       h(
         "div.halves",
-        h("div.card", incidentFacts(incident, leadStep)),
+        h("div.card", incidentFacts(incident, cases[incident.lead.case], leadStep)),
         lead &&
           h(
             "figure.card",
-            h("figcaption", "Its largest case: ", h("a", { href: operatorHref(lead) }, caseName(lead)), " ", h("span.case", lead.label)),
-            historyChart(series, lead, "time", { ...size, stressed: leadStep }),
+            h("figcaption", h("a", { href: operatorHref(lead) }, caseName(lead)), " ", h("span.case", lead.label)),
+            historyChart(series, lead, "time", { ...largeChart(), stressed: leadStep }),
             series.measured.length && historyLegend(series),
           ),
       ),
-      h("div.halves.even.close", causePanel(incident, cases[incident.explained]), commitPanel(incident)),
-      incident.models.length && section("Models", "They changed the same way in this build, and spend time in these operators.", incidentModels(incident)),
+      h("div.halves.even.close", !incident.fault && causePanel(incident, cases[incident.explained]), (incident.commit || !incident.fault) && commitPanel(incident, cases[incident.rankedFor])),
+      incident.models.length && section("Models", "These whole models changed the same way in this build, and spend time in these operators.", incidentModels(incident)),
       incidentCommands(incident),
-      section("Cases", "With the size that each change had when it came.", h("div.card.flush", stepList(series, members.slice(0, MEMBERS_SHOWN)), members.length > MEMBERS_SHOWN && h("p.more", everyMember))),
+      incident.fault && section("Cases", "Each one's page tells what goes wrong.", h("div.card", h("ul.leads", incident.faulty.map((index) => h("li", h("a", { href: operatorHref(cases[index]) }, caseName(cases[index])), " ", h("span.case", cases[index].label)))))),
+      !incident.fault && section("Cases", "With the size that each change had when it came.", h("div.card.flush", stepList(series, members.slice(0, MEMBERS_SHOWN)), members.length > MEMBERS_SHOWN && h("p.more", everyMember))),
     ],
   };
 }
 
-function incidentFacts(incident, leadStep) {
-  const { before, after, ratio, typical, operators, basis } = incident;
+function incidentFacts(incident, lead, leadStep) {
+  const { before, after, ratio, typical, basis, cases } = incident;
+  const operators = distinct([lead.operator, ...incident.operators]);
   const worse = incident.direction === "slower";
-  const today = incident.branches.map(({ branch, build, present, ratio: left }) => {
-    const share = incident.cases > 1 ? `${whole(present)} of ${counted(incident.cases, "case")}, up to ` : "";
-    return h("div", h("b", branch), build && ` (${build.label})`, ": ", present && left ? `${share}${ratioWords(left)}` : present ? "still present" : "nothing is left");
-  });
+  const today = incident.today.map((on) => h("div", standingToday(on), cases > 1 && on.cases && h("span.soft", ` (${whole(on.cases)} of ${counted(cases, "case")})`)));
   const link = (path) => h("a", { href: href("operator", { name: path }) }, operatorName(path));
   const names = [joined(operators.slice(0, 6).map(link), ", "), operators.length > 6 && disclosure(`${operators.length - 6} more`, () => joined(operators.slice(6).map(link), ", "))];
   return facts([
-    [
-      "Size",
+    [cases > 1 ? "Lead case" : "Case", [caseName(lead), " ", h("span.case", lead.label)]],
+    ["State", incidentState(incident)],
+    incident.kind === "creep" && ["Creep", "The change built up over this range of builds. No one of them made it."],
+    !incident.fault && [
+      "At first",
       [
-        h(`b.${tone(worse)}`, `${arrow(worse)} ${ratioWords(ratio)}`),
+        h(`b.${tone(worse)}`, `${arrow(worse)} ${ratioWords(incident.lead.ratio)}`),
         leadStep?.seconds && [", ", h("span.tight", `from ${leadStep.seconds.map(duration).join(" to ")}`)],
-        incident.cases > 1 && h("div.soft", `That is the largest case. The median one is ${ratioWords(typical)}.`),
+        cases > 1 && h("div.soft", `Of all its cases, the largest was ${ratioWords(ratio)}, and the median one ${times(typical)}.`),
         leadStep?.conflict && h("div.caution", leadStep.conflict),
       ],
     ],
     ["Today", today.length && today],
     ["Hit", names],
-    ["Measured", BASES[basis][1]],
+    [BASES[basis][0], BASES[basis][1]],
     ["Other results", incident.elsewhere.length && incident.elsewhere.map((other) => elsewhereLine(other))],
     ["Built differently", chips(incident.differences)],
     ["Source", upstreamLink(before, after, leadStep?.candidates)],
@@ -1599,26 +1768,25 @@ function elsewhereLine({ series: name, incident: id, same, of, ratio }) {
   const about = site.series.find((one) => one.name === name);
   const words = about ? seriesWords(about) : name;
   const verdict = same ? `the same change in ${whole(same)} of ${counted(of, "case")}` : `not seen in ${counted(of, "case")}`;
-  return h("div", id ? h("a", { href: href("incident", { series: name, id }) }, words) : words, `: ${verdict}`, same && ratio && h("span.soft", `; the largest case is ${ratioWords(ratio)} there`));
+  return h("div", id ? h("a", { href: href("incident", { series: name, id }) }, words) : words, `: ${verdict}`, same && ratio && h("span.soft", `; the lead case is ${ratioWords(ratio)} there`));
 }
 
 function incidentModels({ models }) {
-  const rows = models.map(({ case: item, ratio }) => [
-    h("a", { href: operatorHref(item) }, caseName(item)),
-    h("span.case", item.label),
-    h(`span.size.${tone(ratio > 1)}`, `${arrow(ratio > 1)} ${ratioWords(ratio)}`),
-  ]);
-  return table("Models", ["Model", "Case", ">The whole model, in this build"], rows);
+  const rows = models.map(({ case: item, ratio }) =>
+    h("li.step", h("div.magnitude", stepSize({ kind: "time", worse: ratio > 1, ratio })), h("a.subject", { href: operatorHref(item) }, h("span", caseName(item)), h("span.case", item.label))),
+  );
+  return h("div.card.flush", h("ol.steps", rows));
 }
 
 /** A command that a panel above offers already is left out. */
-function incidentCommands({ causes, suspects, commit, commands }) {
+function incidentCommands({ id, direction, state, explained, rankedFor, commit, commands }) {
   if (!commands.compare) return section("Go on from here", "The suite does not have this case, so no command selects it.");
   const offers = [
     ["Reproduce it", commands.compare],
-    causes && ["Repeat the experiments", commands.explain],
-    suspects && !commit && ["Rank the commits", commands.suspects],
+    explained !== null && ["Run the experiments", commands.explain],
+    rankedFor !== null && !commit && ["Rank the commits", commands.suspects],
     !commit && ["Bisect it", commands.bisect],
+    direction === "slower" && state === "open" && ["Accept its cost", `mxbench incidents ${id} --accept REASON`],
   ];
   const rows = offers.filter((offer) => offer?.[1]).map(([purpose, command]) => [purpose, commandBlock(command)]);
   return section("Go on from here", "Run these in the workspace. The size of a change depends on the CPU.", facts(rows, "commands"));
@@ -1627,46 +1795,56 @@ function incidentCommands({ causes, suspects, commit, commands }) {
 // Incidents: the changes that share a build and a cause.
 
 const INCIDENTS_PER_PAGE = 30;
+const FAULT_WORDS = { failure: "Fails", leak: "Leaks", output: "Other output" };
+const STATES = new Map([["open", "Open"], ["accepted", "Accepted"], ["fixed", "Fixed"]]);
 
-function incidentHref({ id }) {
-  return href("incident", { id });
+function incidentHref({ id, branch }) {
+  return href("incident", { id, branch });
 }
 
-function branchesKeeping(incident, branch) {
-  return incident.branches.filter((one) => one.present && (!branch || one.branch === branch));
+/** What is left of its lead case, or the first size if nothing is. */
+function incidentSize({ direction, fault, lead: { ratio, left } }) {
+  if (fault) return h("div.magnitude", h(`span.size.${left ? "worse" : "soft"}`, FAULT_WORDS[fault]), !left && h("small", "at the time"));
+  const worse = direction === "slower";
+  const when = !left ? "at the time" : times(left) !== times(ratio) && todayWords(left, ratio);
+  return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? ratio)}`), when && h("small", when));
 }
 
-/** What is left of its largest case, or the first size if nothing is. */
-function incidentSize(incident, branch) {
-  const worse = incident.direction === "slower";
-  const left = branchesKeeping(incident, branch).map((one) => one.ratio).filter(Boolean).sort((one, other) => factor(other) - factor(one))[0];
-  const when = !left ? "at the time" : times(left) !== times(incident.ratio) && todayWords(left, incident.ratio);
-  const notes = [incident.cases > 1 && "its largest case", when];
-  return h("div.magnitude", h(`span.size.${left ? tone(worse) : "soft"}`, `${arrow(worse)} ${ratioWords(left ?? incident.ratio)}`), notes.map((note) => note && h("small", note)));
+/** A fault has the ratio 1, and no size. */
+function standingToday({ branch, words, ratio }) {
+  return [h("b", branch), `: ${words}`, ratio && (ratio === 1 ? " there" : ` ${ratioWords(ratio)}`)];
 }
 
-function incidentRow(incident, branch) {
-  const keeping = branchesKeeping(incident).map((one) => one.branch);
+/** Nothing for a gain. A fix may be a commit or a wheel. */
+function incidentState({ direction, state, reason, fixed_by: fix }) {
+  const by = fix && [" by ", /^[0-9a-f]{40,}$/.test(fix) ? hashLink(fix) : fix];
+  return direction === "slower" && h("span.state", h(`span.badge.${state}`, STATES.get(state)), by, state === "accepted" && ` ${reason}`);
+}
+
+function incidentRow(incident) {
   const models = distinct(incident.models.map((one) => one.case.operator));
   const machines = distinct(incident.elsewhere.filter((other) => other.same).map((other) => other.machine));
   return h(
     "li.incident",
-    incidentSize(incident, branch),
+    incidentSize(incident),
     h(
       "div.about",
       h("a.title", { href: incidentHref(incident) }, incident.title),
-      h(
-        "p",
-        joined([counted(incident.cases, "case"), stepSpan(incident), keeping.length ? `still on ${keeping.join(" and ")}` : "no longer present", machines.length && `seen on ${machines.join(", ")} too`], " · "),
-      ),
-      models.length && h("p", "Models: ", h("b", models.join(", "))),
+      h("p.today", joined([incidentState(incident), ...incident.today.map(standingToday)], " · ")),
+      h("p", joined([counted(incident.cases, "case"), stepSpan(incident), models.length && ["models: ", h("b", models.join(", "))], machines.length && `seen on ${machines.join(", ")} too`], " · ")),
     ),
     h("div.origin", evidenceBadges(incident)),
   );
 }
 
-function incidentList(incidents, branch) {
-  return h("ol.incidents", incidents.map((incident) => incidentRow(incident, branch)));
+function incidentList(incidents) {
+  return h("ol.incidents", incidents.map(incidentRow));
+}
+
+/** What its row shows beside its cases, for the text filter. */
+function incidentText(incident) {
+  const badges = evidenceBadges(incident).filter(Boolean).map((badge) => badge.textContent);
+  return [incident.title, incident.id, incident.commit, incident.reason, incident.after.subject, ...badges].join(" ");
 }
 
 /** A section of another page. It is left out if there are none. */
@@ -1677,69 +1855,66 @@ function incidentSection(title, incidents) {
 }
 
 async function incidentsPage(series, params) {
-  const [all, filter] = await Promise.all([series.incidents(), caseFilter(series, params)]);
-  const build = series.build(params.build);
-  const members = params.q && grouped(await series.steps(), (step) => step.incident);
-  const isNamed = (incident) =>
-    incident.title.toLowerCase().includes(params.q.trim().toLowerCase()) || [...(members.get(incident.id) ?? []), ...incident.models].some((one) => filter.passes(one.case));
+  const [all, cases] = await Promise.all([series.incidents(params.branch), series.cases()]);
+  const texts = new Map(params.q ? all.map((incident) => [incident, incidentText(incident)]) : []);
+  const filter = await caseFilter(series, params, [...texts.values()]);
+  const members = filter.isSet && grouped(await series.steps(), (step) => step.incident);
+  const hasCase = (incident) => [...(members.get(incident.id) ?? incident.faulty.map((index) => ({ case: cases[index] }))), ...incident.models].some((one) => filter.passes(one.case, texts.get(incident)));
   const matching = all.filter(
     (incident) =>
-      (!params.branch || incident.after.branches.includes(params.branch)) &&
-      (!params.build || incident.after === build) &&
-      (!params.state || branchesKeeping(incident, params.branch).length > 0 === (params.state === "present")) &&
+      beganAsAsked(series, incident, params) &&
+      (!params.state || (STATES.has(params.state) ? incident.state === params.state : incident.present === (params.state === "present"))) &&
       (!params.least || factor(incident.ratio) >= Number(params.least)) &&
-      (!params.q || isNamed(incident)),
+      (!params.evidence || EVIDENCE_FILTERS.get(params.evidence)?.[1](incident)) &&
+      (!filter.isSet || hasCase(incident)),
   );
   const direction = params.show === "gains" ? "faster" : "slower";
   const sided = (side) => matching.filter((incident) => incident.direction === side);
   const [shown, pager] = paged(sided(direction), INCIDENTS_PER_PAGE, params);
-  const reset = h("a", { href: href("incidents", { show: params.show }) }, "Clear the filters");
+  const reset = h("a", { href: unfilteredHref() }, "Clear the filters");
   return {
     title: "Incidents",
     content: [
-      heading("Incidents", "Each gathers the changes that came with one build and seem to share a cause. The most harmful are first."),
-      h("div.toolbar", directionTabs(sided("slower").length, sided("faster").length, params), evidenceLegend()),
+      heading("Incidents", "Each gathers the changes that came with one build and seem to share a cause. The most harmful are first. The figures are those of the case that a title names first."),
+      h("div.toolbar", directionTabs(sided("slower").length, sided("faster").length, params), evidenceLegend(shown), series.tips().length > 1 && h("a.button", { href: href("backports") }, "Gains to back-port →")),
       h(
         "div.filters",
-        historyFilters(series, all.map((incident) => incident.after), params),
+        historyFilters(series, all.map((incident) => incident.after), params, true, [...STATES]),
         choice("least", "First size", [["", "All"], ...["1.5", "2", "4", "10"].map((size) => [size, `${size}× or more`])], params.least),
-        textFilter("Operator, model or case", params.q),
+        choice("evidence", "Evidence", [["", "All"], ...[...EVIDENCE_FILTERS].map(([name, [text]]) => [name, text])], params.evidence),
+        caseFilters(cases, params, "Operator, model, cause or commit"),
       ),
       filter.note,
-      shown.length ? h("div.card.flush", incidentList(shown, params.branch)) : emptyState(all.length ? ["No incident matches. ", reset, "."] : "These results hold no incident."),
+      shown.length ? h("div.card.flush", incidentList(shown)) : emptyState(all.length || params.branch ? ["No incident matches. ", reset, "."] : "These results hold no incident."),
       pager,
     ],
   };
 }
 
-function evidenceLegend() {
-  const meanings = { proof: "proven", experiment: "tested", suspicion: "not measured" };
-  return h("ul.legend", Object.entries(meanings).map(([kind, meaning]) => h("li", evidenceBadge(kind), meaning)));
-}
-
 // How the figures were taken, and how far to trust them.
 
 function methodPage(series) {
-  const { leastStep, leastUnpairedStep, threshold, falseDiscoveryRate } = site.rules;
+  const { leastUnpairedStep, threshold, falseDiscoveryRate } = site.rules;
   const prose = h(
     "div.prose",
     h("h2", "Measuring"),
     h("p", "A time is one call of the operator, or one backward pass, or one call or training step of a model, with the wait for MXNet's engine. It includes some tens of µs of call overhead. Peak memory is what one forward call allocates."),
-    h("p", "A machine's speed drifts by tens of percent within seconds. So the builds take turns on one core, in samples of about a millisecond, and the drift that they share is taken out. Each process has a bias of its own too, so a value is the median of several processes."),
+    h("p", "A machine's speed drifts by tens of percent within seconds. So the builds take turns, in samples of about a millisecond, and the drift that they share cancels out. Both ", h("code", "asv run"), " and ", h("code", "mxbench run"), " measure this way."),
+    h("p", "Each process has a bias of its own too, so the unit of evidence is a generation: one fresh process for each build. It gives the mean cost of a call, which includes whatever only some calls pay. A value is the median of several generations."),
     h("h2", "What counts as a change"),
-    h("p", "Each build is held against the nearest earlier one that ran the case. A change of time is listed if:"),
+    h("p", "Each build is held against the nearest earlier one that ran the case, by the rule of ", h("code", "mxbench compare"), ". A change of time or of memory is listed if:"),
     h(
       "ul",
-      h("li", `it is ${percent(leastStep)} or more;`),
-      h("li", `the two builds' samples lie over ${percent(threshold)} apart, but for the highest and lowest of five;`),
-      h("li", `it passes the Benjamini–Hochberg rule, which holds false discoveries among all pairs to ${percent(falseDiscoveryRate)}.`),
+      h("li", `it is ${percent(threshold)} or more;`),
+      h("li", `its generations agree so well that at most ${percent(falseDiscoveryRate)} of the changes listed for the two builds are expected to lie within half of that.`),
     ),
-    h("p", `Smaller and noisier changes are left out, so the list is not complete. Memory must change by ${percent(leastStep)} and by a page. The overview, Changes and Compare all count by this one rule.`),
+    h("p", "The whole series is searched too, for a step between noisy builds and for creep: a change that builds up over many. Such a figure pools the builds on either side."),
+    h("p", "Smaller and noisier changes are left out, so the list is not complete. The overview, Changes, Compare and asv's list of regressions all count by this one rule."),
     h("p", "A ratio and the times beside it come from one measurement. If a second one gives another size, the change says so. If it shows no change, or the opposite one, the case is listed as a conflict."),
     facts(Object.keys(BASES).map((basis) => [basisBadge({ basis }), BASES[basis][1]])),
     h("p", `An unconfirmed change is listed from ${percent(leastUnpairedStep)} up, and has no interval.`),
     h("h2", "Incidents"),
-    h("p", "An incident gathers the changes that came with one build and seem to share a cause. In doubt, two stay two. Its harm grows with what is left of it today, and with the operators and, above all, the models that it hits. What is known of its origin is of three kinds:"),
+    h("p", "An incident gathers the changes that came with one build and seem to share a cause. In doubt, two stay two. It is led by the case that keeps most of the change today. Its harm grows with what is left of it today, and with the operators and, above all, the models that it hits. What is known of its origin is of three kinds:"),
     facts(Object.entries(EVIDENCE).map(([kind, [, , meaning]]) => [evidenceBadge(kind), meaning])),
     h("p", "A figure holds for the machine that gave it. oneDNN and OpenBLAS choose their kernels by CPU, and many changes come from how a wheel was built, not from MXNet's code."),
   );
@@ -1748,7 +1923,7 @@ function methodPage(series) {
     content: [
       heading("Method", "How the figures were taken, and how far to trust them."),
       h("div.halves", prose, series && h("div", falseAlarms(series), machineFacts(series))),
-      series && section("Builds", null, buildTable(series)),
+      series && section(series.ranked.length < series.measured.length ? "The latest builds" : "Builds", null, buildTable(series)),
     ],
   };
 }
@@ -1782,7 +1957,7 @@ function machineFacts({ machine, hardware, description, date, overview }) {
 }
 
 function buildTable(series) {
-  const rows = series.builds.map((build) => [
+  const rows = series.ranked.map((build) => [
     [h("b", build.label), build.subject && h("div.soft", build.subject)],
     h("span.tight", branchWords(build)),
     h("span.tight", build.date),
@@ -1795,7 +1970,6 @@ function buildTable(series) {
 // One model: its history, the builds ranked for it, and the operators that its time went to.
 
 const PASS_WORDS = { forward: "Inference", train: "Training" };
-const MODES = ["imperative", "hybrid", "static"];
 const STANDING_WORDS = "★ marks the fastest and those level with it, and ? a gap too noisy to be sure of.";
 
 function passTabs(passes, current) {
@@ -1815,7 +1989,6 @@ async function modelPage(series, params) {
   const cases = model.cases.filter((one) => one.pass === pass);
   const item = cases.find((one) => one.label === params.case) ?? cases.find((one) => one.mode === (params.mode ?? "hybrid")) ?? cases[0];
   const variants = cases.map((one) => [caseVariant(one, cases), hrefWith({ case: one.label, mode: null }), one === item]);
-  const size = innerWidth < 600 ? { width: 350, height: 240 } : { width: 620, height: 320 };
   const own = incidents.filter((incident) => incident.models.some((one) => one.case.index === item.index) || item.steps.some((step) => step.incident === incident.id));
   const steps = [...item.steps].sort((one, other) => other.after.index - one.after.index);
   const [base, next] = series.headlinePair();
@@ -1830,10 +2003,10 @@ async function modelPage(series, params) {
         h(
           "figure.card",
           h("figcaption", pass === "train" ? "Time of a training step" : "Time of a call"),
-          historyChart(series, item, "time", size),
+          historyChart(series, item, "time", largeChart()),
           series.measured.length && [historyLegend(series), disclosure("Values", () => historyTable(series, [["Time", item, "time"], pass === "forward" && ["Peak memory", item, "memory"]].filter(Boolean)))],
         ),
-        item.ranking.length && h("figure.card", h("figcaption", `The builds, fastest first. ${STANDING_WORDS}`), rankingBars(item)),
+        item.ranking.length && h("figure.card", h("figcaption", `The builds, fastest first. ${STANDING_WORDS}`), rankingBars(series, item)),
       ),
       profileSection(series, item),
       await faultSections(series, model.path),
@@ -1844,33 +2017,34 @@ async function modelPage(series, params) {
   };
 }
 
-/** A star is advice, so a build that leaks gets none, nor one that only noise keeps level with the fastest. */
-function standing({ points }, { build, ratio, tied }) {
-  if (points[build.index].leaked) return "leaks";
-  return !tied ? "slower" : ratio < 1 + site.rules.leastStep ? "best" : "unclear";
+/** The builds that have no place in a case's ranking for being at fault, each with a word for it. */
+function faultyBuilds(series, { points }) {
+  const word = (point) => (point?.leaked ? "leaks" : point?.status === "failed" && "fails");
+  return new Map(series.ranked.map((build) => [build, word(points[build.index])]).filter(([, fault]) => fault));
 }
 
-function rankingBars(item) {
+function rankingBars(series, item) {
   const { ranking, points } = item;
   const most = ranking.at(-1).ratio;
-  const marks = { best: " ★", unclear: " ?", leaks: " leaks" };
-  const rows = ranking.map(({ build, ratio }, index) =>
+  const marks = { best: " ★", unclear: " ?" };
+  const rows = ranking.map(({ build, ratio, standing }, index) =>
     h(
-      standing(item, ranking[index]) === "best" ? "tr.own" : "tr",
-      h("th", { scope: "row" }, build.label, marks[standing(item, ranking[index])]),
+      standing === "best" ? "tr.own" : "tr",
+      h("th", { scope: "row" }, build.label, marks[standing]),
       h("td.track", h("span", { style: `width:${(100 * ratio) / most}%` })),
       h("td.number", duration(points[build.index].seconds)),
       h("td.number.soft", index ? times(ratio) : "fastest"),
     ),
   );
-  return h("table.bars.ranking", h("tbody", rows));
+  const faulty = [...faultyBuilds(series, item)].map(([build, fault]) => `${build.label} ${fault}`);
+  return [h("table.bars.ranking", h("tbody", rows)), faulty.length && h("p.caution", `Not ranked: ${faulty.join(", ")}.`)];
 }
 
 // One operator: each case over the builds, and the operator beside its counterparts.
 
 async function operatorPage(series, params) {
   const operator = await series.operator(params.name);
-  if (!operator) return wholeNameHit(series.models, params.name) ? modelPage(series, params) : absentOperator(series, params.name ?? "");
+  if (!operator) return (await series.model(params.name)) ? modelPage(series, params) : absentOperator(series, params.name ?? "");
   const { path, aliases, siblings, cases, category } = operator;
   const steps = cases.flatMap((item) => item.steps);
   const lasting = steps.filter((step) => step.worse && isPresent(step)).sort(mostLeftFirst());
@@ -1883,7 +2057,7 @@ async function operatorPage(series, params) {
     counted(pairs.length, "case"),
     aliases.length && ["also called ", joined(aliases.map((alias) => h("code", alias)), ", ")],
     h("a", { href: href("releases", { ops: path }) }, "rank the releases"),
-    hasAsvViews && h("a", { href: href("asv", { name: path }) }, "in asv"),
+    h("a", { href: href("asv", { name: path }) }, "in asv"),
   ];
   const cards = pairs.map((own) => caseCard(series, operator, own));
   const chosen = cards[pairs.findIndex(([item]) => item.label === params.case)];
@@ -1948,7 +2122,7 @@ function caseCard(series, operator, items) {
 function apiBars(series, { path }, row) {
   // A view moves no data, so no ratio against it means anything.
   const isView = (name) => row.views?.includes(name);
-  const timed = Object.entries(row.relative);
+  const timed = Object.entries(row.seconds);
   const ratios = timed.filter(([name, ratio]) => ratio && !isView(name)).map(([, ratio]) => ratio);
   const [least, most] = [Math.min(...ratios), Math.max(...ratios)];
   const bars = timed.map(([name, ratio]) =>
@@ -1995,30 +2169,34 @@ async function operatorsPage(series, params) {
 
 // The first page: what happened to the models, and the incidents that are still present.
 
-const INCIDENTS_ON_OVERVIEW = 8;
-
 async function overviewPage(series) {
   const [base, next] = series.headlinePair();
-  const [compared, faults] = await Promise.all([series.measured.length > 1 && compareBuilds(series, base, next), series.faults()]);
+  const compared = series.measured.length > 1 && (await compareBuilds(series, base, next));
+  const { faults, lasting } = series.overview;
   const timed = (compared || []).filter((row) => row?.ratio);
   const models = compared ? modelComparisons(series, compared) : [];
   const hero = timed.length ? headline(series, timed, models) : plainHeadline(series);
   // The tips of two branches, with nothing else, have no step between them.
   const hasHistory = series.measured.some((build) => build.parent);
-  if (!hasHistory && !series.largest.length) return { content: [hero, compared && (await largestDifferences(series, compared)), faultCounts(faults)] };
-  const heatNote = "Time against the build before, as a geometric mean. A cell leads to its cases.";
+  if (!hasHistory && !lasting) return { content: [hero, compared && (await largestDifferences(series, compared)), faultCounts(faults)] };
+  const heatNote = `Time against the build before, as a geometric mean. A cell leads to its cases.${series.ranked.length < series.measured.length ? " Only the latest builds with a change are shown." : ""}`;
   const heat = hasHistory && section("Where each build moved", heatNote, heatMap(series));
   return { content: [hero, presentIncidents(series), h("div.columns", heat, h("div", faultCounts(faults), models.length && section("All cases", null, ratioFigure(series, timed, 350))))] };
 }
 
+/** The cases of each whole model. */
+function wholeModels(series) {
+  return [...grouped([...series.modelCases.values()].filter((item) => item.kind === "model"), (item) => item.operator).values()];
+}
+
 /** For each model that both builds ran, its cases with their rows of the comparison. */
 function modelComparisons(series, compared) {
-  const all = series.models.filter((model) => model.kind === "model").map((model) => model.cases.map((item) => ({ ...compared[item.index], case: item })));
+  const all = wholeModels(series).map((cases) => cases.map((item) => ({ ...compared[item.index], case: item })));
   return all.filter((rows) => rows.some((row) => row.ratio));
 }
 
 function scopeWords(series) {
-  const models = series.models.filter((model) => model.kind === "model").length;
+  const models = wholeModels(series).length;
   const { operators, cases } = series.overview;
   return `${counted(cases, "case")} of ${[models && counted(models, "model"), (operators || !models) && counted(operators, "operator")].filter(Boolean).join(" and ")}`;
 }
@@ -2041,7 +2219,8 @@ function headline(series, rows, models) {
   const tally = [count("slower"), " and ", count("faster", "up"), "."];
   const median = medianRatio(rows);
   const unpaired = rows.filter((row) => !row.paired).length;
-  const { present } = series.overview.incidentCounts;
+  const { present } = series.overview;
+  const other = !series.modelNames.length && seriesWithModels();
   const modelsThatAre = (verdict) => models.filter((own) => countOf(own, verdict)).length;
   const modelTally = [" runs ", h("span.worse.tight", `${modelsThatAre("slower")} of ${counted(models.length, "model")} slower`), " in some mode, and ", h("span.better.tight", `${modelsThatAre("faster")} faster`), "."];
   return h(
@@ -2063,7 +2242,7 @@ function headline(series, rows, models) {
         present && h("a.button", { href: href("incidents", { state: "present" }) }, `${counted(present, "incident")} still present`),
         h("a.button", { href: href("compare", { base: base.name, new: next.name }) }, "Compare"),
       ),
-      modelsElsewhere(series, ""),
+      other && h("p", "These results have no models. See ", h("a", { href: href("", { series: other.name }) }, `the models on ${seriesWords(other)}`), "."),
     ),
     models.length ? modelFigure(base, next, models) : ratioFigure(series, rows, innerWidth < 600 ? 350 : 540),
   );
@@ -2076,7 +2255,8 @@ function ratioFigure(series, rows, width) {
 
 function modelFigure(base, next, models) {
   const present = (field) => distinct(models.flat().map((row) => row.case[field]));
-  const [passes, modes] = [Object.keys(PASS_WORDS).filter((pass) => present("pass").includes(pass)), MODES.filter((mode) => present("mode").includes(mode))];
+  const [passes, modes] = [Object.keys(PASS_WORDS).filter((pass) => present("pass").includes(pass)), present("mode")];
+  const modesOf = (pass) => modes.filter((mode) => models.flat().some((row) => row.case.pass === pass && row.case.mode === mode));
   const cell = (row) => {
     if (!row?.verdict) return h("td.void", h("span", "–"));
     const changed = ["slower", "faster"].includes(row.verdict);
@@ -2086,38 +2266,35 @@ function modelFigure(base, next, models) {
   };
   const rows = models.map((own) => {
     const name = own[0].case.operator;
-    const cells = passes.flatMap((pass) => modes.map((mode) => cell(own.find((row) => row.case.pass === pass && row.case.mode === mode))));
+    const cells = passes.flatMap((pass) => modesOf(pass).map((mode) => cell(own.find((row) => row.case.pass === pass && row.case.mode === mode))));
     return h("tr", h("th", { scope: "row" }, h("a", { href: href("model", { name }) }, name)), cells);
   });
   const head = h(
     "thead",
-    h("tr", h("td"), passes.map((pass) => h("th.branch.branch0", { colspan: modes.length, scope: "colgroup" }, PASS_WORDS[pass]))),
-    h("tr", h("td"), passes.map(() => modes.map((mode) => h("th", { scope: "col" }, mode === "imperative" && innerWidth < 600 ? h("abbr", { title: mode }, "imp.") : mode)))),
+    h("tr", h("td"), passes.map((pass) => h("th.branch.branch0", { colspan: modesOf(pass).length, scope: "colgroup" }, PASS_WORDS[pass]))),
+    h("tr", h("td"), passes.map((pass) => modesOf(pass).map((mode) => h("th", { scope: "col" }, mode === "imperative" && innerWidth < 600 ? h("abbr", { title: mode }, "imp.") : mode)))),
   );
   return h(
     "figure.card",
     h("figcaption", `Models on ${next.label} against ${base.label}`),
-    scroller("Models", h("table.heat.models", head, h("tbody", rows)), "bare"),
+    h("div.scroller.bare", heatTable(".models", head, h("tbody", rows))),
     h("ul.legend", h("li", h("span.worse", "▲"), "times slower"), h("li", h("span.better", "▼"), "times faster"), h("li", "≈ no clear change")),
   );
 }
 
 function presentIncidents(series) {
-  const incidents = series.leadingIncidents().slice(0, INCIDENTS_ON_OVERVIEW);
-  const { lasting, incidentCounts } = series.overview;
+  const { incidents: rows, lasting, present } = series.overview;
+  const incidents = rows.map((row) => series.asIncident(row));
+  if (!incidents.length) return section("Incidents still present", null, emptyState("None in these results."));
   const cases = h("a", { href: href("changes", { state: "present", view: "ranked" }) }, `${counted(lasting, "regression")}, case by case →`);
-  if (!incidents.length) {
-    const list = lasting ? h("div.card.flush", stepList(series, series.largest, { today: true }), h("p.more", cases)) : emptyState("None in these results.");
-    return section("Largest regressions still present", null, list);
-  }
-  const all = h("a", { href: href("incidents", { state: "present" }) }, `All ${counted(incidentCounts.present, "incident")} still present →`);
-  const title = h("div.toolbar", h("div", h("h2", "Incidents still present"), h("p.note.flat", "Changes that share a build and a cause, the most harmful first.")), evidenceLegend());
+  const all = h("a", { href: href("incidents", { state: "present" }) }, `All ${counted(present, "incident")} still present →`);
+  const title = h("div.toolbar", h("div", h("h2", "Incidents still present"), h("p.note.flat", "Changes that share a build and a cause, the most harmful first.")), evidenceLegend(incidents));
   return h("section", title, h("div.card.flush", incidentList(incidents), h("p.more.apart", all, cases)));
 }
 
 function faultCounts(faults) {
   const links = Object.entries(FAULT_LISTS).map(([measure, [, noun]]) => {
-    const count = faults[measure].length;
+    const count = faults[measure];
     return h("a.card", { href: href("changes", { measure }) }, h("b", whole(count)), ` ${noun}${count === 1 ? "" : "s"}`);
   });
   return section("Beyond speed", "On any of the builds.", h("div.counts", links));
@@ -2131,7 +2308,7 @@ async function largestDifferences(series, judged) {
     const differences = judged.flatMap((row, index) => {
       if (row?.verdict !== verdict) return [];
       const [item, basis] = [cases[index], row.paired ? "paired" : "unpaired"];
-      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, persistence: [], href: operatorHref(item) };
+      return { ...row, kind: "time", worse: row.ratio > 1, case: item, before, after, basis, persistence: [], left: {}, href: operatorHref(item) };
     });
     const worst = [...grouped(differences.sort(largestFirst), (one) => one.case.operator).values()].map(([first]) => first);
     const content = worst.length ? h("div.card.flush", stepList(series, worst.slice(0, 10))) : emptyState("None.");
@@ -2144,136 +2321,78 @@ async function largestDifferences(series, judged) {
   ];
 }
 
-// Choosing a release: the builds ranked for each model, and for the operators that the visitor picks.
-
-const USUAL_OPERATORS = ["nd.Convolution", "nd.BatchNorm", "nd.Pooling", "nd.FullyConnected"];
-// An address leaves out what is empty, so an empty set of operators needs a spelling.
-const NO_OPERATORS = "-";
+// Choosing a release: the builds ranked for each model.
 
 async function releasesPage(series, params) {
-  const hasModels = series.models.length > 0;
-  const forModels = hasModels && params.for !== "operators" && !params.ops;
+  // Whole models are the better guide, so they lead even where only other results have them.
+  const about = series.modelNames.length ? series : seriesWithModels();
+  const forModels = about && params.for !== "operators" && !params.ops;
+  const pass = params.pass === "train" ? "train" : "forward";
   const subjects = tabs("Subject", [
     ["For a model", href("releases"), forModels],
     ["For a set of operators", href("releases", { for: "operators" }), !forModels],
   ]);
-  const command = ["mxbench model resnet18_v1 --on", distinct(series.headlinePair().map((build) => build?.ref)).join(","), series.options].join(" ").trim();
+  const command = ["mxbench model resnet18_v1 --on", distinct(series.headlinePair().map((build) => build.ref)).join(","), series.options].join(" ").trim();
   const note = "Operators hand each other layouts, so only the whole model tells. This takes a name from the model zoo, an exported graph, or a Python function.";
   return {
     title: "Choose a release",
     content: [
-      heading("Choose a release", "Which build runs your work fastest, on this machine."),
-      modelsElsewhere(series, "releases"),
-      hasModels && h("div.toolbar", subjects, forModels && passTabs(["forward", "train"], params.pass === "train" ? "train" : "forward")),
-      forModels ? modelRankings(series, params.pass === "train" ? "train" : "forward") : await operatorRanking(series, params),
+      heading("Choose a release", "Which build runs your work fastest."),
+      about && h("div.toolbar", subjects, forModels && passTabs(["forward", "train"], pass)),
+      forModels && about !== series && h("p.caution", `These results have no models, so the figures below are those of ${seriesWords(about)}.`),
+      about && !forModels && (await modelAdvice(await Series.open(about))),
+      forModels ? await modelRankings(await Series.open(about), pass) : await operatorRanking(series, params),
       series.measured.length && section("For your own model", note, commandBlock(command)),
     ],
   };
 }
 
-function modelRankings(series, pass) {
+function starsOf(cases, build) {
+  return cases.filter((item) => item.ranking.some((place) => place.build === build && place.standing === "best")).length;
+}
+
+/** Above a ranking by operators, which may well put last the build that runs models fastest. */
+async function modelAdvice(series) {
+  const cases = (await series.models()).flatMap((model) => model.cases).filter((item) => item.kind === "model" && item.pass === "forward");
+  const most = Math.max(0, ...series.ranked.map((build) => starsOf(cases, build)));
+  const best = series.ranked.filter((build) => starsOf(cases, build) === most);
+  const link = h("a", { href: href("releases") }, "Rank the builds by model");
+  return most && h("p.advice", "Whole models most often run fastest on ", h("b", buildLabels(best)), ". Operators by themselves can rank the builds otherwise. ", link, ".");
+}
+
+async function modelRankings(series, pass) {
+  const models = await series.models();
   const part = (kind, title, note) => {
-    const groups = series.models.filter((model) => model.kind === kind).map((model) => model.cases.filter((item) => item.pass === pass && item.ranking.length));
-    return groups.some((cases) => cases.length) && section(title, note, rankingMatrix(series, title, groups));
+    const all = models.filter((model) => model.kind === kind).map((model) => model.cases.filter((item) => item.pass === pass));
+    const groups = all.map((cases) => cases.filter((item) => item.ranking.length || faultyBuilds(series, item).size)).filter((cases) => cases.length);
+    return groups.length && section(title, note, rankingMatrix(series, groups));
   };
   const parts = [
-    part("model", "Models", `Each build's time over that of the fastest. ${STANDING_WORDS}`),
+    part("model", "Models", `Each build's time over that of the fastest sound one. ${STANDING_WORDS}`),
     part("chain", "Chains of operators", "A few operators in a row, which show what the layout between them costs."),
   ];
   return parts.some(Boolean) ? parts : emptyState(`No model was measured in ${PASS_WORDS[pass].toLowerCase()}.`);
 }
 
 /** `groups` hold the cases of one model each. */
-function rankingMatrix(series, label, groups) {
+function rankingMatrix(series, groups) {
+  const placeOf = (item, build) => item.ranking.find((one) => one.build === build);
   const cell = (item, build) => {
-    const place = item.ranking.find((one) => one.build === build);
-    const meaning = `${build.label}: ${pointWords(item.points[build.index], "time")}`;
-    if (!place) return h("td.void", { title: meaning }, h("span", item.points[build.index]?.status === "failed" ? "fails" : "–"));
+    const [place, fault] = [placeOf(item, build), faultyBuilds(series, item).get(build)];
+    const title = `${build.label}: ${pointWords(item.points[build.index], "time")}`;
+    if (!place) return h(fault ? "td.faulty" : "td.void", { title }, h("span", fault ?? "–"));
     const figure = decimals(place.ratio);
-    const [style, text] = {
-      best: ["best", `★ ${figure}`],
-      unclear: ["worse0", `${figure}?`],
-      leaks: ["faulty", "leaks"],
-      slower: [`worse${heatLevel(place.ratio)}`, figure],
-    }[standing(item, place)];
-    return h(`td.${style}`, { title: meaning }, h("span", text));
+    const [style, text] = { best: ["best", `★ ${figure}`], unclear: ["worse0", `${figure}?`], slower: [`worse${heatLevel(place.ratio)}`, figure] }[place.standing];
+    return h(`td.${style}`, { title }, h("span", text));
   };
   const row = (item, index, cases) => {
-    const [{ build: fastest }] = item.ranking;
+    const fastest = item.ranking[0]?.build;
     const name = h("a", { href: operatorHref(item) }, h(index ? "b.repeated" : "b", item.operator), " ", caseVariant(item, cases));
-    const best = h("td.fastest", h("span", h("b", fastest.label), " ", h("span.soft", duration(item.points[fastest.index].seconds)), item.points[fastest.index].leaked && h("span.worse", ", leaks")));
-    return h("tr", h("th", { scope: "row" }, name), best, series.measured.map((build) => cell(item, build)));
+    const best = h("td.fastest", fastest && h("span", h("b", fastest.label), " ", h("span.soft", duration(item.points[fastest.index].seconds))));
+    return h("tr", h("th", { scope: "row" }, name), best, series.ranked.map((build) => cell(item, build)));
   };
-  const head = h("tr", h("td"), h("th.fastest", { scope: "col" }, "Fastest"), series.measured.map((build) => h("th", { scope: "col" }, build.label)));
-  return scroller(label, h("table.heat.matrix", h("thead", head), groups.filter((cases) => cases.length).map((cases) => h("tbody", cases.map(row)))), "plain");
-}
-
-async function operatorRanking(series, params) {
-  const [levels, names] = await Promise.all([series.levels(), searchableNames(series)]);
-  if (!Object.keys(levels).length) return emptyState("These results hold no operator.");
-  const typed = params.ops ? params.ops.split(",").filter((name) => name.trim() && name !== NO_OPERATORS) : USUAL_OPERATORS.filter((path) => levels[path]);
-  const paths = distinct(typed.map((name) => wholeNameHit(names, name)?.path ?? name));
-  const pass = params.pass === "backward" ? "backward" : "forward";
-  const levelOf = (path) => Object.hasOwn(levels, path) && levels[path][pass];
-  const timed = paths.filter(levelOf);
-  const complete = series.measured.filter((build) => timed.every((path) => levelOf(path).seconds[build.index]));
-  const asked = series.build(params.base);
-  const base = complete.includes(asked) ? asked : complete[0];
-  const set = (list) => adjust({ ops: list.join(",") || NO_OPERATORS });
-  const remover = (path) => h("button.button.small", { type: "button", "aria-label": `Remove ${path}`, onclick: () => set(paths.filter((one) => one !== path)) }, operatorName(path), h("span.soft", "\u00a0\u00a0✕"));
-  const notes = [
-    ...paths.filter((path) => !levelOf(path)).map((path) => `${path} is left out: ${names.find((entry) => entry.path === path)?.reason ?? `these results have no ${pass} time of it`}.`),
-    params.base && base && base !== asked && `${params.base} has no time for some of them, so ${base.label} takes its place.`,
-  ].filter(Boolean);
-  return [
-    h(
-      "div.filters",
-      operatorPicker(names.filter((entry) => !entry.isModel), (path) => set([...paths, path])),
-      choice("pass", "Pass", [["", "forward"], "backward"], pass === "backward" ? pass : ""),
-      base && choice("base", "Against", complete.map((build) => [build.name, build.label]), base.name),
-    ),
-    h("p.picked", paths.map(remover)),
-    notes.length && h("p.note", notes.join(" ")),
-    !timed.length ? emptyState("Add the operators that your work spends its time in.") : !base ? emptyState("No build has a time for all of these operators.") : operatorRankingTable(series, timed, levelOf, base),
-  ];
-}
-
-function operatorPicker(names, add) {
-  const onsubmit = (event) => {
-    event.preventDefault();
-    const input = byId("add-operator");
-    const [best] = input.value.trim() ? searchNames(names, input.value) : [];
-    if (!best) return input.value.trim() && announce("No operator matches");
-    input.value = "";
-    add(best.entry.path);
-  };
-  const input = h("input", { id: "add-operator", list: "operator-names", placeholder: "Such as np.einsum", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
-  const options = h("datalist", { id: "operator-names" }, names.filter((entry) => !entry.reason).map((entry) => h("option", { value: entry.path })));
-  return h("form.picker", { onsubmit }, h("div.field.grow", h("label", { for: input.id }, "Add an operator"), input), options, h("button.button", "Add"));
-}
-
-function operatorRankingTable(series, paths, levelOf, base) {
-  const rows = series.measured.map((build) => {
-    const ratios = paths.map((path) => levelOf(path).seconds[build.index] / levelOf(path).seconds[base.index]);
-    return { build, ratios, together: ratios.every(Boolean) ? geometricMean(ratios) : undefined };
-  });
-  const cell = (ratio, address) => {
-    if (!ratio) return h("td.void", { title: "This build has no time for some of the cases" }, h("span", "–"));
-    return h(`td.${tone(ratio > 1)}${heatLevel(ratio)}`, address ? h("a", { href: address }, plainRatio(ratio)) : h("b", plainRatio(ratio)));
-  };
-  const body = sortedRows(rows, (row) => row.together, true).map(({ build, ratios, together }, index) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, h("span.rank", together && `${index + 1}`), h("b", build.label)),
-      cell(together),
-      ratios.map((ratio, column) => cell(ratio, href("operator", { name: paths[column] }))),
-    ),
-  );
-  const titles = paths.map((path) => h("th", { scope: "col" }, operatorName(path), h("small", counted(levelOf(path).cases, "case"), !levelOf(path).paired && ", unconfirmed")));
-  return [
-    scroller("The builds, fastest first", h("table.heat.matrix.roomy", h("thead", h("tr", h("td"), h("th", { scope: "col" }, "Together"), titles)), h("tbody", body)), "plain"),
-    h("p.note.tail", `Time over that of ${base.label}, so less is faster. Each figure is a geometric mean over the same cases on every build, and “Together” weighs the operators alike.`),
-  ];
+  const head = h("tr", h("td"), h("th.fastest", { scope: "col" }, "Fastest"), series.ranked.map((build) => h("th", { scope: "col" }, build.label, h("small", `★ ${starsOf(groups.flat(), build)}`))));
+  return h("div.scroller.plain", heatTable(".matrix", h("thead", head), groups.map((cases) => h("tbody", cases.map(row)))));
 }
 
 // Keeping the visitor's place: across a redraw, and on coming back to a page.
@@ -2305,6 +2424,7 @@ function restorePlace({ scroll, open, focus }) {
 /**
  * Gives `container` new content, but leaves in the document the menu or field that is in use.
  * A new one would forget the letters typed so far. Returns whether there was such a control.
+ * It keeps its old handlers, and so do its ancestors: they must read the view's state from the address.
  */
 function replaceAroundControl(container, content) {
   const fresh = h("div", content);
@@ -2370,9 +2490,20 @@ function adjust(changes) {
   return draw();
 }
 
+/** Leaves all filters, and stays on the same tabs. */
+function unfilteredHref() {
+  const { page, params } = currentRoute();
+  return href(page, { measure: params.measure, show: params.show, view: params.view });
+}
+
+/** The parameter that leads to a series from this page. */
+function seriesParam(name) {
+  return name === (currentRoute().params.series ?? site.series[0].name) ? {} : { series: name };
+}
+
 function operatorHref(item) {
-  if (item.isModel) return href("model", { name: item.operator, case: item.label, pass: item.pass === "train" && "train" });
-  return href("operator", { name: item.operator, case: item.label });
+  const own = { ...seriesParam(item.series), name: item.operator, case: item.label };
+  return item.isModel ? href("model", { ...own, pass: item.pass === "train" && "train" }) : href("operator", own);
 }
 
 function stepHref({ case: item, after, kind }) {
@@ -2384,7 +2515,7 @@ function stepHref({ case: item, after, kind }) {
 const MOST_SUGGESTIONS = 10;
 
 function entryHref(entry) {
-  return href(entry.isModel ? "model" : "operator", { name: entry.path });
+  return href(entry.isModel ? "model" : "operator", { ...(entry.elsewhere && { series: entry.elsewhere.name }), name: entry.path });
 }
 
 function hitWords({ entry, alias }) {
@@ -2393,6 +2524,7 @@ function hitWords({ entry, alias }) {
     alias && h("span.soft", ` as ${alias}`),
     entry.isModel && [" ", h("span.badge", "model")],
     entry.reason && h("small.soft.reason", `No cases: ${entry.reason}`),
+    entry.elsewhere && h("small.soft.reason", `On ${seriesWords(entry.elsewhere)}`),
     entry.worst && [" ", h("small.worse", `▲${times(entry.worst)}`)],
   ];
 }
@@ -2459,25 +2591,22 @@ function installSearch() {
 // A step as a row of a list.
 
 const BASES = {
-  bisected: ["Confirmed", "mxbench bisect measured it again, in fresh processes."],
-  paired: ["Paired", "The two builds took turns on one core. Bisection has not checked it."],
-  unpaired: ["? Unconfirmed", "The builds were measured at different moments, as by asv run, so the machine's drift may be all of it."],
+  bisected: ["Measured twice", "A second measurement of the two builds, in fresh processes, confirmed it."],
+  paired: ["Measured once", "The two builds took turns on one core, in several fresh processes."],
+  unpaired: ["? Unconfirmed", "The builds were measured at different moments, so the machine's drift may be all of it."],
 };
 
-function lastingOn(step, branch) {
-  return step.persistence.filter((kept) => ["present", "reduced"].includes(kept.state) && (!branch || kept.branch === branch));
+/** The ratios that are left of a step: on `branch`, or on each that still has it. */
+function ratiosLeft(step, branch) {
+  return Object.entries(step.left).filter(([name]) => !branch || name === branch).map(([, ratio]) => ratio);
 }
 
 function isPresent(step, branch) {
-  return lastingOn(step, branch).length > 0;
+  return ratiosLeft(step, branch).length > 0;
 }
 
-/** The ratio that is left of a step that is still present, on the branch that keeps most of it. */
 function ratioLeft(step, branch) {
-  if (step.kind === "time" && !branch) return step.left;
-  // A later step in the same direction is not this one's fault.
-  const left = lastingOn(step, branch).map((kept) => (kept.ratio && stepFactor(kept) < stepFactor(step) ? kept : step));
-  return left.sort((one, other) => stepFactor(other) - stepFactor(one))[0]?.ratio;
+  return ratiosLeft(step, branch).sort((one, other) => stepFactor({ ratio: other }) - stepFactor({ ratio: one }))[0];
 }
 
 function mostLeftFirst(branch) {
@@ -2486,9 +2615,9 @@ function mostLeftFirst(branch) {
 
 function persistenceWords(step, kept) {
   return {
-    present: "still present",
+    present: step.kind === "recovers" ? "still works" : step.worse ? "still present" : "still holds",
     reduced: kept.ratio && `down to ${times(kept.ratio)} by ${kept.build?.label}`,
-    undone: `${step.worse ? "fixed" : "lost"} in ${kept.build?.label}`,
+    undone: `${step.kind === "recovers" ? "fails again" : step.worse ? "fixed" : "lost"} in ${kept.build?.label}`,
     faded: `gone by ${kept.build?.label}`,
     gone: `does not run on ${kept.build?.label}`,
   }[kept.state];
@@ -2524,7 +2653,7 @@ function stepSpan(step) {
 
 /** The first size is told only where it differs by more than noise would. */
 function todayWords(left, first) {
-  return first && factor(left / first) >= 1 + site.rules.leastStep ? `today; ${times(first)} at first` : "today";
+  return first && factor(left / first) >= 1 + site.rules.threshold ? `today; ${times(first)} at first` : "today";
 }
 
 /** With `today`, the size is what is left on `branch`, or on any: a list prints the figure that it is ordered by. */
@@ -2539,6 +2668,7 @@ function stepRow(series, step, { today, branch }) {
         : step.interval && step.ratio && h("small", { title: "95% interval" }, intervalWords(step));
   const notes = [
     stepSpan(step),
+    step.creep && h("span.badge", { title: "It built up over these builds, and no one of them made it." }, "creep"),
     ...persistenceLines(step),
     step.output && h("span.badge.notable", { title: step.output }, "output changed"),
     step.conflict && step.ratio && h("span.badge.notable", { title: step.conflict }, "size disputed"),
@@ -2657,10 +2787,8 @@ function commandBlock(text) {
   return h("div.command", h("code", text), copyButton(text));
 }
 
-/** Where these results have no models and others do, the way to the same page of those. */
-function modelsElsewhere(series, page) {
-  const other = !series.hasModels && site.series.find((one) => one.hasModels);
-  return other && h("p", "These results have no models. See ", h("a", { href: href(page, { series: other.name }) }, `the models on ${seriesWords(other)}`), ".");
+function seriesWithModels() {
+  return site.series.find((one) => one.modelNames.length);
 }
 
 // Draws the page that the address names.
@@ -2678,6 +2806,7 @@ const PAGES = new Map([
   ["operators", { tab: "Operators", draw: operatorsPage }],
   ["operator", { under: "operators", draw: operatorPage }],
   ["compare", { tab: "Compare", draw: comparePage }],
+  ["backports", { under: "incidents", draw: backportsPage }],
   ["coverage", { tab: "Coverage", draw: coveragePage, bare: true }],
   ["method", { tab: "Method", draw: methodPage, bare: true }],
   ["asv", { tab: "asv", draw: asvPage, bare: true }],
@@ -2702,27 +2831,28 @@ async function viewOf({ page, params }, series) {
   return { content: [heading("No results yet", "Record some, and publish again:"), commandBlock("mxbench run ALL --tier quick && asv publish")] };
 }
 
-/** An address that names no machine may date from when another one came first. */
-async function seriesHolding(route) {
-  for (const about of route.params.series ? [] : site.series.slice(1)) {
-    if (!(await viewOf(route, await Series.open(about))).isMissing) return about;
+/** The first other results that have what an address names, and its parameters in these, if it has a twin here. */
+async function seriesHolding(route, series) {
+  for (const about of site.series.filter((one) => one.name !== series?.name)) {
+    const view = await viewOf(route, await Series.open(about));
+    if (!view.isMissing) return { about, twin: view.twins?.get(series?.name) };
   }
-  return null;
+  return {};
 }
 
 function drawFrame({ page, params }, series) {
   const current = PAGES.get(page)?.under ?? page;
-  const links = [...PAGES].filter(([name, entry]) => entry.tab && (name !== "asv" || hasAsvViews));
+  const links = [...PAGES].filter(([, entry]) => entry.tab);
   byId("home").href = href("");
   byId("pages").replaceChildren(...links.map(([name, { tab }]) => h("a", { href: href(name), "aria-current": name === current && "page" }, tab)));
 
   const options = site.series.map((one) => [one.name, seriesWords(one)]);
-  const onchange = (name) => (location.hash = hrefWith({ series: name }));
+  const onchange = (name) => (location.hash = hrefWith({ series: name, ...drawn.twins?.get(name) }));
   const canChoose = options.length > (series ? 1 : 0);
   replaceAroundControl(byId("series"), canChoose && choice("series", "Machine and settings", options, series?.name ?? params.series, onchange));
 
   const where = series && `Measured on ${seriesWords(series)}. `;
-  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", hasAsvViews ? h("a", { href: href("asv") }, "asv") : "asv", "."));
+  byId("footer").replaceChildren(h("p", where, "Made by mxbench, on ", h("a", { href: href("asv") }, "asv"), ". ", h("a", { href: "feed.xml" }, "Feed of tracked incidents"), "."));
 }
 
 async function draw() {
@@ -2736,11 +2866,16 @@ async function draw() {
   let series;
   let view;
   try {
-    if (!site) [site, hasAsvViews] = await Promise.all([load("index"), findAsvViews()]);
+    site ??= await load("index");
     series = await chosenSeries();
     view = await viewOf(route, series);
-    const holder = view.isMissing && (await seriesHolding(route));
-    if (holder && turn === latestDraw) return adjust({ series: holder.name });
+    const { about, twin } = view.isMissing ? await seriesHolding(route, series) : {};
+    if (about && turn === latestDraw) {
+      // An address that names no machine may date from when another one came first.
+      if (!route.params.series) return adjust({ series: about.name });
+      if (twin) return adjust(twin);
+      view.content.splice(1, 0, h("p.buttons.onward", h("a.button.primary", { href: hrefWith({ series: about.name }) }, `See it on ${seriesWords(about)}`)));
+    }
   } catch (error) {
     console.error(error);
     view = { title: "Error", content: heading("This page could not be drawn", error.message) };
@@ -2766,7 +2901,7 @@ async function draw() {
     if (view.target) view.target.scrollIntoView();
     else scrollTo(0, 0);
   }
-  drawn = { hash, key, page: route.page };
+  drawn = { hash, key, page: route.page, twins: view.twins };
 }
 
 history.scrollRestoration = "manual";

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..util.formats import Format
-from ..workspace import Workspace
 from . import options as opt
 
 GROUP = opt.Group.HISTORY
@@ -19,9 +17,9 @@ def command(
     new: Annotated[str, typer.Argument(help="The branch or build that has the gains.")],
     repo: opt.Repo = None,
     machine: Annotated[
-        str | None, typer.Option("--machine", "-m", help="By default the site's first.")
+        str | None, opt.flag("NAME", "By default the site's first.", "--machine", "-m")
     ] = None,
-    series: Annotated[str | None, typer.Option(help="Such as wheel-py3.11.")] = None,
+    series: opt.SeriesOption = None,
     format: opt.FormatOption = Format.table,
     output_file: opt.OutputFile = None,
 ) -> None:
@@ -29,5 +27,5 @@ def command(
     from ..backports import report
     from ..backports.listing import backports
 
-    found = backports(Workspace.open(Path.cwd()), old, new, repo, machine, series)
+    found = backports(opt.here(stores=True), old, new, repo, machine, series)
     opt.emit(report.render(found, format, old, new), output_file)

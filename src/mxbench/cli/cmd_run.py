@@ -19,7 +19,7 @@ def command(
     refs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[REF or RANGE]...",
+            metavar="REF or RANGE",
             help="Refs, A..B, or asv's ALL, NEW, EXISTING, TAGS and HASHFILE:PATH. "
             "By default, each branch's tip.",
         ),
@@ -33,7 +33,7 @@ def command(
     ] = False,
     max_builds: Annotated[
         int | None,
-        typer.Option(min=3, help="The most builds in memory at once. By default, what fits."),
+        opt.flag("N", "The most builds in memory at once. By default, what fits.", min=3),
     ] = None,
     machine: opt.MachineOption = None,
     format: opt.FormatOption = Format.table,

@@ -32,7 +32,7 @@ def test_the_help_explains_every_parameter_and_shows_no_python_type():
     for path, command in commands(root):
         shown = command.get_help(typer.Context(command))
         assert f"  {path[0]}  " in listing
-        assert "<bool" not in shown and "list[" not in shown, path
+        assert not any(text in shown for text in ("<bool", "<str", "<int", "list[")), path
         assert [parameter.name for parameter in command.params if not parameter.help] == [], path
 
 

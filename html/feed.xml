@@ -1,0 +1,2 @@
+<?xml version='1.0' encoding='utf-8'?>
+<feed xmlns="http://www.w3.org/2005/Atom"><id>urn:uuid:77a01a84-30fe-5d12-a67f-6cb8994972e5</id><title>MXNet speed: incidents</title><updated>1970-01-01T00:00:00Z</updated><link href="index.html#/incidents" /><author><name>mxbench</name></author></feed>

@@ -1,1 +1,0 @@
-mxbenchData("90caf03a-verdicts-0",{});

@@ -1,1 +1,0 @@
-mxbenchData("cac241c9-verdicts-0",{});

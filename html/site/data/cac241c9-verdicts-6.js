@@ -1,1 +1,0 @@
-mxbenchData("cac241c9-verdicts-6",{"0":"ssss=s===s==fffffff=fsss======fff===f=f===f=f===","1":"ssssss===s==fffffff=fsss======fff===f=f===f=f===","2":"ssssss===s==fffffff=fsss======fff===f=f===f=f===","3":"ssssss===s=sfffffff=fsss======fff=f=f=f===f=f==f","4":"ssssss===s==fffffff=fsss======fff===fff===f=f==f","5":"sss==s===s==fffffff=fs=s===f=ffff=f=fff===f=f==f"});
