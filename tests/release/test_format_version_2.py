@@ -86,5 +86,7 @@ def test_an_incident_keeps_its_address_figure_cause_and_suspects(workspace):
     incident = incidents["1.7.0-slower-hybridized_block"]
     assert (round(incident.lead.ratio, 3), incident.lead.basis) == (1.547, "bisected")
     told = json.dumps(incident.as_row(), ensure_ascii=False)
-    assert stored(".explanations")["rows"][0]["causes"][0]["evidence"] in told
+    # Its times stay, but not the share of 88%, which they contradict.
+    evidence = stored(".explanations")["rows"][0]["causes"][0]["evidence"]
+    assert evidence.replace("88% of the step goes:", "a call takes") in told
     assert stored(".suspects")["rows"][0]["suspects"][0]["commit"] in told

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel, Field
 
-from ..history import migrations
 from ..history.results import Series
 from ..history.side_files import SideFile, StepRow
 
 
 class StoredCause(BaseModel):
     cause: str
-    evidence: Annotated[str, AfterValidator(migrations.without_share)]
+    evidence: str
 
 
 class StoredExplanation(StepRow):

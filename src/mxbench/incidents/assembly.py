@@ -11,6 +11,7 @@ from typing import Any
 
 from ..defaults import DEFAULT_THRESHOLD
 from ..explain.stored import EXPLANATIONS
+from ..history.migrations import without_share
 from ..suspects.stored import SUSPECTS
 from . import ledger
 from .case_info import CaseInfo, Catalogue
@@ -131,7 +132,10 @@ class Assembler:
             commit=one.culprit if lineage.are_commits else None,
             explained=explained,
             reproduced=not is_refuted(explained) if explained else None,
-            causes=[cause.model_dump() for cause in told.causes] if told else [],
+            causes=[
+                {"cause": found.cause, "evidence": without_share(found.evidence)}
+                for found in (told.causes if told else ())
+            ],
             leads=told.leads if told else [],
             fusion=told.fusion if told else None,
             workaround=told.workaround if told else None,

@@ -69,7 +69,7 @@ class ModelResult:
         """The time in no operator: Python, the engine, and whatever the profiler does not see."""
         if self.seconds is None:
             return None
-        return max(0.0, round(self.seconds - sum(entry.seconds for entry in self.operators), 9))
+        return max(0.0, round(self.seconds - sum(entry.seconds for entry in self.operators), 15))
 
 
 def differences(base: Sequence[OperatorTime], new: Sequence[OperatorTime]) -> dict[str, float]:
