@@ -40,7 +40,7 @@ def main() -> None:
     workloads = select(suite, options.bench, options.tier)
     for ref in options.refs:
         target, counts = TargetFactory(workspace).for_ref(ref), Counter[str]()
-        with target.worker() as worker:
+        with Worker(target) as worker:
             for workload in workloads:
                 try:
                     leaked = leaked_bytes(worker, workload)

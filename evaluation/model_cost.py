@@ -37,7 +37,7 @@ def cpu_seconds() -> float:
 def cost(generation: Generation, workload: Workload) -> float:
     """Of a later generation, as most are. The first also compares outputs and profiles."""
     start, evidence = cpu_seconds(), Evidence(generations=[{}])
-    generation.measure(dict.fromkeys(generation.workers, workload), evidence, {}, False)
+    generation.measure(dict.fromkeys(generation.workers, workload), evidence)
     return cpu_seconds() - start
 
 

@@ -19,7 +19,7 @@ from .operators import spelling
 from .operators.call import to_numpy
 from .probes import profiling
 from .probes.timer import Timer, Turn, held_back
-from .worker import allocator, heartbeat, registry, runtime
+from .worker import allocator, heartbeat, own_pages, registry, runtime
 
 _MOST_PADDING_BYTES = 1 << 16
 
@@ -61,6 +61,7 @@ class Commands:
         workload = catalogue.from_address(address)
         if not workload.limits.own_process:
             allocator.tune()
+            own_pages.forget_the_import()
         self._call = workload.prepare()
         if self._slowdown:
             self._call.run = held_back(self._call.run, self._slowdown)
@@ -108,6 +109,7 @@ class Commands:
             allocator.release_free_memory()
         self._timer = Timer(self._call)
         rough = self._timer.warm_up(calls)
+        own_pages.take()
         self._once_warm = self._timer.calls_made, allocator.bytes_in_use()
         return rough
 

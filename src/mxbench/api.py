@@ -24,7 +24,8 @@ from .explain.investigation import Explanation
 from .explain.request import ExplainRequest, model_workloads
 from .export.rows import Record, read_history
 from .history.shards import Shard
-from .incidents.listing import Incident
+from .incidents import proof_job
+from .incidents.listing import Incident, IncidentList
 from .incidents.listing import incidents as list_incidents
 from .model.request import ModelRequest
 from .model.results import ModelResult
@@ -32,7 +33,7 @@ from .model.sides import Threads, Variants, sides
 from .model.timing import measure_model
 from .op.job import Asked, time_operators
 from .op.timing import Method, Timing
-from .options import Resources, Selection, Setup, Sides
+from .options import Building, Resources, Selection, Setup, Sides
 from .suspects.finding import DEFAULT_TOP, CaseSuspects, NoHistory
 from .suspects.job import rank
 from .track.job import Track
@@ -58,6 +59,7 @@ __all__ = [
     "history",
     "incidents",
     "model",
+    "prove",
     "suspects",
     "time_operator",
     "track",
@@ -234,6 +236,28 @@ def incidents(
 ) -> list[Incident]:
     """The stored steps by build and cause, the most harmful first. 0.5 is 1.5 times or more."""
     return list_incidents(Workspace.open(Path(workspace)), at_least, machine, series)
+
+
+def prove(
+    ids: Texts,
+    *,
+    build_command: str,
+    fix: bool = False,
+    bench: Texts = (),
+    suspect: str | None = None,
+    repo: Folder | None = None,
+    submodules: Texts = (),
+    sparse: Texts = (),
+    machine: str | None = None,
+    series: str | None = None,
+    workspace: Folder = ".",
+) -> list[Incident]:
+    """Build commits to prove which one made each incident, or with `fix` ended it."""
+    building = Building(
+        build_command, str(repo) if repo else None, _many(submodules), _many(sparse)
+    )
+    listed = IncidentList(Workspace.open(Path(workspace)), machine, series)
+    return proof_job.prove(listed, _many(ids), building, proof_job.Aim(fix, _many(bench), suspect))
 
 
 def track(

@@ -6,12 +6,14 @@ Every command's help loads this module, so the slow imports wait until a method 
 from __future__ import annotations
 
 import math
+import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .builds.commits import RETRY_VARIABLE
 from .cases.selection import all_workloads, operators_among, select
 from .defaults import DEFAULT_TIMEOUT_SECONDS
 from .engine.setting_checks import Variables, make_settings
@@ -103,6 +105,25 @@ class Allowances:
 
     allow_output: Sequence[str] | None = None
     allow_noise: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Building:
+    """How to compile the commits behind wheels."""
+
+    build_command: str | None = None
+    repo: str | None = None
+    submodule: Sequence[str] | None = None
+    sparse: Sequence[str] | None = None
+    retry_builds: bool = False
+
+    def __post_init__(self) -> None:
+        if self.build_command is None and (self.submodule or self.sparse):
+            raise UsageError("--submodule and --sparse need --build-command")
+
+    def allow_retries(self) -> None:
+        if self.retry_builds:
+            os.environ[RETRY_VARIABLE] = "1"
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def among(
     gains = [
         _backport(one, lacking)
         for one in incidents
-        if one.direction == "faster" and (one.commit or one.commits[1] not in lines[0])
+        if one.direction == "faster" and (one.is_one_commit or one.commits[1] not in lines[0])
     ]
     return sorted(filter(None, gains), key=lambda one: one.ratio)
 
@@ -112,10 +112,13 @@ def _backport(
             balance += abs(math.log(case.ratio)) * (1 if ratio else -1)
     # Among many commits, the cases of an incident can have several causes. If the old line has
     # most of the gain, it has the change that the incident is about.
-    if not cases or (balance <= 0 and not one.commit):
+    if not cases or (balance <= 0 and not one.is_one_commit):
         return None
     cases.sort(key=lambda case: case.ratio)
     # A commit that only the older build's branch has is nothing to carry over.
-    suspect = next((s["commit"] for s in one.suspects[:1] if s["side"] == "new"), None)
-    commit = one.commit or suspect
-    return Backport(one.id, one.title, cases[0].ratio, cases, commit, proven=bool(one.commit))
+    steps = [proof["steps"][0] for proof in one.proofs if proof["commit"]]
+    likely = steps or [row for row in one.suspects[:1] if not row["refuted"]]
+    commit = next((row["commit"] for row in likely[:1] if row["side"] == "new"), None)
+    commit = one.commit if one.is_one_commit else commit
+    proven = bool(commit) and commit == one.commit
+    return Backport(one.id, one.title, cases[0].ratio, cases, commit, proven)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import os
+import contextlib
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..builds.commits import RETRY_VARIABLE
 from ..defaults import DEFAULT_THRESHOLD
 from ..errors import UsageError
 from ..history.machine import current_machine
 from ..history.results import Series
-from ..options import Selection, Setup
+from ..history.scope import settings_options
+from ..options import Building, Selection, Setup
 from ..suite.core.declare.workload import Workload
 from ..suspects.git_history import GitHistory
 from ..suspects.real_commits import build_commit
@@ -22,21 +23,11 @@ from ..util.formats import Format
 from ..workspace import Workspace
 from . import report
 from .findings import Finding
-from .on_commits import on_commits
+from .on_commits import on_commits, real_commit
+from .proving import Prover
 from .route import Route
 from .session import Bisection
 from .stored import stored_bisections
-
-
-@dataclass(frozen=True)
-class Building:
-    """With a `command`, the search is among the commits behind two wheels."""
-
-    command: str | None = None
-    repo: str | None = None
-    submodules: Sequence[str] | None = None
-    sparse: Sequence[str] | None = None
-    retry: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,12 +52,11 @@ class BisectJob:
     def run(self, workspace: Workspace, refs: Sequence[str] | None, at_least: float) -> Bisected:
         """Without `refs`, it searches the stored steps of `at_least` or more."""
         building, settings, clone = self.building, self.setup.settings(), None
-        if building.retry:
-            os.environ[RETRY_VARIABLE] = "1"
-        workloads = self.selection.workloads(workspace)
-        if refs and building.command is not None:
-            parts = building.submodules, building.sparse
-            workspace, refs = on_commits(workspace, refs, building.command, building.repo, *parts)
+        building.allow_retries()
+        workloads, wheels, named = self.selection.workloads(workspace), workspace, refs or ()
+        if refs and building.build_command is not None:
+            workspace = on_commits(wheels, building)
+            refs = [real_commit(ref, wheels, workspace) for ref in refs]
         elif building.repo is not None:
             clone = GitHistory(Path(building.repo).expanduser()).path
         series = Series(workspace, current_machine(self.machine), settings)
@@ -86,8 +76,10 @@ class BisectJob:
         regressed = used_cpu_clock = False
         try:
             for bisection, its_workloads in searches:
-                # The history of a workspace on wheels has no place for findings among commits.
-                findings += bisection.run(its_workloads, save=building.command is None)
+                findings += bisection.run(its_workloads, save=workspace is wheels)
+                if workspace is not wheels and (ends := _as_a_step(wheels, named)):
+                    prover = Prover(self.setup.factory(wheels), workspace, self.threshold)
+                    prover.keep(ends, its_workloads, bisection)
                 builds += bisection.builds
                 unbuildable += bisection.unbuildable
                 unmeasured += bisection.unmeasured
@@ -107,14 +99,17 @@ class BisectJob:
 
     def _flags(self) -> list[str]:
         """Those that repeat this search, but for -b."""
-        settings, usual, cases = self.setup.settings(), Setup(), self.selection.cases
+        cases = self.selection.cases
         words = ["--cases", str(cases.resolve())] if isinstance(cases, Path) else []
         words += ["--tier", "large"] * (self.selection.tier == "large")
         if self.threshold != DEFAULT_THRESHOLD:
             words += ["--threshold", f"{100 * self.threshold:g}"]
-        for name in ("threads", "dtype", "ctx"):
-            if getattr(settings, name) != getattr(usual, name):
-                words += [f"--{name}", str(getattr(settings, name))]
-        for name, value in settings.variables:
-            words += ["--env", f"{name}={value}"]
-        return words
+        return words + shlex.split(settings_options(self.setup.settings()))
+
+
+def _as_a_step(wheels: Workspace, refs: Sequence[str]) -> tuple[str, str] | None:
+    """The two wheels, if the second descends from the first: only those can hold an incident."""
+    with contextlib.suppress(UsageError):
+        base, new = map(wheels.commit, refs)
+        return (base, new) if wheels.source.is_ancestor(base, of=new) else None
+    return None

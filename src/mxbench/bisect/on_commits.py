@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from ..builds.commits import Commits
 from ..builds.releases import UPSTREAM_URL
 from ..errors import UsageError
 from ..init import commit_config
+from ..options import Building
 from ..suspects.git_history import GitHistory
 from ..suspects.real_commits import ancestor_in_place_of, build_commit
 from ..workspace import Workspace
 
 
-def on_commits(
-    workspace: Workspace,
-    ends: Sequence[str],
-    build_command: str,
-    repo: str | None = None,
-    submodules: Sequence[str] | None = None,
-    sparse: Sequence[str] | None = None,
-) -> tuple[Workspace, list[str]]:
-    """The workspace as if its source were the repository's commits, and the ends among those."""
-    if isinstance(workspace.source, Commits):
-        raise UsageError("This workspace is on commits, and has its build command in asv.conf.json")
-    config = commit_config(repo or UPSTREAM_URL, build_command, (), None, submodules, sparse)
-    compiling = Workspace(workspace.root, {**workspace.config, **config})
-    return compiling, [_commit(ref, workspace, compiling) for ref in ends]
+def on_commits(wheels: Workspace, building: Building) -> Workspace:
+    """The workspace as if its source were the repository's commits."""
+    if isinstance(wheels.source, Commits):
+        raise UsageError(
+            "This workspace is on commits, and has its build command in asv.conf.json. "
+            "`mxbench bisect` needs no other."
+        )
+    if building.build_command is None:
+        raise UsageError("Give --build-command: how MXNet is compiled is yours to say")
+    url, parts = building.repo or UPSTREAM_URL, (building.submodule or None, building.sparse)
+    config = commit_config(url, building.build_command, (), None, *parts)
+    return Workspace(wheels.root, {**wheels.config, **config})
 
 
-def _commit(ref: str, wheels: Workspace, compiling: Workspace) -> str:
+def real_commit(ref: str, wheels: Workspace, compiling: Workspace) -> str:
     try:
         return build_commit(compiling, ref)
     except UsageError as error:

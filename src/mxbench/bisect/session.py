@@ -65,6 +65,7 @@ class Bisection:
             type(self), series, threshold=threshold, timeout=timeout, repo=repo, guided=guided
         )
         self._journals: list[QuestionJournal] = []
+        self.findings: dict[Workload, list[Finding]] = {}
         # Whether other work took the core, so that some comparison went by CPU time.
         self.used_cpu_clock = False
 
@@ -99,7 +100,10 @@ class Bisection:
         mxnet_python()  # without it, every build would seem broken
         with locked(self._workspace):
             check_readable(self._series)
-            findings = [finding for _, finding in self._search(workloads)]
+            found = self._search(workloads)
+            findings = [finding for _, finding in found]
+            for case, finding in found:
+                self.findings.setdefault(case, []).append(finding)
             if save:
                 save_findings(self._series, findings, self._route.commits, self._threshold)
             for journal in self._journals:

@@ -51,7 +51,8 @@ def _open_steps(
     """
     workspace, owner = series.workspace, (series.machine["machine"], series.name)
     versions = {workload.benchmark: workload.version for workload in workloads}
-    stored = {(t.machine, t.series): t for t in read_timelines(workspace.results_dir, versions)}
+    own = read_timelines(workspace.results_dir, versions, owner[0])
+    stored = {(timelines.machine, timelines.series): timelines for timelines in own}
     if owner not in stored:
         raise UsageError(
             f"Machine {owner[0]} has no results with these settings. "

@@ -22,8 +22,11 @@ from . import bundling, cache, inspection
 from .inspection import Launch
 from .interpreter import NUMPY_VERSION, PINNED, PYTHON_VERSION, Environment, in_suite, python_of
 from .needs import environment_for
+from .privacy import without_home
 
 _DESCRIPTION = "mxbench-build.json"
+FLAGS_FILE = "flags.txt"
+_MOST_FLAG_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Build:
     commit: str | None
     python: str = PYTHON_VERSION
     numpy: str = NUMPY_VERSION
+    # What its build command said of how it compiled it.
+    flags: str | None = None
 
     # The rest tells how to run it, and is no part of its description.
     needs: Environment = field(default=PINNED, repr=False)
@@ -67,7 +72,8 @@ class Build:
         """How it was made, for a result's notes and for `differences.between`."""
         keys = ("name", "version", "libraries", "compiler", "detected", "commit", "python", "numpy")
         features = self.features and list(self.features)
-        return {key: getattr(self, key) for key in keys} | {"features": features}
+        told = {"flags": self.flags} if self.flags else {}
+        return {key: getattr(self, key) for key in keys} | {"features": features} | told
 
     @property
     def interpreter(self) -> Path:
@@ -158,6 +164,9 @@ def inspect(
     if products:
         products.require_none_among(loaded, name, folder)
         known["finished"] = time.time_ns()
+    if (folder / FLAGS_FILE).is_file():
+        told = without_home((folder / FLAGS_FILE).read_text("utf-8-sig", "replace"))
+        known["flags"] = " ".join(told.split())[:_MOST_FLAG_CHARACTERS]
     sizes = {str(f.relative_to(folder)): f.stat().st_size for f in inspection.code_in(folder)}
     known |= {"version": version or known["version"], "needs": asdict(environment), "files": sizes}
     write_text(folder / _DESCRIPTION, json.dumps(known))

@@ -21,7 +21,7 @@ from ..util import disk, process
 from ..util.console import notice
 from ..util.files import write_text
 from . import wheels
-from .build import Build, described, inspect
+from .build import FLAGS_FILE, Build, described, inspect
 from .build_cache import BuildCache
 from .bundling import BuildProducts, bundle_libraries
 from .cache import cache_dir
@@ -154,4 +154,5 @@ def _lay_out(output: Path, folder: Path) -> tuple[str | None, str | None]:
     if len(found) != 1:
         left = f"{len(found)} wheels" if found else "neither a wheel nor an mxnet/ package"
         raise BuildError(f"the command left {left} in $MXBENCH_OUTPUT")
+    take(str(output / FLAGS_FILE), str(folder / FLAGS_FILE))
     return python_for(found[0].name), wheels.extract(found[0], folder)

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from .interpreter import NUMPY_VERSION, PYTHON_VERSION
-from .releases import known_descriptions
 
 Description = Mapping[str, Any]
 
@@ -44,7 +43,6 @@ class Differences:
 
 
 def between(before: Description, after: Description) -> Differences:
-    before, after = _completed(before), _completed(after)
     named = {name for side in (before, after) for name in _names(side)}
     states = {name: (_has(before, name), _has(after, name)) for name in sorted(named)}
     on = [name for name in states if states[name] == (False, True) and name in _names(after)]
@@ -67,7 +65,7 @@ def between(before: Description, after: Description) -> Differences:
 
 
 def has_onednn(description: Description) -> bool | None:
-    return _has(_completed(description), "ONEDNN")
+    return _has(description, "ONEDNN")
 
 
 def _runtime_changes(before: Description, after: Description) -> Iterator[str]:
@@ -76,13 +74,6 @@ def _runtime_changes(before: Description, after: Description) -> Iterator[str]:
         old, new = (side.get(name.lower(), pinned) for side in (before, after))
         if old != new and "version" in before and "version" in after:
             yield f"{name} {old} to {new}"
-
-
-def _completed(description: Description) -> Description:
-    """An early description of a release gives way to what is known of that release's wheel."""
-    known = known_descriptions().get(description.get("name", ""))
-    is_that_wheel = known and description.get("version", known["version"]) == known["version"]
-    return known if known and is_that_wheel and "detected" not in description else description
 
 
 def _names(description: Description) -> set[str]:

@@ -88,7 +88,8 @@ def _import(launch: Launch, name: str, seconds: float) -> Any:
     start = f"Could not import MXNet from {name}"
     if status is None:
         raise ImportHung(f"{start}: the import hung, and was ended after {seconds:g} s\n{said}")
-    raise BuildError(f"{start}:\n{said or f'status {status}'}{_missing_library_advice(said)}")
+    told = said or f"the import ended with no message: {process.ending(status)}"
+    raise BuildError(f"{start}:\n{told}{_missing_library_advice(said)}")
 
 
 def _commit(folder: Path, embedded: str | None) -> str | None:

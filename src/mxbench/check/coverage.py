@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ..cases.selection import all_workloads, operators_among, suite_module
 from ..engine.target import TargetFactory
+from ..engine.worker import Worker
 from ..suite.core.operators.workload import OperatorWorkload
 from ..util import formats
 from ..util.formats import Format
@@ -27,7 +28,7 @@ class Coverage:
 def coverage(workspace: Workspace, ref: str, save: bool) -> list[Coverage]:
     target = TargetFactory(workspace).for_ref(ref)
     operators = operators_among(all_workloads(target.suite_dir))
-    with target.worker() as worker:
+    with Worker(target) as worker:
         exports = worker.request("exports")
     found = classify(exports, operators, suite_module(target.suite_dir, "exclusions").EXCLUDED)
     if save:

@@ -30,7 +30,7 @@ def check_build(
     workspace: Workspace, ref: str, selection: Selection, setup: Setup
 ) -> list[Checked]:
     workloads, results = selection.workloads(workspace), []
-    with setup.factory(workspace).for_ref(ref).worker() as worker, Progress() as progress:
+    with Worker(setup.factory(workspace).for_ref(ref)) as worker, Progress() as progress:
         for workload in progress.track(workloads, f"Checking {ref}"):
             result = _check_one(worker, workload)
             fault = workload.known_fault(worker.target.build.version)

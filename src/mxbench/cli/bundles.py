@@ -24,7 +24,9 @@ def with_flags(command: Callable[..., None], flags: Mapping[str, Any]) -> Callab
             continue
         fields = inspect.signature(kind).parameters
         bundles[name] = kind, only or list(fields)
-        parameters += [fields[field].replace(annotation=flags[field]) for field in only or fields]
+        for field in only or fields:
+            flag = flags.get(f"{kind.__name__}.{field}") or flags[field]
+            parameters.append(fields[field].replace(annotation=flag))
 
     @functools.wraps(command)
     def run(**given: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..errors import UsageError
-from ..options import Setup
+from ..options import Building, Setup
 from . import options as opt
 
 GROUP = opt.Group.FIND_CAUSES
@@ -27,38 +27,23 @@ def command(
     selection: opt.AnyCases,
     threshold: opt.Threshold = opt.DEFAULT_THRESHOLD_PERCENT,
     setup: Setup,
-    build_command: Annotated[
-        str | None, opt.flag("CMD", "Search the commits behind two wheels, built by this.")
-    ] = None,
-    repo: Annotated[
-        str | None, opt.flag("PATH", "A clone of MXNet, for suspects and --build-command.")
-    ] = None,
-    submodule: Annotated[
-        opt.Texts, opt.flag("PATH", "With --build-command, fetch only these submodules.")
-    ] = None,
-    sparse: Annotated[
-        opt.Texts, opt.flag("FOLDER", "With --build-command, check out only these folders.")
-    ] = None,
+    building: Building,
     suspects: Annotated[
         bool, typer.Option(help="Try the builds around likely commits first.")
     ] = True,
-    retry_builds: Annotated[
-        bool, typer.Option("--retry-builds", help="Build the commits that failed before again.")
-    ] = False,
     fail_on_regression: opt.FailOnRegression = False,
     machine: opt.MachineOption = None,
     output: opt.Output,
 ) -> None:
     """Find the builds at which cases got slower or faster."""
-    from ..bisect.job import BisectJob, Building
+    from ..bisect.job import BisectJob
 
     if (base or selection.cases) if stored else (not new or at_least):
         raise UsageError(
             "Give BASE and NEW, or --stored. --cases needs the former, --at-least the latter"
         )
-    if stored if build_command is not None else (submodule or sparse):
-        raise UsageError("--build-command needs BASE and NEW, and --submodule and --sparse need it")
-    building = Building(build_command, repo, submodule or None, sparse, retry_builds)
+    if stored and building.build_command is not None:
+        raise UsageError("--build-command needs BASE and NEW. `mxbench prove` takes an incident")
     job = BisectJob(selection, setup, threshold / 100, machine, suspects, building)
     found = job.run(opt.here(stores=True), (base, new) if base and new else None, at_least / 100)
     output.emit(job.render(found, output.format))

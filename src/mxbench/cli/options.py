@@ -157,7 +157,8 @@ OutputFile = Annotated[
     ),
 ]
 
-# The flag for each field of the objects in `mxbench.options`, and of `Output`.
+# The flag for each field of the objects in `mxbench.options`, and of `Output`. One whose meaning
+# differs between objects is named with its class.
 FLAGS = {
     "bench": Patterns,
     "tier": TierOption,
@@ -176,6 +177,18 @@ FLAGS = {
     "new_env": Annotated[Texts, flag("NAME=VALUE", "A variable for NEW alone. Repeatable.")],
     "allow_output": Annotated[Texts, flag("REGEX", "These may give another output. Repeatable.")],
     "allow_noise": Annotated[Texts, flag("REGEX", "These may stay too noisy. Repeatable.")],
+    "build_command": Annotated[
+        str | None,
+        flag("CMD", "Compiles a commit, and leaves a wheel or mxnet/ in $MXBENCH_OUTPUT."),
+    ],
+    "Building.repo": Annotated[
+        str | None, flag("PATH", "A clone of MXNet, for suspects and --build-command.")
+    ],
+    "submodule": Annotated[Texts, flag("PATH", "Fetch only these submodules. Repeatable.")],
+    "sparse": Annotated[Texts, flag("FOLDER", "Check out only these folders. Repeatable.")],
+    "retry_builds": Annotated[
+        bool, typer.Option("--retry-builds", help="Build the commits that failed before again.")
+    ],
     "lanes": LanesOption,
     "shard": ShardOption,
     "scheduler": Scheduler,

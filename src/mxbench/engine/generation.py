@@ -13,6 +13,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from ..defaults import DEFAULT_THRESHOLD
 from ..suite.core.declare.workload import Workload
@@ -24,11 +25,28 @@ from .target import Target
 from .worker import CaseFailed, Failures, Unsupported, Worker
 
 
+@dataclass(frozen=True)
+class Order:
+    """What a reading is for, beside the time."""
+
+    # In the first generation, each build's output is held against that of its entry here.
+    predecessors: Mapping[str, str] = field(default_factory=dict)
+    memory: bool = False
+    profile: bool = False
+    threshold: float = DEFAULT_THRESHOLD
+    # These only make the first call. Some kernels' speed depends on what ran before them, so
+    # processes that will meet on another case must have the same past.
+    bystanders: Collection[str] = ()
+
+
+_TIME_ONLY = Order()
+
+
 class Generation:
     """Holds each target's worker under the target's key. Use it in a `with` block."""
 
     def __init__(self, targets: Mapping[str, Target]) -> None:
-        self.workers = {key: target.worker() for key, target in targets.items()}
+        self.workers = {key: Worker(target) for key, target in targets.items()}
         self._loading_seconds = 0.0
 
     def __enter__(self) -> Generation:
@@ -54,21 +72,10 @@ class Generation:
             worker.cancel()
 
     def measure(
-        self,
-        workloads: Mapping[str, Workload],
-        evidence: Evidence,
-        predecessors: Mapping[str, str],
-        memory: bool,
-        profile: bool = False,
-        threshold: float = DEFAULT_THRESHOLD,
-        bystanders: Collection[str] = (),
+        self, workloads: Mapping[str, Workload], evidence: Evidence, order: Order = _TIME_ONLY
     ) -> None:
-        """Add this generation's reading to the evidence.
-
-        In the first, each build's output is held against that of its entry in `predecessors`.
-        `bystanders` only make the first call. Some kernels' speed depends on what ran before them,
-        so processes that will meet on another case must have the same past.
-        """
+        """Add this generation's reading to the evidence."""
+        predecessors, memory = order.predecessors, order.memory
         is_first = not evidence.generations
         leaking = {key for key in workloads if evidence.leak(key)}
         # What the last try found. One that a failure cut short leaves nothing in the evidence.
@@ -76,7 +83,7 @@ class Generation:
 
         def read(loaded: Mapping[str, Worker]) -> None:
             nonlocal found
-            loaded = {key: worker for key, worker in loaded.items() if key not in bystanders}
+            loaded = {key: worker for key, worker in loaded.items() if key not in order.bystanders}
             if not loaded:
                 found = Evidence([{}])
                 return
@@ -85,7 +92,7 @@ class Generation:
                 for key, before in predecessors.items()
                 if is_first and key in loaded and before in loaded
             }
-            sampling = Sampling(threshold, self._loading_seconds)
+            sampling = Sampling(order.threshold, self._loading_seconds)
             reading = read_workers(loaded, sampling, leaking)
             asked = loaded if memory or is_first or leaking else {}
             used = {key: worker.request("memory", peak=memory) for key, worker in asked.items()}
@@ -100,7 +107,7 @@ class Generation:
                 operators={
                     key: worker.request("probe", name="model_profile.operator_shares")
                     for key, worker in loaded.items()
-                    if profile
+                    if order.profile
                 },
                 cpu_clock_generations=reading.on_cpu_clock,
             )

@@ -1,4 +1,4 @@
-"""A target: a build with its settings and label. It is the only way to get a worker."""
+"""A target: a build with its settings and label. A worker is started from one."""
 
 from __future__ import annotations
 
@@ -7,13 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..builds import devices, refs
-from ..builds.build import Build, worker_command
+from ..builds.build import Build
 from ..defaults import DEFAULT_TIMEOUT_SECONDS
 from ..suite.core.worker.settings import Settings
 from ..workspace import Workspace
-from .environment import process_environment
 from .setting_checks import make_settings
-from .worker import Worker
 
 
 @dataclass(frozen=True)
@@ -27,11 +25,6 @@ class Target:
     timeout: float = DEFAULT_TIMEOUT_SECONDS
     # The share by which every timed call is held back, for `mxbench selftest`.
     slowdown: float = 0.0
-
-    def worker(self) -> Worker:
-        """A worker that has not started yet."""
-        environment = process_environment(self.build, self.settings)
-        return Worker(self, worker_command(self.suite_dir, self.build), environment)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..defaults import DEFAULT_THRESHOLD
 from ..stats.judge import LEAST_GENERATIONS, Judgement, judge, judge_memory
 from ..suite.core.declare.workload import Workload
 from .evidence import Evidence
-from .generation import Generation
+from .generation import Generation, Order
 
 # The keys of a base and of a new build.
 Pair = tuple[str, str]
@@ -82,15 +82,15 @@ class Trial:
         is_first = not found.generations
         keys = tuple(key for key in self._running(workload) if key in self._started)
         has_memory = self.with_memory and workload.has_memory_series
-        generation.measure(
-            {key: self.variants.get((workload, key), workload) for key in keys},
-            found,
+        order = Order(
             self.predecessors(keys),
-            has_memory and (is_first or workload in self._memory_in_doubt),
-            self.for_history and is_first and workload.has_operator_profile,
-            self.threshold,
-            self._started - self._open[workload],
+            memory=has_memory and (is_first or workload in self._memory_in_doubt),
+            profile=self.for_history and is_first and workload.has_operator_profile,
+            threshold=self.threshold,
+            bystanders=self._started - self._open[workload],
         )
+        loads = {key: self.variants.get((workload, key), workload) for key in keys}
+        generation.measure(loads, found, order)
         return self._has_use(workload)
 
     def open_keys(self) -> set[str]:

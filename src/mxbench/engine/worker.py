@@ -10,18 +10,16 @@ import select
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..builds.build import worker_command
 from ..builds.privacy import without_home
 from ..errors import BuildError
 from ..suite.core.declare.workload import Workload
 from ..suite.core.worker.free_memory import free_bytes
 from ..util import process
-
-if TYPE_CHECKING:
-    from .target import Target
+from .environment import process_environment
+from .target import Target
 
 # 2.x pools every size of buffer that it has seen, so a worker is replaced at this size.
 _MOST_WORKER_BYTES = 768 << 20
@@ -66,11 +64,10 @@ class Failures:
 class Worker:
     """One process on one build. After `close`, or a failure, the next request starts a new one."""
 
-    def __init__(
-        self, target: Target, command: Sequence[str | Path], environment: Mapping[str, str]
-    ) -> None:
+    def __init__(self, target: Target) -> None:
         self.target = target
-        self._command, self._environment = command, environment
+        self._command = worker_command(target.suite_dir, target.build)
+        self._environment = process_environment(target.build, target.settings)
         # Where the next process is pinned, if anywhere.
         self.cores: list[int] = []
         self._timeout = target.timeout

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..cases.selection import all_workloads, operators_among
 from ..engine.target import TargetFactory
+from ..engine.worker import Worker
 from ..errors import UsageError
 from ..workspace import Workspace
 from .opperf import opperf, require_one_series
@@ -30,6 +31,6 @@ def export(
 def as_opperf(workspace: Workspace, records: Sequence[Record]) -> dict[str, Any]:
     require_one_series(records)
     # Only the build knows what its operators call their inputs.
-    with TargetFactory(workspace).for_ref(records[0].build).worker() as worker:
+    with Worker(TargetFactory(workspace).for_ref(records[0].build)) as worker:
         suite = operators_among(all_workloads(workspace.suite_dir))
         return opperf(records, suite, lambda path: worker.request("parameters", path=path))

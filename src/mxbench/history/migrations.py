@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from statistics import median
 from typing import Any
 
+from ..builds.releases import known_descriptions
+
 
 def side_rows(stored: Mapping[str, Any], field: str) -> list[dict[str, Any]]:
     """Coverage, self-tests and APIs were once stored by build: one record each, or a list."""
@@ -17,6 +19,13 @@ def side_rows(stored: Mapping[str, Any], field: str) -> list[dict[str, Any]]:
         for build, own in stored["builds"].items()
         for row in (own if isinstance(own, list) else [own])
     ]
+
+
+def build_description(noted: dict[str, Any]) -> dict[str, Any]:
+    """Format version 1 noted too little of a build. For a release, the rest is known."""
+    known = known_descriptions().get(noted.get("name", ""), {})
+    is_that_wheel = known and noted.get("version", known["version"]) == known["version"]
+    return noted | known if is_that_wheel and "detected" not in noted else noted
 
 
 def samples_from_quartiles(value: float, figures: Mapping[str, Any]) -> tuple[float, ...]:

@@ -69,7 +69,8 @@ def read_builds(
         if wanted and machine in (None, owner):
             path = Path(folder, filename)
             if results := damage.read_or_leave_out(path, asv_format.load_results):
-                yield results, read_notes(path.with_suffix(NOTES_SUFFIX))
+                notes = read_notes(path.with_suffix(NOTES_SUFFIX))
+                yield results, notes | {"build": migrations.build_description(notes["build"])}
 
 
 def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, Point]]:

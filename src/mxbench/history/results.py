@@ -70,6 +70,18 @@ class Series:
         """A file of the whole series, beside those of its builds."""
         return self.workspace.results_dir / self.machine["machine"] / f"{self.name}{suffix}"
 
+    def asv_results(self, commit: str) -> Results:
+        """The build's results to add to. A damaged file is set aside, where asv would abort."""
+        return damage.read_or_set_aside(self.path(commit), asv_format.load_results) or Results(
+            self.machine | {"python": PYTHON_VERSION},
+            {},
+            commit,
+            self.workspace.source.timestamp(commit) * 1000,
+            PYTHON_VERSION,
+            self.environment,
+            self.settings.to_environment(),
+        )
+
     def open(self, commit: str) -> BuildResults:
         return BuildResults(self, commit)
 
@@ -169,19 +181,7 @@ class BuildResults:
 
     @functools.cached_property
     def _results(self) -> Results:
-        series = self._series
-        results = Results(
-            series.machine | {"python": PYTHON_VERSION},
-            {},
-            self._commit,
-            series.workspace.source.timestamp(self._commit) * 1000,
-            PYTHON_VERSION,
-            series.environment,
-            series.settings.to_environment(),
-        )
-        if damage.read_or_set_aside(self._path, asv_format.load_results):
-            results.load_data(str(series.workspace.results_dir))
-        return results
+        return self._series.asv_results(self._commit)
 
     @functools.cached_property
     def _notes(self) -> dict[str, Any]:

@@ -28,6 +28,8 @@ class Timelines:
     hardware: dict[str, str] = field(default_factory=dict)
     # By commit: the build's version, features and libraries, where `mxbench run` noted them.
     builds: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # By commit: its date, in milliseconds.
+    dates: dict[str, int] = field(default_factory=dict)
     # By case, and then by commit. The points of a case all have one benchmark version.
     cases: dict[CaseKey, dict[str, Point]] = field(default_factory=dict)
     # How many values were left out for being of another version.
@@ -41,19 +43,22 @@ class Timelines:
         self.cases = {key: points for key, points in self.cases.items() if points}
 
 
-def read_timelines(results_dir: Path, versions: Mapping[str, str]) -> list[Timelines]:
+def read_timelines(
+    results_dir: Path, versions: Mapping[str, str], machine: str | None = None
+) -> list[Timelines]:
     """Each machine's series, by name. `versions` holds the suite's version of each benchmark.
 
     A case that was never measured at that version keeps the values of its latest stored one.
     """
     found: dict[tuple[str, str], Timelines] = {}
     by_version: dict[tuple[str, str], dict[CaseKey, dict[str, dict[str, Point]]]] = {}
-    for results, notes in read_builds(results_dir):
+    for results, notes in read_builds(results_dir, machine):
         owner = results.params["machine"], bounded_name(results.env_name)
         if owner not in found:
             settings = Settings.from_environment(results.env_vars)
             found[owner], by_version[owner] = Timelines(*owner, settings, dict(results.params)), {}
         found[owner].builds[results.commit_hash] = notes["build"]
+        found[owner].dates[results.commit_hash] = results.date
         for name in results.get_all_result_keys():
             version = str(results.benchmark_version[name])
             for case, point in points_of(results, notes, name):

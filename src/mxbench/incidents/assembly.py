@@ -6,19 +6,23 @@ import math
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
+from ..bisect.proofs import Proof, read_proofs
 from ..defaults import DEFAULT_THRESHOLD
 from ..explain.stored import EXPLANATIONS
 from ..history.migrations import without_share
+from ..history.scope import scope_of, settings_options
 from ..suspects.stored import SUSPECTS
+from ..workspace import Workspace
 from . import ledger
 from .case_info import CaseInfo, Catalogue
-from .command_lines import settings_options
-from .gathering import Gathered, Gatherer
+from .gathering import Gathered, Gatherer, Known
 from .incident import Elsewhere, Incident, IncidentCase, OnBranch, State, size
+from .proof_matching import matching_proofs
+from .proof_wording import proof_row
 from .stored_series import StoredSeries
+from .tips import Tips
 from .wording import title, today
 
 # In harm, a model counts as much as this many incidents of one operator each.
@@ -26,21 +30,22 @@ _MODEL_WEIGHT = 4
 
 
 def assemblers(
-    stored: Sequence[StoredSeries], catalogue: Catalogue, results_dir: Path
+    stored: Sequence[StoredSeries], catalogue: Catalogue, workspace: Workspace
 ) -> dict[str, Assembler]:
     """By each series' name."""
+    results_dir = workspace.results_dir
     # A ranking of commits is no measurement, so any machine's will do.
     suspects = SUSPECTS.read(results_dir)
-    everyone = [
-        Gatherer(
-            series,
-            catalogue,
-            EXPLANATIONS.read(results_dir, series.owner),
-            suspects,
-            ledger.entries(results_dir, ledger.scope_of(series.timelines.settings)),
-        )
-        for series in stored
-    ]
+    versions = {own.benchmark: own.version for own in catalogue.workloads.values()}
+    tips = Tips(workspace.root, versions)
+
+    def known(series: StoredSeries) -> Known:
+        scope = scope_of(series.timelines.settings)
+        explanations = EXPLANATIONS.read(results_dir, series.owner)
+        entries, proofs = ledger.entries(results_dir, scope), read_proofs(results_dir, scope)
+        return Known(explanations, suspects, entries, proofs, tips.of(series))
+
+    everyone = [Gatherer(series, catalogue, known(series)) for series in stored]
     return {own.series.name: Assembler(own, everyone) for own in everyone}
 
 
@@ -65,6 +70,7 @@ def _state(one: Gathered) -> State:
 class Assembler:
     def __init__(self, own: Gatherer, everyone: Sequence[Gatherer]) -> None:
         self.gatherer, self._series, self._lineage = own, own.series, own.series.lineage
+        self._known = own.known
         alike = (other for other in everyone if other.series.owner[1] == own.series.owner[1])
         self._other_machines = [other for other in alike if other is not own]
 
@@ -89,7 +95,7 @@ class Assembler:
 
     def _incident(self, one: Gathered, cases: list[IncidentCase], branch: str | None) -> Incident:
         lineage, info, (before, after) = self._lineage, self.gatherer.info, one.commits
-        tried = {c.key: self.gatherer.explanations.get((*c.key, before, after)) for c in cases}
+        tried = {c.key: self._known.explanations.get((*c.key, before, after)) for c in cases}
 
         def is_refuted(case: IncidentCase) -> bool:
             return (row := tried[case.key]) is not None and row.verdict != one.direction
@@ -106,7 +112,11 @@ class Assembler:
         explained = next((case for case in alike if tried[case.key]), None)
         told = tried[explained.key] if explained else None
         ranked_for, suspects = self._ranking(one, alike)
-        holding = lineage.branches[after]
+        proofs, fixes = matching_proofs(self.gatherer, one, ordered)
+        refuted = {tried.commit for proof in proofs for tried in proof.refuted}
+        proven = next((proof.culprit.commit for proof in proofs if proof.culprit), None)
+        fix = next((f.culprit.commit for f in fixes if f.culprit and lead.key in f.cases), None)
+        holding, tips = lineage.branches[after], self._known.tips
         build, state = self.gatherer.build_label(after, one.culprit), _state(one)
         return Incident(
             id=one.id,
@@ -117,7 +127,7 @@ class Assembler:
             fault=one.fault,
             state=state,
             reason=one.entry.reason if one.entry and state != "open" else None,
-            fixed_by=self._fixed_by(one) if state == "fixed" else None,
+            fixed_by=fix or (self._fixed_by(one) if state == "fixed" else None),
             last_unchanged=lineage.names[before],
             first_changed=lineage.names[after],
             machine=self._series.owner[0],
@@ -127,9 +137,11 @@ class Assembler:
             lead=lead,
             models=one.models,
             branches=[self._on_branch(name, cases) for name in holding],
-            today=[today(name, name in holding, lead, cases) for name in lineage.lines],
+            today=[today(b, b in holding, lead, cases, tips.get(b)) for b in lineage.lines],
             harm=self._harm(cases, one.models, branch) if one.direction == "slower" else 0,
-            commit=one.culprit if lineage.are_commits else None,
+            commit=one.culprit if lineage.are_commits else proven,
+            proofs=[self._told(proof, is_fix=False) for proof in proofs],
+            fixes=[self._told(proof, is_fix=True) for proof in fixes],
             explained=explained,
             reproduced=not is_refuted(explained) if explained else None,
             causes=[
@@ -141,12 +153,16 @@ class Assembler:
             workaround=told.workaround if told else None,
             workaround_cost=told.workaround_cost if told else None,
             ranked_for=ranked_for,
-            suspects=suspects,
+            suspects=[row | {"refuted": row["commit"] in refuted} for row in suspects],
             differences=self._series.differences(before, after),
             commands=self._commands(one, info(lead.key)),
             elsewhere=[] if one.fault else list(self._elsewhere(one, ordered)),
             commits=one.commits,
         )
+
+    def _told(self, proof: Proof, is_fix: bool) -> dict[str, Any]:
+        info = self.gatherer.info((proof.benchmark, proof.case))
+        return proof_row(proof, f"{info.operator} {proof.case}, {info.pass_}", is_fix)
 
     def _fixed_by(self, one: Gathered) -> str | None:
         """The last of the builds that it took."""
@@ -163,7 +179,7 @@ class Assembler:
         self, one: Gathered, cases: Sequence[IncidentCase]
     ) -> tuple[IncidentCase | None, list[dict[str, Any]]]:
         """One case's own, so that the reasons stay true: the first that agrees with most."""
-        stored = ((case, self.gatherer.suspects.get((*case.key, *one.commits))) for case in cases)
+        stored = ((case, self._known.suspects.get((*case.key, *one.commits))) for case in cases)
         rows = [(case, row.suspects) for case, row in stored if row]
         votes = Counter(suspects[0].commit for _, suspects in rows if suspects)
 
@@ -196,9 +212,13 @@ class Assembler:
         dtype = f"--dtype {settings.dtype}" * (settings.dtype != type(settings).dtype)
         verbs = {"compare": options, "explain": options, "suspects": dtype, "bisect": options}
         verbs = {"compare": options} if one.fault else verbs
-        return {
+        commands = {
             v: f"mxbench {v} {ends} {case.selector} {more}".strip() for v, more in verbs.items()
         }
+        if not (one.fault or self._lineage.are_commits):
+            owner = shlex.join(["-m", self._series.owner[0], "--series", self._series.owner[1]])
+            commands["prove"] = f'mxbench prove {one.id} {owner} --build-command "$BUILD"'
+        return commands
 
     def _elsewhere(self, one: Gathered, cases: Sequence[IncidentCase]) -> Iterator[Elsewhere]:
         """The first of `cases` is the lead."""

@@ -60,7 +60,7 @@ class CauseFinder:
         for one in self._incidents():
             for case in one.cases:
                 workload = self._workload(case)
-                if workload and not one.commit and (*case.key, *one.commits) not in ranked:
+                if workload and not one.is_one_commit and (*case.key, *one.commits) not in ranked:
                     due[one.commits][workload] = case.ratio
         for builds in self._progress.track(list(due), "Ranking commits"):
             ratios = due[builds]

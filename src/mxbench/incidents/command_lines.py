@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-import shlex
 
 from ..suite.core.declare.workload import Workload
-from ..suite.core.worker.settings import Settings
 
 
 def selector(workload: Workload) -> list[str]:
@@ -19,19 +17,6 @@ def selector(workload: Workload) -> list[str]:
         case = rf"\({_escaped(case)}\)"
     tier = ["--tier", "large"] if workload.tier == "large" else []
     return ["-b", f"^{workload.benchmark}{case}$", *tier]
-
-
-def settings_options(settings: Settings) -> str:
-    """For the shell: the options that ask for these settings."""
-    usual = vars(Settings())
-    words = [
-        word
-        for name, value in vars(settings).items()
-        if value != usual[name] and name != "variables"
-        for word in (f"--{name}", str(value))
-    ]
-    words += [word for name, value in settings.variables for word in ("--env", f"{name}={value}")]
-    return shlex.join(words)
 
 
 def _escaped(text: str) -> str:

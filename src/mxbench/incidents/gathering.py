@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..bisect.faults import Fault, StoredFault
+from ..bisect.proofs import Proof
 from ..builds.ancestry import between, nearest_ancestor
 from ..builds.labels import label
 from ..explain.diagnosis import PLACES
@@ -22,6 +23,7 @@ from .grouping import ChangedCase, group, slug
 from .incident import Direction, IncidentCase, IncidentKind, size
 from .ledger import Entry
 from .stored_series import StoredSeries
+from .tips import Tip
 
 # An operator that holds this share of a model's step is taken to be behind it.
 _LEAST_SHARE_OF_STEP = 0.3
@@ -54,23 +56,33 @@ class Gathered:
     entry: Entry | None = None
 
 
+@dataclass(frozen=True)
+class Known:
+    """What is stored about a series' steps, beside its values."""
+
+    explanations: Mapping[tuple[str, ...], StoredExplanation]
+    suspects: Mapping[tuple[str, ...], StoredSuspects]
+    ledger: Sequence[Entry]
+    proofs: Sequence[Proof]
+    tips: Mapping[str, Tip]
+
+
 class Gatherer:
-    def __init__(
-        self,
-        series: StoredSeries,
-        catalogue: Catalogue,
-        explanations: Mapping[tuple[str, ...], StoredExplanation],
-        suspects: Mapping[tuple[str, ...], StoredSuspects],
-        ledger: Sequence[Entry],
-    ) -> None:
-        self.series, self.catalogue = series, catalogue
-        self.explanations, self.suspects = explanations, suspects
+    def __init__(self, series: StoredSeries, catalogue: Catalogue, known: Known) -> None:
+        self.series, self.catalogue, self.known = series, catalogue, known
+        # By case and ends, the commit that is proven to hold the step.
+        self._proven = {
+            (*key, *proof.commits): proof.culprit.commit
+            for proof in reversed(known.proofs)
+            if proof.culprit
+            for key in proof.cases
+        }
         self.latest = {branch: series.latest(branch) for branch in series.lineage.lines}
         named = {row.benchmark: row.operator for row in series.findings}
         self.info = functools.cache(lambda key: catalogue.describe(key, named.get(key[0])))
         timed = list(self._gather())
         found = [one for one, _ in timed] + list(self._gather_faults())
-        self.groups = list(self._at_their_addresses(found, ledger))
+        self.groups = list(self._at_their_addresses(found, known.ledger))
         # By case and ends, the incident of each step in time.
         self.ids = {
             (step.key, (step.before, step.after)): one.id
@@ -131,7 +143,8 @@ class Gatherer:
         if not kept or any(on.state in ("present", "reduced") for _, on in kept):
             return None
         return {
-            (key, step.after): series.culprit(step)
+            (key, step.after): self._proven.get((*key, step.before, step.after))
+            or series.culprit(step)
             for key, on in kept
             for step in series.steps[key]
             if (on.state, on.commit, step.kind) == ("undone", step.after, "time")
@@ -196,7 +209,10 @@ class Gatherer:
 
     def _change(self, step: Step) -> ChangedCase:
         info, stored_as = self.info(step.key), (*step.key, step.before, step.after)
-        ranked, explanation = self.suspects.get(stored_as), self.explanations.get(stored_as)
+        ranked, explanation = (
+            self.known.suspects.get(stored_as),
+            self.known.explanations.get(stored_as),
+        )
         causes = [cause.cause for cause in explanation.causes] if explanation else []
         operator, family = self.catalogue.main_path(info), step.benchmark.partition(".")[0]
         if info.mode:
@@ -204,13 +220,14 @@ class Gatherer:
             behind = next(iter(self._operators_behind(step)), "").removesuffix(" backward")
             operator, family = f"{info.operator} {behind}", f"models {behind}"
         best = ranked.suspects[0] if ranked and ranked.suspects else None
+        proven = self._proven.get(stored_as)
         return ChangedCase(
             *step.key,
             operator,
             family,
             size(step.ratio or 1),
             "float16" in step.case,
-            (best.commit, best.score) if best else None,
+            (proven, 1.0) if proven else (best.commit, best.score) if best else None,
             next((cause for cause in causes if cause not in PLACES), None),
         )
 
@@ -260,6 +277,11 @@ class Gatherer:
             step.conflict,
             self.series.left(step),
             dict(self._on_other_branches(step)),
+            {
+                b: tip.ratios[step.key]
+                for b, tip in self.known.tips.items()
+                if step.key in tip.ratios
+            },
         )
 
     def _on_other_branches(self, step: Step) -> Iterator[tuple[str, float]]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import statistics
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from ..bisect.faults import Fault
 from ..history.rule import Basis
+from .tips import TipState
 
 Direction = Literal["slower", "faster"]
 State = Literal["open", "accepted", "fixed"]
@@ -31,6 +32,8 @@ class IncidentCase:
     left: dict[str, float]
     # On each branch that lacks the step's build: its latest time over the one before the step.
     other_branches: dict[str, float]
+    # On each branch whose real tip is stored: its time over that of the last wheel's commit.
+    at_tips: dict[str, float] = field(default_factory=dict)
 
     @property
     def key(self) -> tuple[str, str]:
@@ -52,6 +55,18 @@ class OnBranch:
 
 
 @dataclass(frozen=True)
+class AtTip:
+    """How a change that a branch's last wheel has stands on its real tip."""
+
+    commit: str
+    # Of the lead case, if the last wheel has its change and the tip was measured on it.
+    state: TipState | None
+    # Of the cases that were measured there, how many have not lost the change.
+    cases: int
+    of: int
+
+
+@dataclass(frozen=True)
 class Today:
     """How the lead case stands on a branch, such as "still" or "also" before its ratio."""
 
@@ -60,6 +75,7 @@ class Today:
     ratio: float | None
     # How many of the incident's cases have the change there.
     cases: int
+    tip: AtTip | None
 
 
 @dataclass(frozen=True)
@@ -86,6 +102,7 @@ class Incident:
     # Set if its cases began to fail, leak or give another output. It is then "slower", by 1.
     fault: Fault | None
     # A gain stays open. `reason` tells why it was accepted, and `fixed_by` which build undid it.
+    # While a branch's last wheel has it, it stays open even if a later commit is known to fix it.
     state: State
     reason: str | None
     fixed_by: str | None
@@ -106,6 +123,9 @@ class Incident:
     harm: float
     # Upstream's commit, if it was measured against its parent. It may lie in a merged branch.
     commit: str | None
+    # What compiled commits have shown of its start, and of its end. The lead case's come first.
+    proofs: list[dict[str, Any]]
+    fixes: list[dict[str, Any]]
     # The case that the experiments ran on, and whether its step showed again. None if none ran.
     explained: IncidentCase | None
     reproduced: bool | None
@@ -144,6 +164,11 @@ class Incident:
     @property
     def is_open_regression(self) -> bool:
         return (self.direction, self.state) == ("slower", "open")
+
+    @property
+    def is_one_commit(self) -> bool:
+        """Whether its two builds differ by `commit` alone, so that all its cases share that."""
+        return bool(self.commit and not self.proofs)
 
     @property
     def ranked(self) -> bool:

@@ -5,7 +5,6 @@ An entry pins an incident's address, however its range or its cases change with 
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,7 @@ import pydantic
 from ..bisect.faults import Fault
 from ..history.side_files import Key, SideFile, now
 from ..history.timelines import CaseKey
-from ..suite.core.worker.settings import Settings
 from ..workspace import Workspace
-from .command_lines import settings_options
 from .incident import Direction, Incident, IncidentKind, State
 
 
@@ -66,11 +63,6 @@ class BranchProgress(pydantic.BaseModel):
 LEDGER = SideFile(".incidents", Entry)
 PROGRESS = SideFile(".progress", BranchProgress)
 _NAME = f"tracked{LEDGER.suffix}"
-
-
-def scope_of(settings: Settings) -> str:
-    """The series that share their incidents. Variables don't count: some come with the CPU."""
-    return settings_options(replace(settings, variables=()))
 
 
 def entries(results_dir: Path, scope: str | None = None) -> list[Entry]:

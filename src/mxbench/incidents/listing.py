@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from ..cases.selection import all_workloads
 from ..errors import UsageError
 from ..history.machine import current_machine, require_same_hardware
+from ..history.scope import scope_of
 from ..workspace import Workspace
 from . import ledger
 from .assembly import Assembler, assemblers
@@ -40,7 +41,7 @@ class IncidentList:
         self._stored = read_series(workspace, suite)
         preferred = _own_first(self._stored, workspace) if here else self._stored
         self.series = _chosen(preferred, machine, series)
-        self.scope = ledger.scope_of(self.series.timelines.settings)
+        self.scope = scope_of(self.series.timelines.settings)
         self._was_named = bool(machine or series)
 
     @property
@@ -66,7 +67,7 @@ class IncidentList:
         return found
 
     def assembler(self, series: StoredSeries, among: Sequence[StoredSeries]) -> Assembler:
-        return assemblers(among, self.catalogue, self.workspace.results_dir)[series.name]
+        return assemblers(among, self.catalogue, self.workspace)[series.name]
 
 
 def _own_first(stored: Sequence[StoredSeries], workspace: Workspace) -> list[StoredSeries]:

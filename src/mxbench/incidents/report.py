@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..bisect.confirmation import in_words
 from ..explain.diagnosis import PLACES
@@ -45,6 +45,23 @@ def news(found: Sequence[Incident], format: Format) -> str:
     return render(rows, format, columns) if found else "No incident was opened or fixed."
 
 
+def proven(found: Sequence[Incident], format: Format) -> str:
+    """What `prove` reports."""
+    if format in (Format.json, Format.csv):
+        return listing(found, format, show_all=True)
+    return "\n\n".join(
+        _headed(f"{one.id}: {one.title}", _proof_lines(one), format) for one in found
+    )
+
+
+def _headed(title: str, lines: Iterable[str], format: Format) -> str:
+    """Lines that start with spaces belong to the one before."""
+    if format is not Format.md:
+        return "\n\n".join([printable(title), "\n".join(map(printable, lines))])
+    items = (f"{'  ' * line.startswith(' ')}- {markdown_text(line.strip())}" for line in lines)
+    return "\n\n".join([f"## {markdown_text(title)}", "\n".join(items)])
+
+
 def in_full(one: Incident, format: Format, show_all: bool) -> str:
     if format is Format.json:
         return as_json([one.as_row()])
@@ -58,12 +75,8 @@ def in_full(one: Incident, format: Format, show_all: bool) -> str:
     if len(shown) < len(one.cases):
         parts.append(f"--all shows the other {len(one.cases) - len(shown)} cases.")
     commands = "\n".join(f"    {printable(command)}" for command in one.commands.values())
-    if format is Format.md:
-        facts = "\n".join(f"- {markdown_text(line)}" for line in _facts(one))
-        head = [f"## {markdown_text(one.title)}", facts]
-    else:
-        head = [printable(one.title), "\n".join(map(printable, _facts(one)))]
-    return "\n\n".join([*head, *parts, *(["To go on:", commands] if commands else [])])
+    head = _headed(one.title, _facts(one), format)
+    return "\n\n".join([head, *parts, *(["To go on:", commands] if commands else [])])
 
 
 def _facts(one: Incident) -> Iterator[str]:
@@ -73,14 +86,20 @@ def _facts(one: Incident) -> Iterator[str]:
     yield f"Lead case: {_named(one.lead)}{at_first}."
     for on in one.today:
         yield f"Today on {_today(on)}. {on.cases} of {len(one.cases)} cases have the change there."
+        if tip := on.tip:
+            yield f"  Its real tip, {tip.commit[:10]}, keeps it in {tip.cases} of {tip.of} cases."
     for case in one.models:
         yield f"Model: {_named(case)}, {in_words(case.ratio)}."
+        for branch, ratio in case.at_tips.items():
+            if branch in case.left:
+                yield f"  Real {branch}, since the last wheel: {_times(ratio) or 'unchanged'}."
     for other in one.elsewhere:
         yield f"On {other.machine}: {other.same} of {other.of} cases changed the same way."
     if one.differences:
         yield f"The builds differ: {', '.join(one.differences)}."
-    if one.commit:
+    if one.is_one_commit:
         yield f"Commit, by measurement: {one.commit}"
+    yield from _proof_lines(one)
     if one.explained and one.explained != one.lead:
         yield f"The experiments ran on another case: {_named(one.explained)}."
     for cause in one.causes:
@@ -96,14 +115,21 @@ def _facts(one: Incident) -> Iterator[str]:
         yield f"Workaround: {variables}. {one.workaround_cost or ''}".rstrip()
     if one.ranked_for and one.ranked_for != one.lead:
         yield f"The commits were ranked for another case: {_named(one.ranked_for)}."
-    for suspect in one.suspects:
+    for suspect in () if one.commit else one.suspects:
         pull = f", pull request {suspect['pull_request']}" if suspect["pull_request"] else ""
         why = "; ".join(suspect["reasons"][:1])
-        yield f"Suspect, not proven: {suspect['commit'][:10]} ({suspect['score']:.0%}{pull}) {why}"
+        standing = "refuted" if suspect["refuted"] else "not proven"
+        yield f"Suspect, {standing}: {suspect['commit'][:10]} ({suspect['score']:.0%}{pull}) {why}"
+
+
+def _proof_lines(one: Incident) -> Iterator[str]:
+    for proof in (*one.proofs, *one.fixes):
+        yield ": ".join(filter(None, (proof["headline"], proof["commit"])))
+        yield from (f"  {line}" for line in proof["details"])
 
 
 def _flat(one: Incident) -> dict[str, object]:
-    best = one.commit or (one.suspects[0]["commit"] if one.suspects else "")
+    best = one.commit or next((s["commit"] for s in one.suspects if not s["refuted"]), "")
     return {
         "id": one.id,
         "title": one.title,
@@ -146,7 +172,8 @@ def _for_people(one: Incident) -> dict[str, str]:
 
 
 def _today(on: Today) -> str:
-    return f"{on.branch}: {on.words} {_times(on.ratio) if on.ratio else ''}".rstrip()
+    words = f"{on.branch}: {on.words} {_times(on.ratio) if on.ratio else ''}".rstrip()
+    return f"{words}, {on.tip.state} at the real tip" if on.tip and on.tip.state else words
 
 
 def _named(case: IncidentCase) -> str:

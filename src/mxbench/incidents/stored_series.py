@@ -6,6 +6,7 @@ The terminal, the API and the site read their figures here, so they agree.
 from __future__ import annotations
 
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -27,21 +28,6 @@ from ..workspace import Workspace
 from .creeps import with_whole_creeps
 from .lineage import Lineage
 from .persistence import Persistence, persistence_of, what_is_left
-
-# Of a case on a second build, against a first.
-VERDICT_CODES = {
-    "s": "slower",
-    "f": "faster",
-    "=": "no clear change",
-    "c": "measurements conflict",
-    "x": "fails",
-    "r": "repaired",
-    "b": "fails on both",
-    "l": "leaks",
-    "p": "leak repaired",
-    "o": "only on one",
-    " ": "on neither",
-}
 
 
 class StoredSeries:
@@ -94,13 +80,28 @@ class StoredSeries:
         ratios = {kept.branch: what_is_left(step, kept) for kept in self.persistence(step)}
         return {branch: ratio for branch, ratio in ratios.items() if ratio}
 
+    def undoings(self, key: CaseKey, after: str) -> dict[str, Step]:
+        """By branch, the later step that took back most of the case's step at this build."""
+        timed = [step for step in self.steps.get(key, ()) if step.kind == "time"]
+        found = {}
+        for step in (step for step in timed if step.after == after):
+            for kept in self.persistence(step):
+                line = self.lineage.lines[kept.branch]
+                later = (s for s in timed if line.get(s.after, -1) > line[after])
+                back = [s for s in later if s.is_regression != step.is_regression]
+                if back and kept.state not in ("present", "gone"):
+                    found[kept.branch] = max(back, key=lambda s: abs(math.log(s.ratio or 1)))
+        return found
+
     def latest(self, branch: str) -> str | None:
         """The branch's newest build with values, which need not be its tip."""
         line = self.lineage.lines[branch]
         return max(line.keys() & self.timelines.builds, key=line.__getitem__, default=None)
 
     def verdicts(self, base: str, new: str, keys: Iterable[CaseKey]) -> str:
-        """One of `VERDICT_CODES` for each case."""
+        """A letter for each case: s slower, f faster, = no clear change, c measurements conflict,
+        x fails, r repaired, b fails on both, l leaks, p leak repaired, o only on one build, and
+        a space if on neither."""
         if (base, new) not in self._codes:
             changed = {key: self.points(key) for key in self.rule.changed(base, new)}
             stored = {
@@ -153,7 +154,10 @@ def _without_times(base: Point | None, new: Point | None) -> str:
 
 
 def read_series(
-    workspace: Workspace, suite: Sequence[Workload], only: Collection[str] | None = None
+    workspace: Workspace,
+    suite: Sequence[Workload],
+    only: Collection[str] | None = None,
+    machine: str | None = None,
 ) -> list[StoredSeries]:
     """Every series, the leading machine's first. `only` narrows them to these commits."""
     known = set(git(workspace.source.repository, "rev-list", "--all").split())
@@ -162,9 +166,10 @@ def read_series(
     for owner, rows in findings_by_series(workspace.results_dir).items():
         findings[owner] = [row for row in rows if shown.issuperset(row.commits)]
     versions = {workload.benchmark: workload.version for workload in suite}
-    stored = {(t.machine, t.series): t for t in read_timelines(workspace.results_dir, versions)}
+    every = read_timelines(workspace.results_dir, versions, machine)
+    stored = {(own.machine, own.series): own for own in every}
     found = []
-    for owner in sorted({*stored, *findings}):
+    for owner in sorted({*stored, *(own for own in findings if machine in (None, own[0]))}):
         timelines = stored.get(owner) or without_values(workspace.results_dir, *owner)
         if strangers := timelines.builds.keys() - known:
             notice(f"Leaving out {len(strangers)} builds of {owner[0]} that the history lacks.")
@@ -173,5 +178,6 @@ def read_series(
             located = FAULTS.read(workspace.results_dir, owner).values()
             faults = [row for row in located if shown.issuperset(row.commits)]
             found.append(StoredSeries(timelines, findings[owner], faults, workspace.source))
-    ranks = {machine: n for n, machine in enumerate(machines_in_order(workspace.results_dir))}
+    in_order = [machine] if machine else machines_in_order(workspace.results_dir)
+    ranks = {name: place for place, name in enumerate(in_order)}
     return sorted(found, key=lambda one: (ranks.get(one.owner[0], len(ranks)), -one.values))

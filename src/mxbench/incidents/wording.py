@@ -9,8 +9,9 @@ from ..builds.labels import label
 from ..explain.diagnosis import PLACES
 from .case_info import CaseInfo
 from .gathering import Gathered
-from .incident import Incident, IncidentCase, Today
+from .incident import AtTip, Incident, IncidentCase, Today
 from .ledger import Entry
+from .tips import Tip, state_at_tip
 
 _MOST_NAMED = 3
 _BEGAN_TO = {"failure": "fail", "leak": "leak", "output": "give another output"}
@@ -38,7 +39,9 @@ def title(cases: Sequence[CaseInfo], one: Gathered, before: str, build: str) -> 
     return f"{subject} {change} in {build}"
 
 
-def today(branch: str, holds: bool, lead: IncidentCase, cases: Sequence[IncidentCase]) -> Today:
+def today(
+    branch: str, holds: bool, lead: IncidentCase, cases: Sequence[IncidentCase], tip: Tip | None
+) -> Today:
     """A branch that lacks the incident's build has its change too, if it has half of it."""
 
     def ratio(case: IncidentCase) -> float | None:
@@ -58,7 +61,14 @@ def today(branch: str, holds: bool, lead: IncidentCase, cases: Sequence[Incident
         words = "lacks it" if lead.ratio < 1 else "not affected"
     else:
         words = "lacks the build" if lead.ratio == 1 else "no time to compare"
-    return Today(branch, words, ratio(lead), count)
+    states = {
+        case.key: state_at_tip(left, case.at_tips[branch])
+        for case in cases
+        if (left := ratio(case)) and left != 1 and branch in case.at_tips
+    }
+    kept = sum(state != "gone" for state in states.values())
+    at_tip = AtTip(tip.commit, states.get(lead.key), kept, len(states)) if tip and states else None
+    return Today(branch, words, ratio(lead), count, at_tip)
 
 
 def state_words(one: Incident | Entry) -> str:
@@ -66,7 +76,8 @@ def state_words(one: Incident | Entry) -> str:
     if one.state == "accepted":
         return f"accepted: {one.reason}"
     if one.fixed_by:
-        return f"fixed by {label(one.fixed_by)}"
+        words = "fixed by" if one.state == "fixed" else "open, with a fix in"
+        return f"{words} {label(one.fixed_by)}"
     return one.state if one.direction == "slower" else "gain"
 
 
@@ -75,7 +86,13 @@ def true_causes(one: Incident) -> list[str]:
     return [cause["cause"] for cause in one.causes if cause["cause"] not in PLACES]
 
 
+def is_from_the_build(one: Incident) -> bool:
+    return bool(one.proofs) and one.proofs[0]["verdict"] == "unchanged"
+
+
 def cause_words(one: Incident) -> str:
+    if not true_causes(one) and is_from_the_build(one):
+        return "how the wheels were built"
     if true_causes(one) or not one.explained:
         return ", ".join(true_causes(one))
     if not one.reproduced:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..bisect.faults import FAULTS
 from ..bisect.findings import FINDINGS
+from ..bisect.proofs import PROOFS
 from ..check.stored import COVERAGE
 from ..compare.stored import SELFTESTS
 from ..errors import UsageError
@@ -19,7 +20,8 @@ from .cases import MergeOutcome
 
 # `merge` joins the kinds that are listed here, and `doctor` checks them.
 KINDS: tuple[SideFile[Any], ...] = (
-    *(APIS, COVERAGE, EXPLANATIONS, FAULTS, FINDINGS, LEDGER, PROGRESS, SELFTESTS, SUSPECTS),
+    *(APIS, COVERAGE, EXPLANATIONS, FAULTS, FINDINGS, LEDGER, PROGRESS),
+    *(PROOFS, SELFTESTS, SUSPECTS),
 )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from ..cases.casefile import by_path, workload_from_entry
 from ..cases.selection import all_workloads, operators_among
 from ..engine.target import Target
-from ..engine.worker import CaseFailed, Unsupported
+from ..engine.worker import CaseFailed, Unsupported, Worker
 from ..errors import UsageError
 from ..suite.core.worker import versions
 from ..util.console import notice
@@ -24,7 +24,7 @@ def save_cases(path: Path, targets: Sequence[Target], request: ModelRequest) -> 
     known = by_path(operators_among(all_workloads(target.suite_dir)))
     passes = ["forward", "backward"] if "train" in request.passes else ["forward"]
     kept: dict[str, dict[str, Any]] = {}
-    with target.worker() as worker:
+    with Worker(target) as worker:
         try:
             worker.load(request.workload("hybrid", "forward"))
             calls = worker.request("probe", name="graph_cases.operator_calls")

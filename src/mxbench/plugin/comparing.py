@@ -100,7 +100,8 @@ def _rows(
             raise UsageError(
                 f"Did not find results for {workspace.source.name(commit)} on {machine}"
             )
-    history = {one.owner: one for one in read_series(workspace, all_workloads(workspace.suite_dir))}
+    stored = read_series(workspace, all_workloads(workspace.suite_dir), machine=machine)
+    history = {one.owner: one for one in stored}
     listed = Selection(conf, None, in_any_tier=True).benchmarks
     units = {name: benchmark.get("unit") for name, benchmark in listed.items()}
     return [

@@ -16,10 +16,8 @@ from asv.commands.run import Run
 from asv.console import log
 from asv.results import Results
 
-from ..builds.interpreter import PYTHON_VERSION
 from ..errors import BuildError
-from ..history import asv_format, damage
-from ..history.results import Series
+from ..history import asv_format
 from ..util import disk, interrupts
 from .asv_environment import MxnetEnvironment
 from .existing import Params, stored_values
@@ -37,19 +35,6 @@ def narrowed(benchmarks: Benchmarks, keeps: Callable[[str, Params], bool]) -> Be
         if not kept:
             del rest[name]
     return rest
-
-
-def open_results(series: Series, commit: str) -> Results:
-    """The build's stored results to add to. A damaged file is set aside, where asv would abort."""
-    return damage.read_or_set_aside(series.path(commit), asv_format.load_results) or Results(
-        series.machine | {"python": PYTHON_VERSION},
-        {},
-        commit,
-        series.workspace.source.timestamp(commit) * 1000,
-        PYTHON_VERSION,
-        series.environment,
-        series.settings.to_environment(),
-    )
 
 
 class AsvRunner:

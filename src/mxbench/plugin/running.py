@@ -37,7 +37,7 @@ from . import flags
 from .asv_environment import MxnetEnvironment
 from .discovery import Selection
 from .existing import Existing
-from .other_kinds import AsvRunner, narrowed, open_results
+from .other_kinds import AsvRunner, narrowed
 from .run_report import report
 
 # asv's exit status for a run in which something failed.
@@ -187,7 +187,7 @@ class Recording:
         samples = self._args.record_samples and self._workloads and series.path(commit).exists()
         if not (due or profiles or samples):
             return False
-        results, failed = open_results(series, commit), False
+        results, failed = series.asv_results(commit), False
         if samples:
             _add_samples(results, series, commit, self._workloads)
         if due or profiles:

@@ -15,9 +15,9 @@ from ..check.stored import read_coverage
 from ..compare.stored import read_selftests
 from ..defaults import DEFAULT_THRESHOLD
 from ..history.rule import LEAST_UNPAIRED_STEP
+from ..history.scope import settings_options
 from ..incidents.assembly import assemblers
 from ..incidents.case_info import CaseInfo, Catalogue
-from ..incidents.command_lines import settings_options
 from ..incidents.stored_series import StoredSeries, read_series
 from ..op.stored import read_apis
 from ..stats.judge import FALSE_DISCOVERY_RATE
@@ -50,7 +50,7 @@ def write_site(
 
     suite = all_workloads(workspace.suite_dir)
     catalogue, stored = Catalogue(suite), read_series(workspace, suite, only)
-    incidents = assemblers(stored, catalogue, workspace.results_dir)
+    incidents = assemblers(stored, catalogue, workspace)
     listing = []
     reasons: dict[str | None, int] = {}
     for series in stored:

@@ -120,7 +120,12 @@ def incident_row(
 ) -> dict[str, Any]:
     def figures(case: IncidentCase) -> dict[str, Any]:
         ratios = {"ratio": rounded(case.ratio), "left": rounded(case.left_on(branch))}
-        return {"case": places[case.key], "operator": case.operator} | ratios
+        tips = {name: rounded(case.at_tips.get(name)) for name in case.left.keys() & case.at_tips}
+        return {
+            "case": places[case.key],
+            "operator": case.operator,
+            "atTips": dict(sorted(tips.items())),
+        } | ratios
 
     suspects = [
         row | {"reasons": row["reasons"][:_MOST_REASONS]}
@@ -144,8 +149,15 @@ def incident_row(
         "causeWords": cause_words(one),
         "rankedFor": places[one.ranked_for.key] if one.ranked_for else None,
         "suspects": suspects,
+        "proofs": [_proof(row) for row in one.proofs],
+        "fixes": [_proof(row) for row in one.fixes],
         "elsewhere": [asdict(other) | {"ratio": rounded(other.ratio)} for other in one.elsewhere],
     }
+
+
+def _proof(row: Mapping[str, Any]) -> dict[str, Any]:
+    pull_request = row["steps"][0]["pull_request"] if row["commit"] else None
+    return {name: row[name] for name in ("commit", "headline", "details")} | {"pull": pull_request}
 
 
 def rounded(value: float | None, digits: int = 4) -> float | None:

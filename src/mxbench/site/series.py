@@ -6,7 +6,7 @@ import itertools
 import statistics
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..backports.listing import among
@@ -26,6 +26,15 @@ _MOVES_IN_HEAT_MAP = 8
 
 def _without(row: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in row.items() if value != known[name]}
+
+
+def _proven(incidents: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+    """The overview's links to the commits that were proven behind steps between wheels."""
+    for one in incidents:
+        for is_fix, proofs in ((False, one["proofs"]), (True, one["fixes"])):
+            for commit, pull in {p["commit"]: p["pull"] for p in proofs if p["commit"]}.items():
+                shown = {name: one[name] for name in ("id", "title", "direction")}
+                yield shown | {"commit": commit, "pull": pull, "isFix": is_fix}
 
 
 class SeriesData:
@@ -74,6 +83,7 @@ class SeriesData:
             "selftests": selftests,
             "incidents": present[:_INCIDENTS_ON_OVERVIEW],
             "present": len(present),
+            "proven": list(_proven(incidents)),
             "faults": {kind: len(rows) for kind, rows in found.items()},
             "headline": [index[commit] for commit in headline],
         }

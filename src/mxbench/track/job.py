@@ -14,8 +14,8 @@ from ..errors import BuildError, UsageError
 from ..history.lock import locked
 from ..history.machine import current_machine
 from ..history.results import Series
+from ..history.scope import scope_of
 from ..history.side_files import now
-from ..incidents import ledger
 from ..incidents.ledger import PROGRESS, BranchProgress
 from ..incidents.listing import Incident
 from ..options import Resources, Selection, Setup
@@ -39,7 +39,7 @@ class Track:
         self._workspace, self._factory = workspace, setup.factory(workspace)
         self._workloads = selection.workloads(workspace)
         self._series = _series_for_this_host(workspace, machine, self._factory.settings)
-        self._scope = ledger.scope_of(self._factory.settings)
+        self._scope = scope_of(self._factory.settings)
         self._path = workspace.results_dir / f"tracked{PROGRESS.suffix}"
 
     def run(

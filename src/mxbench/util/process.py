@@ -67,6 +67,13 @@ def run_logged(
                 os.killpg(leader.pid, signal.SIGKILL)
 
 
+def ending(status: int) -> str:
+    """How a process ended. A shell, like our launcher, tells of a signal by adding 128."""
+    with contextlib.suppress(ValueError):
+        return f"killed by {signal.Signals(-status if status < 0 else status - 128).name}"
+    return f"status {status}"
+
+
 def tail_of_file(path: Path) -> str:
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _TAIL_BYTES))

@@ -6,6 +6,7 @@ import pytest
 from mxbench.builds import build, differences, generated_history, interpreter, releases, wheels
 from mxbench.builds.git import git
 from mxbench.engine.target import Target, TargetFactory
+from mxbench.engine.worker import Worker
 from mxbench.errors import BuildError, UsageError
 from mxbench.suite.core.worker.settings import Settings
 from mxbench.workspace import BUILT_IN_SUITE, DEFAULT_CONFIG
@@ -88,7 +89,7 @@ def test_another_mxnet_than_the_one_asked_for_is_refused(repository, monkeypatch
     asked, other = repository.build("1.4.1"), repository.build("1.4.0")
     variables = asked.environment() | {"PYTHONPATH": str(other.folder)}
     monkeypatch.setattr(build.Build, "environment", lambda *_: variables)
-    worker = Target(asked, asked.name, BUILT_IN_SUITE, Settings()).worker()
+    worker = Worker(Target(asked, asked.name, BUILT_IN_SUITE, Settings()))
     with worker, pytest.raises(BuildError, match="asked for the MXNet in"):
         worker.wait_until_ready()
 

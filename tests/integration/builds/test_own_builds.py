@@ -139,9 +139,15 @@ class Case:
         return None
 
 
-def test_the_host_makes_allowances_for_a_gpu(target):
+@pytest.fixture
+def made_up_process(monkeypatch):
+    command = [sys.executable, "-c", GPU_PROCESS]
+    monkeypatch.setattr("mxbench.engine.worker.worker_command", lambda *_: command)
+
+
+def test_the_host_makes_allowances_for_a_gpu(target, made_up_process):
     on_gpu = replace(target(planted.RELEASE), settings=Settings(ctx="gpu(0)"))
-    with Worker(on_gpu, [sys.executable, "-c", GPU_PROCESS], {}) as worker:
+    with Worker(on_gpu) as worker:
         worker.cores = [0]
         assert worker.request("cores") == sorted(os.sched_getaffinity(0))
         first = worker.request("pid")
@@ -153,7 +159,7 @@ def test_the_host_makes_allowances_for_a_gpu(target):
             worker.load(Case("cpu only", 1))
 
 
-def test_a_failure_names_no_home(target):
-    worker = Worker(target(planted.RELEASE), [sys.executable, "-c", GPU_PROCESS], {})
+def test_a_failure_names_no_home(target, made_up_process):
+    worker = Worker(target(planted.RELEASE))
     with worker, pytest.raises(CaseFailed, match=r"^OSError: no ~/model\.json$"):
         worker.load(Case("broken", 1))

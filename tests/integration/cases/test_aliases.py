@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 from mxbench.cases.selection import all_workloads, operators_among
-from mxbench.engine.worker import CaseFailed, Unsupported
+from mxbench.engine.worker import CaseFailed, Unsupported, Worker
 from mxbench.suite.core.operators.custom import workload_from_spec
 from mxbench.workspace import BUILT_IN_SUITE
 
@@ -44,7 +44,7 @@ def findings(target):
         for alias in workload.aliases if workload.pass_ == "forward" else ():
             originals[alias].append(workload)
     for release in ("1.9.1", "2.0.0b1"):
-        with target(release).worker() as worker:
+        with Worker(target(release)) as worker:
             identity = {entry["path"]: entry["identity"] for entry in worker.request("exports")}
             for alias, cases in originals.items():
                 identical = identity.get(alias, "absent") == identity.get(cases[0].path)

@@ -6,7 +6,7 @@ import pytest
 
 from mxbench.cases.casefile import workloads_from_entries
 from mxbench.engine.target import TargetFactory
-from mxbench.engine.worker import CaseFailed, Unsupported
+from mxbench.engine.worker import CaseFailed, Unsupported, Worker
 
 RELU = {"operator": "nd.relu", "inputs": {"data": [8, 8]}}
 
@@ -14,7 +14,7 @@ RELU = {"operator": "nd.relu", "inputs": {"data": [8, 8]}}
 @pytest.fixture(scope="module", params=["1.6.0", "2.0.0b1"])
 def load(request, repository):
     """Loads an entry as if the suite did not know its operator."""
-    with TargetFactory(repository).for_ref(request.param).worker() as worker:
+    with Worker(TargetFactory(repository).for_ref(request.param)) as worker:
         yield lambda entry: worker.load(workloads_from_entries([entry], [], "cases")[0])
 
 
@@ -31,7 +31,7 @@ def test_only_array_operators_are_reached(load):
 
 def test_false_in_quotes_is_false(repository):
     entry = RELU | {"operator": "np.sum", "kwargs": {"axis": "0", "keepdims": "false"}}
-    with TargetFactory(repository).for_ref("2.0.0b1").worker() as worker:
+    with Worker(TargetFactory(repository).for_ref("2.0.0b1")) as worker:
         worker.load(workloads_from_entries([entry], [], "cases")[0])
         assert worker.request("fingerprint")[0]["shape"] == [8]
 

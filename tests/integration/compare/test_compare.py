@@ -140,9 +140,9 @@ def test_a_worker_killed_between_cases_is_replaced(target):
     evidence = Evidence()
     with Generation({"only": target("1.4.1")}) as generation:
         worker = generation.workers["only"]
-        generation.measure({"only": workload}, evidence, {}, memory=False)
+        generation.measure({"only": workload}, evidence)
         worker._process.send_signal(signal.SIGKILL)
-        generation.measure({"only": workload}, evidence, {}, memory=False)
+        generation.measure({"only": workload}, evidence)
     assert not evidence.failed
     assert [list(levels) for levels in evidence.generations] == [["only"], ["only"]]
 

@@ -8,7 +8,7 @@ import pytest
 
 from mxbench.cases.casefile import workloads_from_entries
 from mxbench.engine.evidence import Evidence
-from mxbench.engine.generation import Generation
+from mxbench.engine.generation import Generation, Order
 from mxbench.engine.worker import Worker
 from tests.support.faults import heed_ctrl_c
 
@@ -119,7 +119,7 @@ def test_one_kill_of_a_fresh_worker_is_no_failure(target, monkeypatch, moment):
     monkeypatch.setattr(Worker, "_send", send_after_a_kill)
     evidence = Evidence()
     with Generation({"only": target("1.3.1")}) as generation:
-        generation.measure({"only": workload}, evidence, {}, memory=True)
+        generation.measure({"only": workload}, evidence, Order(memory=True))
     assert (kills, evidence.failed) == ([], {})
     assert (len(evidence.generations), evidence.peak_bytes) == (1, {"only": [64 * 64 * 4]})
 
@@ -140,6 +140,6 @@ def test_a_block_that_glibc_maps_anew_pays_its_page_faults_whatever_ran_before(t
         worker.unload()
         return (counts[1] - counts[0]) / 3
 
-    with target("1.9.1").worker() as worker:
+    with Worker(target("1.9.1")) as worker:
         # Huge pages would serve 512 small ones in a fault.
         assert faults_of_a_call(worker, add(3000)) < 10 < faults_of_a_call(worker, add(4000))

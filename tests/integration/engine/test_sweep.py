@@ -69,7 +69,7 @@ def test_an_error_in_one_lane_ends_the_other_and_blames_no_case(lanes, monkeypat
     def measure(generation, workload):
         if first.acquire(blocking=False):
             begun.set()
-            generation.measure({"old": workload}, evidence, {}, memory=False)
+            generation.measure({"old": workload}, evidence)
         begun.wait()
         raise OSError("the disk is full")
 

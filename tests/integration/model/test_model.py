@@ -10,7 +10,7 @@ import pytest
 from mxbench import api
 from mxbench.cases.selection import all_workloads, select
 from mxbench.engine import outputs
-from mxbench.engine.worker import CaseFailed, Unsupported
+from mxbench.engine.worker import CaseFailed, Unsupported, Worker
 from mxbench.model.request import ModelRequest
 from mxbench.workspace import BUILT_IN_SUITE
 from tests.support.graphs import graph_of, word_classifier
@@ -76,7 +76,7 @@ def build():
 def workers(target):
     with contextlib.ExitStack() as stack:
         releases = "1.4.1", "1.9.1", "2.0.0b1"
-        yield {release: stack.enter_context(target(release).worker()) for release in releases}
+        yield {release: stack.enter_context(Worker(target(release))) for release in releases}
 
 
 def load(worker, model, mode="hybrid", pass_="forward", **inputs):

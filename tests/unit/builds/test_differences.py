@@ -7,6 +7,7 @@ from mxbench.builds.labels import label, labels
 from mxbench.builds.refs import build_of, names_a_wheel
 from mxbench.builds.releases import known_descriptions, release_named
 from mxbench.errors import UsageError
+from mxbench.history.migrations import build_description
 
 AVX_OFF = ["CPU_AVX off", "CPU_SSE4_1 off", "CPU_SSE4_2 off", "F16C off"]
 STEPS = {
@@ -39,7 +40,9 @@ def early(release, name=None):
 
 
 @pytest.mark.parametrize("step", STEPS)
-@pytest.mark.parametrize("describe", [known_descriptions().get, early])
+@pytest.mark.parametrize(
+    "describe", [known_descriptions().get, lambda r: build_description(early(r))]
+)
 def test_steps_between_releases(step, describe):
     assert differences.between(*map(describe, step)).phrases == STEPS[step]
 

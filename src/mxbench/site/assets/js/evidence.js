@@ -3,7 +3,7 @@
 const EVIDENCE = {
   proof: ["✓", "Commit found", "This commit was measured against its parent, and holds the change."],
   experiment: ["◆", "Experiment", "Both builds were measured again with one thing changed."],
-  suspicion: ["?", "Suspect", "Ranked by what the commits touch. No commit was measured."],
+  suspicion: ["?", "Suspect", "Ranked by what the commits touch, and not proven."],
 };
 const CAUSE_WORDS = {
   onednn: "oneDNN",
@@ -40,7 +40,7 @@ function suspectWords({ commit, pull_request: number }) {
 /** For a row of a list. A bisected commit leaves no room for suspects. */
 function evidenceBadges(incident) {
   const causes = incident.trueCauses;
-  const [suspect] = incident.suspects;
+  const suspect = incident.suspects.find((one) => !one.refuted);
   return [
     incident.commit && evidenceBadge("proof", incident.commit.slice(0, 8)),
     causes.length ? evidenceBadge("experiment", causes.map(causeWords).join(", ")) : h("span.soft", incident.causeWords),
@@ -95,14 +95,29 @@ function shellWord(text) {
   return /^[\w.,:/+-]+$/.test(text) ? text : `'${String(text).replaceAll("'", "'\\''")}'`;
 }
 
+function pullLink(number) {
+  return number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);
+}
+
+/** What compiled commits have shown. Only one that names a commit has the mark of a proof. */
+function proofPanel({ commit, pull, headline, details }) {
+  const title = h("div.toolbar", h("h2", headline), commit && evidenceBadge("proof"));
+  const figure = commit && h("p.figure", joined([hashLink(commit), pullLink(pull)], " · "));
+  return h(`section.card.panel.${commit ? "proof" : "experiment"}`, title, figure, h("ul.leads", details.map((line) => h("li", line))));
+}
+
+function commitPanels(incident, ranked) {
+  const isNamed = incident.proofs.some((proof) => proof.commit);
+  return h("div.panels", incident.proofs.map(proofPanel), !isNamed && commitPanel(incident, ranked));
+}
+
 function commitPanel(incident, ranked) {
   const { commit, suspects, commands, after } = incident;
   if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.name === commit && after.subject && [" ", after.subject]), after.name !== commit && h("p.note.tail", "It came in with the merge ", hashLink(after.name), "."));
   if (!ranked) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
-  const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side }) => {
-    const pull = number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);
+  const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side, refuted }) => {
     const share = h("span.score", { title: "Its share of the ranking's whole score" }, h("span.meter", h("span", { style: `width:${100 * score}%` })), `${whole(100 * score)}%`);
-    return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pull, date && h("span.soft", date), side === "base" && h("span.soft", `only in ${incident.before.label}`)], " · ")), share), h("p.note", reasons.join("; ")));
+    return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pullLink(number), refuted && h("b", "refuted"), date && h("span.soft", date), side === "base" && h("span.soft", `only in ${incident.before.label}`)], " · ")), share), h("p.note", reasons.join("; ")));
   });
   return evidencePanel("suspicion", "Suspects", otherCaseNote(incident, ranked, "Ranked for"), rows.length ? h("ol.suspects", rows) : h("p", "No commit between the two builds stands out."));
 }

@@ -31,7 +31,8 @@ async function incidentPage(series, params) {
             series.measured.length && historyLegend(series),
           ),
       ),
-      h("div.halves.even.close", !incident.fault && causePanel(incident, cases[incident.explained]), (incident.commit || !incident.fault) && commitPanel(incident, cases[incident.rankedFor])),
+      h("div.halves.even.close", !incident.fault && causePanel(incident, cases[incident.explained]), (incident.commit || !incident.fault) && commitPanels(incident, cases[incident.rankedFor])),
+      incident.fixes.length && h("div.panels.close", incident.fixes.map(proofPanel)),
       incident.models.length && section("Models", "These whole models changed the same way in this build, and spend time in these operators.", incidentModels(incident)),
       incidentCommands(incident),
       incident.fault && section("Cases", "Each one's page tells what goes wrong.", h("div.card", h("ul.leads", incident.faulty.map((index) => h("li", h("a", { href: operatorHref(cases[index]) }, caseName(cases[index])), " ", h("span.case", cases[index].label)))))),
@@ -44,7 +45,7 @@ function incidentFacts(incident, lead, leadStep) {
   const { before, after, ratio, typical, basis, cases } = incident;
   const operators = distinct([lead.operator, ...incident.operators]);
   const worse = incident.direction === "slower";
-  const today = incident.today.map((on) => h("div", standingToday(on), cases > 1 && on.cases && h("span.soft", ` (${whole(on.cases)} of ${counted(cases, "case")})`)));
+  const today = incident.today.map((on) => h("div", standingToday(on), cases > 1 && on.cases && h("span.soft", ` (${whole(on.cases)} of ${counted(cases, "case")})`), on.tip && tipLine(on.tip)));
   const link = (path) => h("a", { href: href("operator", { name: path }) }, operatorName(path));
   const names = [joined(operators.slice(0, 6).map(link), ", "), operators.length > 6 && disclosure(`${operators.length - 6} more`, () => joined(operators.slice(6).map(link), ", "))];
   return facts([
@@ -69,6 +70,10 @@ function incidentFacts(incident, lead, leadStep) {
   ]);
 }
 
+function tipLine({ commit, cases, of }) {
+  return h("div.soft", "Its real tip, ", hashLink(commit), `, keeps it in ${whole(cases)} of ${counted(of, "case")}.`);
+}
+
 function elsewhereLine({ series: name, incident: id, same, of, ratio }) {
   const about = site.series.find((one) => one.name === name);
   const words = about ? seriesWords(about) : name;
@@ -77,8 +82,9 @@ function elsewhereLine({ series: name, incident: id, same, of, ratio }) {
 }
 
 function incidentModels({ models }) {
-  const rows = models.map(({ case: item, ratio }) =>
-    h("li.step", h("div.magnitude", stepSize({ kind: "time", worse: ratio > 1, ratio })), h("a.subject", { href: operatorHref(item) }, h("span", caseName(item)), h("span.case", item.label))),
+  const since = ([branch, ratio]) => h("div", `Real ${branch}, since the last wheel: ${ratio === 1 ? "unchanged" : ratioWords(ratio)}`);
+  const rows = models.map(({ case: item, ratio, atTips }) =>
+    h("li.step", h("div.magnitude", stepSize({ kind: "time", worse: ratio > 1, ratio })), h("a.subject", { href: operatorHref(item) }, h("span", caseName(item)), h("span.case", item.label)), h("div.soft", Object.entries(atTips).map(since))),
   );
   return h("div.card.flush", h("ol.steps", rows));
 }
@@ -91,6 +97,7 @@ function incidentCommands({ id, direction, state, explained, rankedFor, commit, 
     explained !== null && ["Run the experiments", commands.explain],
     rankedFor !== null && !commit && ["Rank the commits", commands.suspects],
     !commit && ["Bisect it", commands.bisect],
+    !commit && ["Prove its commit", commands.prove],
     direction === "slower" && state === "open" && ["Accept its cost", `mxbench incidents ${id} --accept REASON`],
   ];
   const rows = offers.filter((offer) => offer?.[1]).map(([purpose, command]) => [purpose, commandBlock(command)]);

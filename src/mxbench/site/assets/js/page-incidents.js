@@ -17,13 +17,13 @@ function incidentSize({ direction, fault, lead: { ratio, left } }) {
 }
 
 /** A fault has the ratio 1, and no size. */
-function standingToday({ branch, words, ratio }) {
-  return [h("b", branch), `: ${words}`, ratio && (ratio === 1 ? " there" : ` ${ratioWords(ratio)}`)];
+function standingToday({ branch, words, ratio, tip }) {
+  return [h("b", branch), `: ${words}`, ratio && (ratio === 1 ? " there" : ` ${ratioWords(ratio)}`), tip?.state && `, ${tip.state} at the real tip`];
 }
 
 /** Nothing for a gain. A fix may be a commit or a wheel. */
 function incidentState({ direction, state, reason, fixed_by: fix }) {
-  const by = fix && [" by ", /^[0-9a-f]{40,}$/.test(fix) ? hashLink(fix) : fix];
+  const by = fix && [state === "fixed" ? " by " : " with a fix in ", /^[0-9a-f]{40,}$/.test(fix) ? hashLink(fix) : fix];
   return direction === "slower" && h("span.state", h(`span.badge.${state}`, STATES.get(state)), by, state === "accepted" && ` ${reason}`);
 }
 

@@ -12,7 +12,7 @@ async function overviewPage(series) {
   if (!hasHistory && !lasting) return { content: [hero, compared && (await largestDifferences(series, compared)), faultCounts(faults)] };
   const heatNote = `Time against the build before, as a geometric mean. A cell leads to its cases.${series.ranked.length < series.measured.length ? " Only the latest builds with a change are shown." : ""}`;
   const heat = hasHistory && section("Where each build moved", heatNote, heatMap(series));
-  return { content: [hero, presentIncidents(series), h("div.columns", heat, h("div", faultCounts(faults), models.length && section("All cases", null, ratioFigure(series, timed, 350))))] };
+  return { content: [hero, presentIncidents(series), provenCommits(series), h("div.columns", heat, h("div", faultCounts(faults), models.length && section("All cases", null, ratioFigure(series, timed, 350))))] };
 }
 
 /** The cases of each whole model. */
@@ -121,6 +121,14 @@ function presentIncidents(series) {
   const all = h("a", { href: href("incidents", { state: "present" }) }, `All ${counted(present, "incident")} still present →`);
   const title = h("div.toolbar", h("div", h("h2", "Incidents still present"), h("p.note.flat", "Changes that share a build and a cause, the most harmful first.")), evidenceLegend(incidents));
   return h("section", title, h("div.card.flush", incidentList(incidents), h("p.more.apart", all, cases)));
+}
+
+function provenCommits(series) {
+  const rows = series.overview.proven.map(({ id, title, direction, commit, pull, isFix }) => {
+    const role = isFix ? "ended" : direction === "slower" ? "regression" : "gain";
+    return h("li", evidenceBadge("proof", commit.slice(0, 8)), h("span.soft", joined([pull && `#${pull}`, role], " · ")), h("a", { href: incidentHref({ id }) }, title));
+  });
+  return rows.length && section("Proven commits", "Each was compiled, and measured against its parent.", h("div.card", h("ul.proven", rows)));
 }
 
 function faultCounts(faults) {

@@ -1,0 +1,118 @@
+"""From an incident between two wheels to its commit, on real builds of planted commits."""
+
+import json
+import zipfile
+
+import pytest
+
+from mxbench import api
+from tests.support import planted
+from tests.support.planted import BENCHMARK
+from tests.support.user import MACHINE, User
+
+
+class Fork:
+    """A repository, and a workspace on wheels that say which of its commits they are from."""
+
+    def __init__(self, folder, factors, wheels):
+        """`wheels` has, by the place of a commit, the factor that is planted in its wheel."""
+        self.origin = planted.Repository(folder / "origin")
+        self.commits = self.origin.commits(factors)
+        for number, (place, factor) in enumerate(wheels.items()):
+            path = planted.make_wheel(folder / "wheels", f"2.0.{number}", factor)
+            with zipfile.ZipFile(path, "a") as wheel, pytest.warns(match="Duplicate name"):
+                wheel.writestr("mxnet/COMMIT_HASH", self.commits[place])
+        self.user = User(folder / "work")
+        (self.user.folder / "benchmarks").mkdir(parents=True)
+        self.user.variables["MXBENCH_CACHE"] = str(planted.private_cache(folder / "cache"))
+        self.user.write("benchmarks/planted.py", planted.MODULE)
+        self.user.mxbench("init", ".", "--wheels", folder / "wheels")
+        self.user.mxbench("run", "ALL", "-b", BENCHMARK)
+        self.command = f'{self.origin.build_command}; echo "-O3  -g" > "$MXBENCH_OUTPUT/flags.txt"'
+        self.building = "--repo", self.origin.folder, "--build-command", self.command
+
+    @property
+    def regression(self):
+        return self.user.results("incidents")[0]
+
+    def suspect(self, place):
+        one = self.regression
+        row = {name: one["lead"][name] for name in ("benchmark", "case")}
+        row |= {"commits": one["commits"], "date": "2026-01-01"}
+        row["suspects"] = [{"commit": self.commits[place], "score": 0.9}]
+        name = f"results/{MACHINE}/{one['series']}.suspects"
+        self.user.write(name, {"format": 1, "rows": [row]})
+
+    def prove(self, *options):
+        (found,) = self.user.results("prove", self.regression["id"], *self.building, *options)
+        return found
+
+
+@pytest.fixture(scope="module")
+def fork(tmp_path_factory):
+    """The third commit is slow, and the fifth, which no wheel has, mends that."""
+    return Fork(tmp_path_factory.mktemp("fork"), [1, 1, 9, 9, 1], {0: 1, 3: 9})
+
+
+def test_a_right_suspect_takes_two_builds_and_a_wrong_one_is_refuted(fork):
+    commits = fork.commits
+    fork.suspect(2)
+    found = fork.prove()
+    (proof,) = found["proofs"]
+    assert (found["commit"], fork.origin.builds) == (commits[2], commits[1:3])
+    assert (proof["builds"], proof["built"]["flags"], proof["ends"]) == (2, "-O3 -g", None)
+    (step,) = proof["steps"]
+    assert step["interval"][0] <= step["ratio"] <= step["interval"][1]
+    assert step["seconds"][1] / step["seconds"][0] == pytest.approx(step["ratio"], rel=0.01)
+
+    (fork.user.folder / "results" / "commits.proofs").unlink()
+    fork.suspect(1)
+    found = fork.prove()
+    assert found["commit"] == commits[2]
+    assert [one["commit"] for one in found["proofs"][0]["refuted"]] == [commits[1]]
+    assert found["suspects"][0]["refuted"]
+    assert sorted(fork.origin.builds) == sorted(commits[:4])
+    shown = fork.user.mxbench("incidents", found["id"]).stdout
+    assert f"Commit, by measurement: {commits[2]}" in shown
+    assert f"Refuted: {commits[1][:8]}" in shown
+    assert "Change 2" not in (fork.user.folder / "results" / "commits.proofs").read_text()
+
+
+def test_a_fix_after_the_last_wheel_is_found_and_shown(fork, monkeypatch):
+    for name, value in fork.user.variables.items():
+        monkeypatch.setenv(name, value)
+    options = {"repo": fork.origin.folder, "workspace": fork.user.folder}
+    (found,) = api.prove(fork.regression["id"], build_command=fork.command, fix=True, **options)
+    assert (found.state, found.present, found.fixed_by) == ("open", True, fork.commits[4])
+    fork.user.asv("publish")
+    (overview,) = (fork.user.folder / "html").glob("site/data/*-overview.js")
+    proven = json.loads(overview.read_text().partition(",")[2][:-3])["proven"]
+    assert (fork.commits[4], True) in [(row["commit"], row["isFix"]) for row in proven]
+
+
+def test_the_real_tip_is_held_against_the_last_wheels_commit(fork):
+    fork.user.mxbench("init", "tips", *fork.building)
+    tips = User(fork.user.folder / "tips")
+    tips.variables = fork.user.variables
+    tips.write("benchmarks/planted.py", planted.MODULE)
+    tips.mxbench("run", fork.commits[3], "master", "-b", BENCHMARK)
+    (today,) = (on for on in fork.regression["today"] if on["branch"] == "master")
+    assert today["tip"] == {"commit": fork.commits[4], "state": "gone", "cases": 0, "of": 1}
+    assert "gone at the real tip" in fork.user.mxbench("incidents").stdout
+
+
+def test_a_step_that_the_commits_lack_comes_from_the_wheels_build(tmp_path):
+    fork = Fork(tmp_path, [1, 1, 1, 1], {0: 1, 3: 9})
+    fork.user.mxbench("bisect", "2.0.0", "2.0.1", "-b", BENCHMARK, *fork.building)
+    found = fork.regression
+    assert (found["commit"], found["proofs"][0]["verdict"]) == (None, "unchanged")
+    assert "how the wheels were built" in fork.user.mxbench("incidents").stdout
+    assert fork.origin.builds == [fork.commits[0], fork.commits[3]]
+
+
+def test_bad_requests_build_nothing(fork):
+    before, id = fork.origin.builds, fork.regression["id"]
+    assert "no incident 'typo'" in fork.user.error("prove", id, "typo", *fork.building)
+    assert "Give --build-command" in fork.user.error("prove", id)
+    assert "matches" in fork.user.error("prove", id, "-b", "relu", *fork.building)
+    assert fork.origin.builds == before
