@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mxbench.cases.selection import all_workloads, operators_among, select
 from mxbench.engine.evidence import Evidence
-from mxbench.engine.recording import take_readings
+from mxbench.engine.recording import Relations, take_readings
 from mxbench.engine.target import TargetFactory
 from mxbench.suite.core.declare.workload import Workload
 from mxbench.util.progress import Progress
@@ -34,7 +34,9 @@ def real_readings(release: str, workloads: list[Workload], runs: int) -> Reading
     for _ in range(runs):
         evidence = {workload: Evidence() for workload in workloads}
         with Progress() as progress:
-            take_readings(targets, lineups, PARENTS, evidence, lambda _: None, progress, None)
+            take_readings(
+                targets, lineups, Relations(PARENTS), evidence, lambda _: None, progress, None
+            )
         for workload, found in evidence.items():
             if whole := [list(row.values()) for row in found.generations if len(row) == 3]:
                 readings.setdefault(workload, []).extend(whole)

@@ -31,6 +31,12 @@ def command(
     again: Annotated[
         bool, typer.Option("--again", help="Measure the cases that are stored already, too.")
     ] = False,
+    brief: Annotated[
+        bool,
+        typer.Option(
+            "--brief", help="Spend no time on verdicts between branches. Large changes still show."
+        ),
+    ] = False,
     max_builds: Annotated[
         int | None,
         opt.flag("N", "The most builds in memory at once. By default, what fits.", min=3),
@@ -61,7 +67,7 @@ def command(
         print(render([], format, ("build",)))
         return
     excused = outlived(workspace, refs or (), name)
-    job = Run(factory, commits, workloads, machine, again, max_builds)
+    job = Run(factory, commits, workloads, machine, again, max_builds, brief)
     series, tallies = (
         job.here(resources.lanes, shard) if scheduler is None else job.on_cluster(scheduler)
     )

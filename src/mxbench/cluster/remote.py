@@ -13,14 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from ..builds import wheels
-from ..builds.ancestry import Parents
 from ..builds.build import Build
 from ..builds.build_cache import BuildCache
 from ..builds.cache import cache_dir
 from ..cases.selection import import_suite
 from ..engine.comparison import BASE, NEW, compare
 from ..engine.evidence import Evidence
-from ..engine.recording import take_readings
+from ..engine.recording import Relations, take_readings
 from ..engine.target import Target
 from ..engine.worker import workers_that_fit
 from ..errors import BuildError
@@ -88,7 +87,7 @@ def record_share(
     addresses: Sequence[Address],
     lineups: Sequence[tuple[str, ...]],
     begun: Sequence[Evidence],
-    parents: Parents,
+    relations: Relations,
     topic: str,
 ) -> list[Evidence]:
     """Completes the evidence. `topic` is told of each reading: the workload's name and evidence."""
@@ -104,7 +103,7 @@ def record_share(
                 disk.rule_out_as_cause(failure)
             dask_worker.log_event(topic, json.dumps([workload.name, asdict(evidence[workload])]))
 
-        take_readings(targets, by_workload, parents, evidence, report, watch, lanes=1)
+        take_readings(targets, by_workload, relations, evidence, report, watch, lanes=1)
     return list(evidence.values())
 
 

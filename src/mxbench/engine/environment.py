@@ -20,6 +20,7 @@ _KNOWN = Path(__file__).with_name("known_settings.txt").read_text(encoding="utf-
 _SETTINGS = frozenset(re.sub("#.*", "", _KNOWN).split())
 _MAY_BE_A_SETTING = re.compile(r"(MXNET|NNVM|DNNL|ONEDNN|OMP|MKL)_\w+(?<!_HOME)(?<!_PATH)")
 _CHOOSES_A_GPU = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CUDA_MODULE_LOADING")
+CPU_VARIABLE = "OPENBLAS_CORETYPE"
 _AMD_ZEN_3_AND_4 = "25"
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # Why each of these never reaches a measuring process.
@@ -45,7 +46,7 @@ def variables_for_this_cpu(cpuinfo: str) -> dict[str, str]:
     It takes those on Intel's CPUs that have it, and AMD's after Zen 4 are unknown to it.
     """
     is_known = re.search(rf"cpu family\s*: {_AMD_ZEN_3_AND_4}\b", cpuinfo)
-    return {"OPENBLAS_CORETYPE": "Haswell"} if "avx512_bf16" in cpuinfo and not is_known else {}
+    return {CPU_VARIABLE: "Haswell"} if "avx512_bf16" in cpuinfo and not is_known else {}
 
 
 def variables_in_force(

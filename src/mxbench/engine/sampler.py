@@ -29,7 +29,7 @@ _TURN_SECONDS, _TURN_SPREAD = 0.003, 0.25
 # small, and a rare cost could hide in it.
 _LEAD_IN_ONE_IN = 8
 # A reading has at least this much of each workload, unless the slowest uses up its time first.
-_LEAST_CALLS, _LEAST_SECONDS, _LEAST_ROUNDS = 16, 0.01, 2
+_LEAST_CALLS, _LEAST_SECONDS, _LEAST_ROUNDS = 16, 0.0065, 2
 # Past this time, or this standard error as a share of the threshold, a new process tells more.
 _MOST_SECONDS, _PRECISION = 0.04, 0.55
 # Workloads that lie far apart need only this share of their distance as precision.

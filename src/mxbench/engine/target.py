@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..builds import devices, refs
 from ..builds.build import Build
+from ..builds.commits import Commits
 from ..defaults import DEFAULT_TIMEOUT_SECONDS
 from ..suite.core.worker.settings import Settings
 from ..workspace import Workspace
 from .setting_checks import make_settings
+
+_DOWNLOADS_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,15 @@ class TargetFactory:
             else self._of(devices.able_to_run(each(), self.settings))
             for each in found
         ]
+
+    def fetch(self, commits: Iterable[str]) -> None:
+        """Download and unpack wheels side by side. Errors wait for whoever asks for the build."""
+        if not isinstance(self.workspace.source, Commits):
+            pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
+            try:
+                wait([pool.submit(self.for_commit, commit) for commit in commits])
+            finally:
+                pool.shutdown(cancel_futures=True)
 
     def can_build(self, commit: str) -> bool:
         """Whether a run over a range should take the commit: not each release has each CUDA."""

@@ -36,6 +36,8 @@ class Trial:
     for_history: bool = False
     # What a build loads in the place of a workload, such as the same model in another mode.
     variants: Mapping[tuple[Workload, str], Workload] = field(default_factory=dict)
+    # Further builds to judge, each against this one. Their outputs may well differ.
+    rivals: Mapping[str, str] = field(default_factory=dict)
 
     # The judgements as of the last `needs`.
     time: dict[Pair, dict[Workload, Judgement]] = field(init=False, default_factory=dict)
@@ -106,8 +108,10 @@ class Trial:
     def _review(self) -> None:
         cases = defaultdict[Pair, dict[Workload, Evidence]](dict)
         for workload in self.lineups:
-            for new, base in self.predecessors(self._running(workload)).items():
-                cases[base, new][workload] = self.evidence[workload]
+            keys = self._running(workload)
+            for new, base in (*self.predecessors(keys).items(), *self.rivals.items()):
+                if new in keys and base in keys:
+                    cases[base, new][workload] = self.evidence[workload]
         for (base, new), own in cases.items():
             ratios = {workload: found.log_ratios(base, new) for workload, found in own.items()}
             peaks = {

@@ -71,7 +71,7 @@ class Assembler:
     def __init__(self, own: Gatherer, everyone: Sequence[Gatherer]) -> None:
         self.gatherer, self._series, self._lineage = own, own.series, own.series.lineage
         self._known = own.known
-        alike = (other for other in everyone if other.series.owner[1] == own.series.owner[1])
+        alike = (other for other in everyone if other.series.is_like(own.series))
         self._other_machines = [other for other in alike if other is not own]
 
     def incidents(self, least: float = 1, branch: str | None = None) -> list[Incident]:

@@ -52,7 +52,7 @@ class IncidentList:
     def read(self, at_least: float = 0, with_other_machines: bool = True) -> list[Incident]:
         if not at_least >= 0:
             raise UsageError(f"The least size of a step must be 0 or more, not {at_least}")
-        alike = [one for one in self._stored if one.owner[1] == self.series.owner[1]]
+        alike = [one for one in self._stored if one.is_like(self.series)]
         stored = alike if with_other_machines else [self.series]
         return self.assembler(self.series, stored).incidents(1 + at_least)
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -17,6 +18,7 @@ from ..bisect.findings import StoredFinding, findings_by_series
 from ..builds import differences
 from ..builds.git import git
 from ..builds.source import Source
+from ..engine.environment import CPU_VARIABLE
 from ..history.leading import machines_in_order
 from ..history.reader import Point
 from ..history.rule import Step, TimeRule
@@ -61,6 +63,11 @@ class StoredSeries:
         for step in with_one_figure(stored, self.findings, cases, parents, self.rule):
             by_case[step.key].append(step)
         return {key: with_whole_creeps(own, parents) for key, own in by_case.items()}
+
+    def is_like(self, other: StoredSeries) -> bool:
+        """The same builds and settings, apart from the variable that only some CPUs need."""
+        names = {re.sub(rf"-{CPU_VARIABLE}[^-]*", "", one.owner[1]) for one in (self, other)}
+        return self is other or (len(names) == 1 and self.owner[0] != other.owner[0])
 
     def points(self, key: CaseKey) -> Mapping[str, Point]:
         return self.timelines.cases.get(key, {})

@@ -6,21 +6,18 @@ import contextlib
 import copy
 import gc
 import json
-import multiprocessing
 import os
 import shutil
-import signal
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from asv.benchmarks import Benchmarks
 from asv.console import log
 from asv.repo import get_repo
 
-from ..errors import MxbenchError, UsageError
-
-Result = TypeVar("Result")
+from ..errors import UsageError
+from ..util.meanwhile import meanwhile
 
 
 def publish(_: Callable[..., None], conf: Any, range_spec: Any = None, pull: bool = True) -> None:
@@ -80,39 +77,6 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
         if old.exists() and not folder.exists():
             old.rename(folder)
         shutil.rmtree(scratch, ignore_errors=True)
-
-
-@contextlib.contextmanager
-def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Does the work in a second process. What it gives waits for the result, or the error."""
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-
-    def send() -> None:
-        receiver.close()
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The first process ends this one.
-        with contextlib.suppress(BrokenPipeError):
-            try:
-                sender.send(work())
-            except (MxbenchError, OSError) as error:
-                sender.send(error)
-
-    def wait() -> Any:
-        try:
-            result = receiver.recv()
-        except EOFError:
-            raise MxbenchError("The process that writes the site ended early.") from None
-        if isinstance(result, Exception):
-            raise result
-        return result
-
-    process = multiprocessing.get_context("fork").Process(target=send)
-    process.start()
-    sender.close()
-    try:
-        yield wait
-    finally:
-        process.kill()
-        process.join()
 
 
 def write_json(path: str, data: Any, compact: bool = False) -> None:

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..builds.ancestry import Parents, nearest_ancestor
+from ..builds.ancestry import Parents, ancestors, nearest_ancestor
+from ..engine.recording import Relations
 from ..suite.core.declare.workload import Workload
 
 # Stored builds that may join a group, only to anchor it.
@@ -67,11 +68,24 @@ def plan(
         nearest = {workload: c for workload, c in nearest.items() if workload not in lineups}
 
 
-def to_judge(lineups: Mapping[Workload, Lineup], parents: Parents) -> Parents:
-    """The history without what lies before the anchors, whose own steps need no more readings."""
+def to_judge(
+    lineups: Mapping[Workload, Lineup], parents: Parents, brief: bool = False
+) -> Relations:
+    """It leaves out what lies before the anchors, whose own steps need no more readings.
+
+    Builds on two branches are there to be compared, so unless it is `brief` they are judged too.
+    """
     wanted = {commit for lineup in lineups.values() for commit in lineup.wanted}
     guests = {commit for lineup in lineups.values() for commit in lineup.anchors} - wanted
-    return {**parents, **{c: None for c in guests if not nearest_ancestor(c, wanted, parents)}}
+    cut = {**parents, **{c: None for c in guests if not nearest_ancestor(c, wanted, parents)}}
+    rivals: dict[str, str] = {}
+    for commit in () if brief else sorted(wanted):
+        if not nearest_ancestor(commit, wanted | guests, parents):
+            near = _by_distance([commit], (wanted | guests) - {commit}, parents)
+            rival = next((c for c in near if commit not in ancestors(c, parents)), None)
+            if rival and rivals.get(rival) != commit:
+                rivals[commit] = rival
+    return Relations(cut, rivals)
 
 
 def _landmark(oldest_first: Sequence[str], workloads: Set[Workload], stored: Stored) -> str:

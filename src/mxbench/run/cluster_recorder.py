@@ -8,12 +8,11 @@ import json
 import threading
 from collections.abc import Callable
 
-from ..builds.ancestry import Parents
 from ..cluster import remote
 from ..cluster.payload import Payload
 from ..cluster.pool import Pool, Share
 from ..engine.evidence import Evidence
-from ..engine.recording import history_trial
+from ..engine.recording import Relations, history_trial
 from ..engine.target import TargetFactory
 from ..history.results import Series
 from ..suite.core.declare.workload import Workload
@@ -37,8 +36,8 @@ class ClusterRecorder(Recorder):
 
     def _measure_and_store(self, lineups: Lineups) -> None:
         targets = self._targets_of(lineups)
-        payload, parents = Payload.of(targets), to_judge(lineups, self._parents)
-        arrivals = _Arrivals(lineups, self._checkpoint, parents)
+        payload, relations = Payload.of(targets), to_judge(lineups, self._parents, self._brief)
+        arrivals = _Arrivals(lineups, self._checkpoint, relations)
         topic = self._pool.listen(arrivals.hear)
 
         def job(share: Share) -> Callable[[], list[Evidence]]:
@@ -46,7 +45,7 @@ class ClusterRecorder(Recorder):
             commits = [lineups[workload].commits for workload in share]
             begun = arrivals.so_far(share)
             return functools.partial(
-                remote.record_share, payload, addresses, commits, begun, parents, topic
+                remote.record_share, payload, addresses, commits, begun, relations, topic
             )
 
         def finish(share: Share, found: list[Evidence]) -> None:
@@ -61,11 +60,13 @@ class ClusterRecorder(Recorder):
 class _Arrivals:
     """Journals the workers' readings as they are taken, so that a lost share is continued."""
 
-    def __init__(self, lineups: Lineups, checkpoint: Checkpoint, parents: Parents) -> None:
+    def __init__(self, lineups: Lineups, checkpoint: Checkpoint, relations: Relations) -> None:
         self._lineups, self._checkpoint = lineups, checkpoint
         self._evidence = {t: checkpoint.evidence(t, lineup) for t, lineup in lineups.items()}
         commits = {workload: lineup.commits for workload, lineup in lineups.items()}
-        self._pending = {t.name: t for t in history_trial(commits, parents, self._evidence).needs()}
+        self._pending = {
+            t.name: t for t in history_trial(commits, relations, self._evidence).needs()
+        }
         self._lock = threading.Lock()
 
     def awaits(self, workload: Workload) -> bool:

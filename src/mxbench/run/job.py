@@ -29,13 +29,16 @@ class Run:
     machine: str | None
     again: bool | IsDue
     most_builds: int | None
+    brief: bool = False
 
     def here(self, lanes: int | None, shard: Shard | None) -> tuple[Series, list[Tally]]:
         series = self._series(current_machine(self.machine), strict=shard is not None)
         workloads = shard.of(self.selection) if shard else self.selection
         with self._receipt(series, shard) as tallies, Progress() as progress:
             recorder = Recorder(series, self.factory, progress, lanes)
-            tallies += recorder.run(self.commits, workloads, self.again, self.most_builds)
+            tallies += recorder.run(
+                self.commits, workloads, self.again, self.most_builds, self.brief
+            )
         return series, tallies
 
     def on_cluster(self, scheduler: str) -> tuple[Series, list[Tally]]:
@@ -46,7 +49,9 @@ class Run:
             name = self.machine or os.environ.get("MXBENCH_MACHINE")
             series = self._series(pool.machine(name), strict=True, processor=pool.processor())
             recorder = ClusterRecorder(series, self.factory, progress, pool)
-            return series, recorder.run(self.commits, self.selection, self.again, self.most_builds)
+            return series, recorder.run(
+                self.commits, self.selection, self.again, self.most_builds, self.brief
+            )
 
     def _series(
         self, machine: dict[str, str], strict: bool, processor: str | None = None

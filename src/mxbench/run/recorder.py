@@ -57,9 +57,10 @@ class Recorder:
         workloads: Sequence[Workload],
         again: bool | IsDue,
         most_builds: int | None,
+        brief: bool = False,
     ) -> list[Tally]:
         """Measure what is not stored yet, or with `again` everything, or what `again` chooses."""
-        self._parents = self._source.parents(*commits)
+        self._parents, self._brief = self._source.parents(*commits), brief
         self._tallies = {commit: Tally(self._source.name(commit)) for commit in commits}
         size = max(1, (most_builds or self._builds_that_fit()) - anchors.MOST_GUESTS)
         with locked(self._workspace):
@@ -113,6 +114,7 @@ class Recorder:
     def _record(
         self, due: Mapping[str, Set[Workload]], workloads: Sequence[Workload], outdated: set[str]
     ) -> None:
+        self._factory.fetch(due)
         group = list(filter(self._have, due))
         wanted = {w: own for w in workloads if (own := [c for c in group if w in due[c]])}
         stored = {c for c in self._parents if c not in outdated and self._series.path(c).exists()}
@@ -133,7 +135,7 @@ class Recorder:
         take_readings(
             self._targets_of(lineups),
             {workload: lineup.commits for workload, lineup in lineups.items()},
-            anchors.to_judge(lineups, self._parents),
+            anchors.to_judge(lineups, self._parents, self._brief),
             {w: self._checkpoint.evidence(w, lineup) for w, lineup in lineups.items()},
             lambda workload: self._checkpoint.write(workload, lineups[workload]),
             self._progress,

@@ -21,9 +21,11 @@ from ..incidents.case_info import CaseInfo, Catalogue
 from ..incidents.stored_series import StoredSeries, read_series
 from ..op.stored import read_apis
 from ..stats.judge import FALSE_DISCOVERY_RATE
+from ..util.files import digest
+from ..util.meanwhile import meanwhile
 from ..workspace import Workspace
 from . import feed
-from .rows import StepRow
+from .rows import StepRow, numbered_reasons
 from .series import SeriesData
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -40,31 +42,36 @@ def write_site(
     (html_dir / feed.NAME).write_bytes(feed.feed(workspace))
     (folder / "site.js").write_text(_script(), encoding="utf-8")
 
-    stamp = hashlib.sha256()
-
-    def write(name: str, content: Any) -> None:
+    def write(name: str, content: Any) -> str:
         # Scripts, since a page that was opened as a file may not fetch.
         data = json.dumps(content, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
-        stamp.update(data.encode())
         (folder / "data" / f"{name}.js").write_text(f'mxbenchData("{name}",{data});\n')
+        return hashlib.sha256(data.encode()).hexdigest()
 
     suite = all_workloads(workspace.suite_dir)
     catalogue, stored = Catalogue(suite), read_series(workspace, suite, only)
-    incidents = assemblers(stored, catalogue, workspace)
-    listing = []
-    reasons: dict[str | None, int] = {}
-    for series in stored:
+    incidents, reasons = assemblers(stored, catalogue, workspace), numbered_reasons(stored)
+
+    def write_series(series: StoredSeries) -> dict[str, Any]:
         prefix = hashlib.sha256(series.name.encode()).hexdigest()[:8]
         data = SeriesData(incidents[series.name], reasons)
         apis = read_apis(workspace.results_dir, *series.owner)
         selftests = read_selftests(workspace.results_dir, *series.owner)
-        for part, content in data.files(apis, selftests):
-            write(f"{prefix}-{part}", content)
-        own = {"name": series.name, "prefix": prefix, "modelNames": list(data.models)}
-        listing.append(own | _about(series))
-    write("coverage", read_coverage(workspace.results_dir))
+        stamp = digest(
+            [write(f"{prefix}-{part}", own) for part, own in data.files(apis, selftests)]
+        )
+        told = {"name": series.name, "prefix": prefix, "modelNames": list(data.models)}
+        return told | _about(series) | {"stamp": stamp}
+
+    # Judging every pair of builds takes most of the time, so two processes share the series.
+    by_size = sorted(stored, key=lambda series: -series.values)
+    with meanwhile(lambda: list(map(write_series, by_size[1::2]))) as others:
+        written = {row["name"]: row for row in (*map(write_series, by_size[::2]), *others())}
+    listing = [written[series.name] for series in stored]
+    stamps = [write("coverage", read_coverage(workspace.results_dir))]
+    stamps += [row.pop("stamp") for row in listing]
     about = _index(workspace) | {"series": listing, "reasons": list(reasons)}
-    write("index", about | {"stamp": stamp.hexdigest()[:8]})
+    write("index", about | {"stamp": digest(stamps)[:8]})
     return stored
 
 

@@ -89,7 +89,14 @@ def step_row(gatherer: Gatherer, step: Step, case: int) -> StepRow:
     )
 
 
-def point_rows(series: StoredSeries, key: CaseKey, reasons: dict[str | None, int]) -> list[Any]:
+def numbered_reasons(stored: Sequence[StoredSeries]) -> dict[str | None, int]:
+    """The causes of all skips and failures. The site holds each text once."""
+    points = (p for one in stored for own in one.timelines.cases.values() for p in own.values())
+    reasons = dict.fromkeys(point.detail for point in points if point.status != "ok")
+    return {reason: number for number, reason in enumerate(reasons)}
+
+
+def point_rows(series: StoredSeries, key: CaseKey, reasons: Mapping[str | None, int]) -> list[Any]:
     """For each build: None, or a status and the number of its cause, or a value."""
     rows: list[Any] = [None] * len(series.lineage.index)
     for commit, point in series.points(key).items():
@@ -97,7 +104,7 @@ def point_rows(series: StoredSeries, key: CaseKey, reasons: dict[str | None, int
         rows[series.lineage.index[commit]] = (
             (seconds, point.peak_bytes, *quartiles, int(bool(point.run)), point.leaked_bytes)
             if point.status == "ok"
-            else (point.status, reasons.setdefault(point.detail, len(reasons)))
+            else (point.status, reasons[point.detail])
         )
     return rows
 

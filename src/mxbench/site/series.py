@@ -38,8 +38,7 @@ def _proven(incidents: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 class SeriesData:
-    def __init__(self, assembler: Assembler, reasons: dict[str | None, int]) -> None:
-        """`reasons` numbers the causes of skips and failures for all series, and grows."""
+    def __init__(self, assembler: Assembler, reasons: Mapping[str | None, int]) -> None:
         gatherer, series = assembler.gatherer, assembler.gatherer.series
         self._assembler, self._series, self._catalogue = assembler, series, gatherer.catalogue
         self._index, self._ranked = series.lineage.index, build_list.latest_builds(series)

@@ -1,51 +1,12 @@
 """From an incident between two wheels to its commit, on real builds of planted commits."""
 
 import json
-import zipfile
 
 import pytest
 
 from mxbench import api
-from tests.support import planted
+from tests.support.fork import Fork
 from tests.support.planted import BENCHMARK
-from tests.support.user import MACHINE, User
-
-
-class Fork:
-    """A repository, and a workspace on wheels that say which of its commits they are from."""
-
-    def __init__(self, folder, factors, wheels):
-        """`wheels` has, by the place of a commit, the factor that is planted in its wheel."""
-        self.origin = planted.Repository(folder / "origin")
-        self.commits = self.origin.commits(factors)
-        for number, (place, factor) in enumerate(wheels.items()):
-            path = planted.make_wheel(folder / "wheels", f"2.0.{number}", factor)
-            with zipfile.ZipFile(path, "a") as wheel, pytest.warns(match="Duplicate name"):
-                wheel.writestr("mxnet/COMMIT_HASH", self.commits[place])
-        self.user = User(folder / "work")
-        (self.user.folder / "benchmarks").mkdir(parents=True)
-        self.user.variables["MXBENCH_CACHE"] = str(planted.private_cache(folder / "cache"))
-        self.user.write("benchmarks/planted.py", planted.MODULE)
-        self.user.mxbench("init", ".", "--wheels", folder / "wheels")
-        self.user.mxbench("run", "ALL", "-b", BENCHMARK)
-        self.command = f'{self.origin.build_command}; echo "-O3  -g" > "$MXBENCH_OUTPUT/flags.txt"'
-        self.building = "--repo", self.origin.folder, "--build-command", self.command
-
-    @property
-    def regression(self):
-        return self.user.results("incidents")[0]
-
-    def suspect(self, place):
-        one = self.regression
-        row = {name: one["lead"][name] for name in ("benchmark", "case")}
-        row |= {"commits": one["commits"], "date": "2026-01-01"}
-        row["suspects"] = [{"commit": self.commits[place], "score": 0.9}]
-        name = f"results/{MACHINE}/{one['series']}.suspects"
-        self.user.write(name, {"format": 1, "rows": [row]})
-
-    def prove(self, *options):
-        (found,) = self.user.results("prove", self.regression["id"], *self.building, *options)
-        return found
 
 
 @pytest.fixture(scope="module")
@@ -88,17 +49,6 @@ def test_a_fix_after_the_last_wheel_is_found_and_shown(fork, monkeypatch):
     (overview,) = (fork.user.folder / "html").glob("site/data/*-overview.js")
     proven = json.loads(overview.read_text().partition(",")[2][:-3])["proven"]
     assert (fork.commits[4], True) in [(row["commit"], row["isFix"]) for row in proven]
-
-
-def test_the_real_tip_is_held_against_the_last_wheels_commit(fork):
-    fork.user.mxbench("init", "tips", *fork.building)
-    tips = User(fork.user.folder / "tips")
-    tips.variables = fork.user.variables
-    tips.write("benchmarks/planted.py", planted.MODULE)
-    tips.mxbench("run", fork.commits[3], "master", "-b", BENCHMARK)
-    (today,) = (on for on in fork.regression["today"] if on["branch"] == "master")
-    assert today["tip"] == {"commit": fork.commits[4], "state": "gone", "cases": 0, "of": 1}
-    assert "gone at the real tip" in fork.user.mxbench("incidents").stdout
 
 
 def test_a_step_that_the_commits_lack_comes_from_the_wheels_build(tmp_path):

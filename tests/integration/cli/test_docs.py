@@ -9,6 +9,8 @@ import pytest
 from asv.commands import make_argparser
 
 from tests.support import command_page
+from tests.support.fork import Fork
+from tests.support.planted import BENCHMARK, MODULE
 from tests.support.small_mxnet import SORT, SmallMxnet
 from tests.support.user import ROOT, User, new_user
 
@@ -119,6 +121,34 @@ def test_finding_a_commit_and_its_cause(with_model, with_history):
     culprit = SmallMxnet(with_model.folder / "fork").edit(SORT, "quick(", "bubble(")
     assert culprit[:10] in run(with_model, suspects)
     assert "2.0.0b1" in run(with_model, explain)
+
+
+def test_proving_a_commit_and_measuring_the_real_tip(tmp_path):
+    fork = Fork(tmp_path, [1, 9, 1], {0: 1, 1: 9})
+    fork.user.variables["BUILD"] = fork.command
+    own = {
+        r"1\.5\.0-\S+": fork.regression["id"],
+        "~/mxnet": str(fork.origin.folder),
+        "3f8f3be998 v1.x fc54fabe61 master": f"{fork.commits[1]} master -b {BENCHMARK}",
+        "v1.x": fork.commits[1],
+    }
+
+    def as_its_own(command, shown):
+        for pattern, replacement in own.items():
+            command = re.sub(pattern, replacement, command)
+        return command, shown
+
+    prove, init, _, measure, compare = (as_its_own(*one) for one in examples("prove-a-commit.md"))
+    assert f"Commit, by measurement: {fork.commits[1]}" in run(fork.user, prove)
+    run(fork.user, init)
+    tips = User(fork.user.folder / "tips")
+    tips.variables = fork.user.variables
+    tips.write("benchmarks/planted.py", MODULE)
+    run(tips, measure)
+    assert re.search(rf"\| - .*{BENCHMARK}", run(tips, compare))
+    (today,) = (on for on in fork.regression["today"] if on["branch"] == "master")
+    assert today["tip"] == {"commit": fork.commits[2], "state": "gone", "cases": 0, "of": 1}
+    assert "gone at the real tip" in fork.user.mxbench("incidents").stdout
 
 
 def test_adding_an_operator(user):

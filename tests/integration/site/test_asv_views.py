@@ -11,7 +11,8 @@ import pytest
 
 from mxbench.errors import MxbenchError, UsageError
 from mxbench.history.asv_format import save_benchmark_list
-from mxbench.plugin.publishing import meanwhile, replacing_folder
+from mxbench.plugin.publishing import replacing_folder
+from mxbench.util.meanwhile import meanwhile
 from mxbench.workspace import Workspace
 from tests.support.made_up import series_of, steady, store, workload_of
 

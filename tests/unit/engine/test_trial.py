@@ -6,14 +6,15 @@ from types import SimpleNamespace
 import pytest
 
 from mxbench.engine.evidence import Evidence
-from mxbench.engine.recording import history_trial
+from mxbench.engine.recording import Relations, history_trial
+from mxbench.run.anchors import Lineup, to_judge
 
 PARENTS = {"a": None, "b": "a", "c": "b"}
 
 
 def trial_of(*rows, **fields):
     evidence = Evidence([dict(zip("abc", row, strict=False)) for row in rows], **fields)
-    return history_trial({"case": ("a", "b", "c")}, PARENTS, {"case": evidence})
+    return history_trial({"case": ("a", "b", "c")}, Relations(PARENTS), {"case": evidence})
 
 
 def test_builds_that_are_clearly_the_same_need_three_generations():
@@ -60,9 +61,24 @@ def test_a_build_that_is_started_for_one_case_makes_the_first_call_of_the_others
         early: Evidence([{"a": 0, "b": 0.7, "c": 0.7}] * 3),
         late: Evidence([{"a": 0, "b": 0, "c": 0.7}] * 3),
     }
-    trial = history_trial(dict.fromkeys(evidence, ("a", "b", "c")), PARENTS, evidence)
+    trial = history_trial(dict.fromkeys(evidence, ("a", "b", "c")), Relations(PARENTS), evidence)
     asked = []
     generation = SimpleNamespace(measure=lambda loads, *rest: asked.append((set(loads), rest[-1])))
     for case in trial.needs():
         trial.read(generation, case)
     assert asked == [(set("abc"), {"c"}), (set("abc"), {"a"})]
+
+
+def test_builds_on_two_branches_are_measured_until_their_verdict_is_safe():
+    """Three generations can't rule out the luck of a kernel with two speeds."""
+    parents = {"fork": None, "main": "fork", "topic": "fork", "old": None}
+    lineups = {"case": Lineup(("main", "topic"))}
+    evidence = {"case": Evidence([{"main": 0.0, "topic": 0.3 + n / 1000} for n in range(3)])}
+
+    def needs(brief):
+        relations = to_judge(lineups, parents, brief)
+        return history_trial({"case": ("main", "topic")}, relations, evidence).needs()
+
+    assert needs(brief=False)["case"] > 0
+    assert needs(brief=True) == {}
+    assert to_judge({"case": Lineup(("fork", "main", "topic"))}, parents).rivals == {}
