@@ -46,8 +46,8 @@ class History:
         times = [self.seconds(commit, workload) for commit in reversed(self.parents)]
         return [math.expm1(abs(math.log(time / times[0]))) for time in times if time]
 
-    def _measure(self, workloads, evidence, *options):
-        commits = tuple(commit for commit in workloads if commit not in options[-1])
+    def _measure(self, workloads, evidence, order):
+        commits = tuple(commit for commit in workloads if commit not in order.bystanders)
         (workload,) = set(workloads.values())
         found = dict(zip(commits, self.read(workload, commits), strict=True))
         evidence.failed |= {commit: why for commit, why in found.items() if isinstance(why, str)}

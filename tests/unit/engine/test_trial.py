@@ -63,7 +63,9 @@ def test_a_build_that_is_started_for_one_case_makes_the_first_call_of_the_others
     }
     trial = history_trial(dict.fromkeys(evidence, ("a", "b", "c")), Relations(PARENTS), evidence)
     asked = []
-    generation = SimpleNamespace(measure=lambda loads, *rest: asked.append((set(loads), rest[-1])))
+    generation = SimpleNamespace(
+        measure=lambda loads, _, order: asked.append((set(loads), order.bystanders))
+    )
     for case in trial.needs():
         trial.read(generation, case)
     assert asked == [(set("abc"), {"c"}), (set("abc"), {"a"})]
