@@ -25,8 +25,9 @@ from mxbench.builds.generated_history import GeneratedCommit, generate
 from mxbench.builds.git import git
 from mxbench.cases.selection import all_workloads, select
 from mxbench.history.asv_format import save_benchmark_list
+from mxbench.history.reader import Point
 from mxbench.history.receipts import save_receipt
-from mxbench.history.results import Measurement, Series
+from mxbench.history.results import Series
 from mxbench.history.shards import Shard
 from mxbench.suite.core.worker.settings import Settings
 from mxbench.workspace import DEFAULT_CONFIG, Workspace
@@ -63,7 +64,7 @@ def make_shards(folder, builds, cases):
             for workload in shard.of(workloads):
                 seconds = 1e-3 if place < steps[workload] else 2e-3
                 samples = [round(seconds * rng.gauss(1, 0.01), 8) for _ in range(3)]
-                entries[workload] = Measurement(samples, peak_bytes=4096)
+                entries[workload] = Point.timed(samples, peak_bytes=4096)
             build = {"name": workspace.source.name(commit), "features": [], "libraries": {}}
             series.open(commit).save(entries, build, run | {"builds": commits})
         save_receipt(series, shard, commits, workloads, again=False, finished=True)

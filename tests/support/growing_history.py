@@ -23,7 +23,7 @@ class History:
         return statistics.median(entry.samples) if entry and entry.samples else None
 
     def is_anchored(self, commit, workload):
-        return self._with_landmark and "anchor" in self.entries[commit, workload].note
+        return self._with_landmark and bool(self.entries[commit, workload].anchor)
 
     def add(self, workloads=None):
         """Measures one more build, and gives its name."""

@@ -116,9 +116,14 @@ def _backport(
         return None
     cases.sort(key=lambda case: case.ratio)
     # A commit that only the older build's branch has is nothing to carry over.
-    steps = [proof["steps"][0] for proof in one.proofs if proof["commit"]]
+    largest = [cases[0].benchmark, cases[0].case]
+    steps = [
+        proof["steps"][0]
+        for proof in one.proofs
+        if proof["commit"] and largest in ([proof["benchmark"], proof["case"]], *proof["also"])
+    ]
     likely = steps or [row for row in one.suspects[:1] if not row["refuted"]]
     commit = next((row["commit"] for row in likely[:1] if row["side"] == "new"), None)
     commit = one.commit if one.is_one_commit else commit
-    proven = bool(commit) and commit == one.commit
+    proven = bool(commit and (steps or one.is_one_commit))
     return Backport(one.id, one.title, cases[0].ratio, cases, commit, proven)

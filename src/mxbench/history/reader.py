@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any, Literal, NamedTuple
 
 from asv.results import Results, iter_results_paths
@@ -21,10 +22,14 @@ NOTES_FORMAT = 1
 NOTES_SUFFIX = ".notes"
 
 Notes = dict[str, Any]
+_NOTED = (
+    *("samples", "anchor", "landmark", "scale", "clock"),
+    *("leaked_bytes", "operators", "peak_samples", "calls"),
+)
 
 
 class Point(NamedTuple):
-    """One case on one build."""
+    """One case on one build, as it is stored and as it is read."""
 
     status: Literal["ok", "skipped", "failed"]
     # Zero unless the status is "ok".
@@ -52,6 +57,19 @@ class Point(NamedTuple):
     in_order: bool = True
     # An old build that set the scale together with the anchor, so that errors don't add up.
     landmark: str | None = None
+    # The factor by which the anchors scaled its times, and "cpu" if other work took the core.
+    scale: float | None = None
+    clock: str | None = None
+
+    @classmethod
+    def timed(cls, samples: Sequence[float], **more: Any) -> Point:
+        return cls("ok", median(samples), samples=tuple(samples), **more)
+
+    def as_note(self) -> dict[str, Any]:
+        """What asv's file has no place for. That drops the samples of a whole benchmark, too."""
+        note = {name: getattr(self, name) for name in _NOTED}
+        note["output_change" if self.status == "ok" else "why"] = self.detail
+        return {name: value for name, value in note.items() if value}
 
     @property
     def peaks(self) -> tuple[int, ...]:
@@ -110,7 +128,7 @@ def points_of(results: Results, notes: Notes, name: str) -> Iterator[tuple[str, 
                 tuple(note.get("peak_samples", ())),
                 note.get("calls"),
                 "samples" in note,
-                note.get("landmark"),
+                *map(note.get, ("landmark", "scale", "clock")),
             )
             yield case, point
 

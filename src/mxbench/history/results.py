@@ -8,7 +8,6 @@ import math
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +23,8 @@ from . import asv_format, damage
 from .machine import claim_machine, require_same_hardware
 from .reader import NOTES_SUFFIX, Point, points_of, read_notes, write_notes
 
-
-@dataclass(frozen=True)
-class Measurement:
-    """What to store for one case. With no samples, it was skipped or it failed."""
-
-    samples: list[float] = field(default_factory=list)
-    number: int = 1
-    skipped: bool = False
-    peak_bytes: int | None = None
-    note: dict[str, Any] = field(default_factory=dict)
+# To asv, True stands for "compute it from the samples".
+_RESULTS = {"ok": True, "skipped": math.nan, "failed": None}
 
 
 class Series:
@@ -108,7 +99,7 @@ class BuildResults:
 
     def save(
         self,
-        entries: Mapping[Workload, Measurement],
+        entries: Mapping[Workload, Point],
         build: Mapping[str, Any],
         run: Mapping[str, Any],
     ) -> None:
@@ -127,9 +118,7 @@ class BuildResults:
                 self._notes["cases"].setdefault(name, {})[workload.label] = {
                     "value": point.seconds or point.status,
                     "run": len(self._notes["runs"]) - 1,
-                    # Here, since asv drops the samples of a whole benchmark from its file.
-                    **({"samples": entries[workload].samples} if point.seconds else {}),
-                    **entries[workload].note,
+                    **entries[workload].as_note(),
                 }
         self._points.clear()
         with tempfile.TemporaryDirectory() as folder, replacing(self._path) as scratch:
@@ -137,7 +126,7 @@ class BuildResults:
             scratch.write_bytes(next(Path(folder).glob("*/*.json")).read_bytes())
         write_notes(self._path.with_suffix(NOTES_SUFFIX), self._notes)
 
-    def _add(self, workloads: list[Workload], entries: list[Measurement]) -> None:
+    def _add(self, workloads: list[Workload], entries: list[Point]) -> None:
         axes, chosen = workloads[0].axes, None
         if axes is None or len(axes) == 1:
             axes = [[workload.params[0] for workload in workloads]]
@@ -145,25 +134,26 @@ class BuildResults:
             # A grid of several axes is stored whole. Its other places keep their values.
             own = {w.params: entry for w, entry in zip(workloads, entries, strict=True)}
             grid = list(itertools.product(*axes))
-            entries = [own.get(params, Measurement(skipped=True)) for params in grid]
+            entries = [own.get(params, Point("skipped")) for params in grid]
             chosen = [index for index, params in enumerate(grid) if params in own]
         benchmark = {
             "name": workloads[0].benchmark,
             "version": workloads[0].version,
             "params": [list(axis) for axis in axes],
         }
-        # True stands for "compute it from the samples", NaN for skipped and None for failed.
         result = BenchmarkResult(
-            result=[True if e.samples else math.nan if e.skipped else None for e in entries],
-            samples=[entry.samples or None for entry in entries],
-            number=[entry.number if entry.samples else None for entry in entries],
+            result=[_RESULTS[entry.status] for entry in entries],
+            samples=[list(entry.samples) or None for entry in entries],
+            number=[
+                max(1, (e.calls or 0) // len(e.samples)) if e.samples else None for e in entries
+            ],
             errcode=0,
             stderr="",
             profile=None,
         )
         asv_format.add_result(self._results, benchmark, result, chosen)
         if workloads[0].has_memory_series:
-            peaks = [math.nan if entry.skipped else entry.peak_bytes for entry in entries]
+            peaks = [math.nan if e.status == "skipped" else e.peak_bytes for e in entries]
             nothing = [None] * len(peaks)
             asv_format.add_result(
                 self._results,

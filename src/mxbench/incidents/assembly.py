@@ -19,7 +19,7 @@ from . import ledger
 from .case_info import CaseInfo, Catalogue
 from .gathering import Gathered, Gatherer, Known
 from .incident import Elsewhere, Incident, IncidentCase, OnBranch, State, size
-from .proof_matching import matching_proofs
+from .proof_matching import matching_proofs, speaks_for
 from .proof_wording import proof_row
 from .stored_series import StoredSeries
 from .tips import Tips
@@ -114,8 +114,10 @@ class Assembler:
         ranked_for, suspects = self._ranking(one, alike)
         proofs, fixes = matching_proofs(self.gatherer, one, ordered)
         refuted = {tried.commit for proof in proofs for tried in proof.refuted}
-        proven = next((proof.culprit.commit for proof in proofs if proof.culprit), None)
-        fix = next((f.culprit.commit for f in fixes if f.culprit and lead.key in f.cases), None)
+        proven = next(
+            (p.culprit.commit for p in proofs if p.culprit and speaks_for(p, ordered)), None
+        )
+        fix = next((f.culprit.commit for f in fixes if f.culprit and speaks_for(f, ordered)), None)
         holding, tips = lineage.branches[after], self._known.tips
         build, state = self.gatherer.build_label(after, one.culprit), _state(one)
         return Incident(

@@ -26,6 +26,12 @@ def matching_proofs(
     return starts, ends
 
 
+def speaks_for(proof: Proof, cases: Sequence[IncidentCase]) -> bool:
+    """An incident may have several causes. Its own is that of its first case, or of most."""
+    held = [case.key in proof.cases for case in cases]
+    return held[0] or 2 * sum(held) > len(held)
+
+
 def _undoes(gatherer: Gatherer, proof: Proof, one: Gathered, case: IncidentCase) -> bool:
     if not proof.branch:
         undoings = gatherer.series.undoings(case.key, one.commits[1]).values()

@@ -14,7 +14,8 @@ from ..engine.worker import workers_that_fit
 from ..errors import BuildError
 from ..history.asv_format import save_benchmark_list
 from ..history.lock import locked
-from ..history.results import Measurement, Series
+from ..history.reader import Point
+from ..history.results import Series
 from ..suite.core.declare.workload import Workload
 from ..util.console import counted, notice
 from ..util.formats import printable
@@ -151,7 +152,7 @@ class Recorder:
 
     def _store(self, lineups: Lineups) -> None:
         evidence = {w: self._checkpoint.evidence(w, lineup) for w, lineup in lineups.items()}
-        by_commit: dict[str, dict[Workload, Measurement]] = {}
+        by_commit: dict[str, dict[Workload, Point]] = {}
         adrift = []
         for workload, found in values.measurements(lineups, evidence, self).items():
             if lacking := [commit for commit in lineups[workload].wanted if commit not in found]:
@@ -189,10 +190,9 @@ def _builds_in(*sweeps: Lineups) -> list[str]:
     return sorted({c for lineups in sweeps for lineup in lineups.values() for c in lineup.commits})
 
 
-def _count(tally: Tally, workload: Workload, entry: Measurement) -> None:
-    outcome = "measured" if entry.samples else "skipped" if entry.skipped else "failed"
-    tally.cases[outcome] += 1
-    if outcome == "failed":
-        tally.failures[workload] = entry.note["why"]
-    if leaked := entry.note.get("leaked_bytes"):
-        tally.leaks[workload] = leaked
+def _count(tally: Tally, workload: Workload, entry: Point) -> None:
+    tally.cases["measured" if entry.status == "ok" else entry.status] += 1
+    if entry.status == "failed":
+        tally.failures[workload] = entry.detail or ""
+    if entry.leaked_bytes:
+        tally.leaks[workload] = entry.leaked_bytes

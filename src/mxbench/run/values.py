@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from statistics import median, median_low
-from typing import Any
 
 from ..defaults import DEFAULT_THRESHOLD
 from ..engine.evidence import Evidence
-from ..history.results import Measurement
+from ..history.reader import Point
 from ..suite.core.declare.workload import Workload
 from .anchors import Lineup, Stored
 
@@ -21,7 +20,7 @@ _MOST_CORRECTION = math.log1p(DEFAULT_THRESHOLD) / 2
 
 def measurements(
     lineups: Mapping[Workload, Lineup], evidence: Mapping[Workload, Evidence], stored: Stored
-) -> dict[Workload, dict[str, Measurement]]:
+) -> dict[Workload, dict[str, Point]]:
     """Each wanted build's measurement, with one sample from each of its processes.
 
     Times are scaled so that the anchors read today as they did then, which keeps a change in the
@@ -52,36 +51,30 @@ def measurements(
             # The time of a call that leaks depends on what ran before, so it may be anywhere.
             if min(abs(shift), abs(shift - usual[workload.category])) < _FAR or own.leak(commit)
         }
-        entries = {
-            key: Measurement(skipped=True, note={"why": w}) for key, w in own.skipped.items()
-        }
-        entries |= {key: Measurement(note={"why": why}) for key, why in own.failed.items()}
+        entries = {key: Point("skipped", detail=why) for key, why in own.skipped.items()}
+        entries |= {key: Point("failed", detail=why) for key, why in own.failed.items()}
         if holding or not lineup.anchors:
             entries |= {key: _timed(own, key, t, holding) for key, t in times[workload].items()}
         found[workload] = {commit: entries[commit] for commit in lineup.wanted if commit in entries}
     return found
 
 
-def _timed(
-    evidence: Evidence, key: str, logs: list[float], anchors: Mapping[str, float]
-) -> Measurement:
+def _timed(evidence: Evidence, key: str, logs: list[float], anchors: Mapping[str, float]) -> Point:
     """`anchors` gives the shift that each asks for, the nearest first."""
     shifts = list(anchors.values()) or [0.0]
     correction = (shifts[-1] - shifts[0]) / 2
     shift = shifts[0] + max(-_MOST_CORRECTION, min(correction, _MOST_CORRECTION))
-    peaks = evidence.peak_bytes.get(key)
-    note: dict[str, Any] = dict(zip(("anchor", "landmark"), anchors, strict=False)) | {
-        "scale": round(math.exp(shift), 4) if anchors else None,
-        "clock": evidence.clock == "cpu" and "cpu",
-        "output_change": evidence.output_changes.get(key),
-        "leaked_bytes": evidence.leak(key),
-        "operators": evidence.operators.get(key),
-        "peak_samples": peaks,
-        "calls": evidence.calls[key],
-    }
-    return Measurement(
-        samples=[float(f"{math.exp(value + shift):.5g}") for value in logs],
-        number=max(1, evidence.calls[key] // len(logs)),
+    peaks, (anchor, landmark, *_) = evidence.peak_bytes.get(key, []), (*anchors, None, None)
+    return Point.timed(
+        [float(f"{math.exp(value + shift):.5g}") for value in logs],
         peak_bytes=median_low(peaks) if peaks else None,
-        note={name: value for name, value in note.items() if value},
+        peak_samples=peaks,
+        calls=evidence.calls[key],
+        anchor=anchor,
+        landmark=landmark,
+        scale=round(math.exp(shift), 4) if anchors else None,
+        clock="cpu" if evidence.clock == "cpu" else None,
+        detail=evidence.output_changes.get(key),
+        leaked_bytes=evidence.leak(key),
+        operators=evidence.operators.get(key, ()),
     )

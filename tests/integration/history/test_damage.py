@@ -14,7 +14,8 @@ from mxbench.check.stored import read_coverage, save_coverage
 from mxbench.engine.setting_checks import make_settings
 from mxbench.errors import UsageError
 from mxbench.history.machine import current_machine
-from mxbench.history.results import Measurement, Series
+from mxbench.history.reader import Point
+from mxbench.history.results import Series
 from mxbench.upkeep import doctor
 from mxbench.workspace import Workspace
 from tests.support import planted
@@ -35,7 +36,7 @@ def stored(user):
 
     def save():
         user.series.open(commit).save(
-            {workload: Measurement([1.0, 2.0, 3.0], peak_bytes=8)}, {}, {}
+            {workload: Point.timed([1.0, 2.0, 3.0], peak_bytes=8)}, {}, {}
         )
         findings.save_findings(user.series, [finding], [commit], 0.05)
 

@@ -9,7 +9,8 @@ from mxbench.bisect.findings import Finding, findings_by_series, save_findings
 from mxbench.errors import UsageError
 from mxbench.history import hardware
 from mxbench.history.machine import current_machine
-from mxbench.history.results import Measurement, Series
+from mxbench.history.reader import Point
+from mxbench.history.results import Series
 from mxbench.history.timelines import read_timelines
 from mxbench.merge.job import merge_files
 from mxbench.suite.core.worker.settings import Settings
@@ -117,7 +118,7 @@ def test_a_series_of_long_variables_has_short_file_names_and_names_them(workspac
 
 
 def test_a_leak_is_stored_and_exported(user, workspace):
-    entries = {WORKLOADS[0]: Measurement([1, 1, 1], note={"leaked_bytes": 2_000_000})}
+    entries = {WORKLOADS[0]: Point.timed([1, 1, 1], leaked_bytes=2_000_000)}
     series_of(workspace).open(workspace.commit("2.0.0b1")).save(entries, {}, {"date": "2026-01-01"})
     assert [record.leaked_bytes for record in api.history(workspace=user.folder)] == [2_000_000]
     assert "2 MB a call" in user.mxbench("export", "--format", "table").stdout

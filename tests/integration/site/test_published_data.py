@@ -11,7 +11,8 @@ import pytest
 from mxbench.cases.selection import all_workloads
 from mxbench.explain.stored import save_explanations
 from mxbench.history.machine import current_machine
-from mxbench.history.results import Measurement, Series
+from mxbench.history.reader import Point
+from mxbench.history.results import Series
 from mxbench.incidents.command_lines import selector
 from mxbench.incidents.incident import size
 from mxbench.site.publish import write_site
@@ -155,16 +156,16 @@ def first(title, label_end=""):
 
 
 def record(workspace, machine, times, date="2026-01-01", hardware=HARDWARE):
-    """`times` has, for each build and workload, seconds or a whole `Measurement`."""
+    """`times` has, for each build and workload, seconds or a whole `Point`."""
     series = Series(workspace, {"machine": machine, **hardware}, Settings())
     for build, own in times.items():
-        entries = {w: v if isinstance(v, Measurement) else timed(v) for w, v in own.items()}
+        entries = {w: v if isinstance(v, Point) else timed(v) for w, v in own.items()}
         series.open(workspace.commit(build)).save(entries, {}, {"date": date})
     return series
 
 
 def timed(seconds, **note):
-    return Measurement([seconds * 0.995, seconds, seconds * 1.005], note=note)
+    return Point.timed([seconds * 0.995, seconds, seconds * 1.005], **note)
 
 
 def test_a_model_names_the_incident_behind_it_and_another_machine_confirms_it(user, tmp_path):
@@ -221,8 +222,8 @@ def test_leaks_and_repairs_are_verdicts_of_their_own(user, tmp_path):
     workspace = Workspace.open(user.folder)
     leaking, repaired, lone = first("nd.flip"), first("nd.sort"), first("nd.tile")
     times = {
-        "1.8.0": {leaking: 1, repaired: Measurement(note={"why": "broke"}), lone: Measurement([1])},
-        "1.9.1": {leaking: timed(9, leaked_bytes=4096), repaired: 1, lone: Measurement([1])},
+        "1.8.0": {leaking: 1, repaired: Point("failed", detail="broke"), lone: Point.timed([1])},
+        "1.9.1": {leaking: timed(9, leaked_bytes=4096), repaired: 1, lone: Point.timed([1])},
     }
     record(workspace, "made-up", times)
     site = Published(workspace, tmp_path / "html")

@@ -11,8 +11,9 @@ from mxbench.bisect.findings import Finding, findings_by_series, save_findings
 from mxbench.cases.selection import all_workloads, select
 from mxbench.errors import UsageError
 from mxbench.history import hardware
+from mxbench.history.reader import Point
 from mxbench.history.receipts import save_receipt
-from mxbench.history.results import Measurement, Series
+from mxbench.history.results import Series
 from mxbench.history.shards import Shard, cost, split
 from mxbench.merge.job import merge_files as merge
 from mxbench.suite.core.worker.settings import Settings
@@ -37,18 +38,16 @@ def store(series, workloads=WORKLOADS, seconds=1.0, day=1, builds=BUILDS):
     run = {"method": "paired", "date": f"2026-01-{day:02}T00:00:00+00:00", "builds": list(builds)}
     for build in builds:
         entries = {
-            workload: Measurement(
+            workload: Point.timed(
                 [(seconds + WORKLOADS.index(workload)) * k for k in (1, 2, 4)], peak_bytes=64
             )
             for workload in workloads
         }
         entries |= {
-            workload: Measurement(skipped=True)
-            for workload in workloads
-            if workload is WORKLOADS[1]
+            workload: Point("skipped") for workload in workloads if workload is WORKLOADS[1]
         }
         entries |= {
-            workload: Measurement(note={"why": "broke"})
+            workload: Point("failed", detail="broke")
             for workload in workloads
             if workload is WORKLOADS[2]
         }

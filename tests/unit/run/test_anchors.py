@@ -64,7 +64,7 @@ def test_the_landmark_stands_in_for_an_anchor_that_does_not_hold(mishap):
     now |= dict.fromkeys(CASES, 1.5) | {("build 2", CASES[0]): mishap}
     new = history.add()
     assert history.seconds(new, CASES[0]) == pytest.approx(1)
-    assert history.entries[new, CASES[0]].note["anchor"] == "build 0"
+    assert history.entries[new, CASES[0]].anchor == "build 0"
 
 
 @pytest.mark.parametrize("cases", [CASES, CASES[:1]])

@@ -107,7 +107,7 @@ function proofPanel({ commit, pull, headline, details }) {
 }
 
 function commitPanels(incident, ranked) {
-  const isNamed = incident.proofs.some((proof) => proof.commit);
+  const isNamed = incident.commit && incident.proofs.length;
   return h("div.panels", incident.proofs.map(proofPanel), !isNamed && commitPanel(incident, ranked));
 }
 
