@@ -142,8 +142,8 @@ class Assembler:
             today=[today(b, b in holding, lead, cases, tips.get(b)) for b in lineage.lines],
             harm=self._harm(cases, one.models, branch) if one.direction == "slower" else 0,
             commit=one.culprit if lineage.are_commits else proven,
-            proofs=[self._told(proof, is_fix=False) for proof in proofs],
-            fixes=[self._told(proof, is_fix=True) for proof in fixes],
+            proofs=[self._told(proof, ordered, is_fix=False) for proof in proofs],
+            fixes=[self._told(proof, ordered, is_fix=True) for proof in fixes],
             explained=explained,
             reproduced=not is_refuted(explained) if explained else None,
             causes=[
@@ -162,9 +162,10 @@ class Assembler:
             commits=one.commits,
         )
 
-    def _told(self, proof: Proof, is_fix: bool) -> dict[str, Any]:
+    def _told(self, proof: Proof, cases: Sequence[IncidentCase], is_fix: bool) -> dict[str, Any]:
         info = self.gatherer.info((proof.benchmark, proof.case))
-        return proof_row(proof, f"{info.operator} {proof.case}, {info.pass_}", is_fix)
+        case = f"{info.operator} {proof.case}, {info.pass_}"
+        return proof_row(proof, case, is_fix, is_partial=not speaks_for(proof, cases))
 
     def _fixed_by(self, one: Gathered) -> str | None:
         """The last of the builds that it took."""

@@ -12,18 +12,22 @@ from ..util.console import counted
 from ..util.formats import duration
 
 
-def proof_row(proof: Proof, case: str, is_fix: bool) -> dict[str, Any]:
-    """The stored row, with the `commit` that it proves, if any, a `headline` and `details`."""
+def proof_row(proof: Proof, case: str, is_fix: bool, is_partial: bool) -> dict[str, Any]:
+    """The stored row, with the `commit` that it proves, if any, a `headline` and `details`.
+
+    It is `partial` if it holds for neither the incident's lead case nor most of its cases.
+    """
     return proof.model_dump(mode="json") | {
         "commit": proof.culprit.commit if proof.culprit else None,
-        "headline": _headline(proof, is_fix),
-        "details": list(_details(proof, case)),
+        "partial": is_partial,
+        "headline": _headline(proof, is_fix) + f", for {case}" * is_partial,
+        "details": [f"Measured on {case}."] * (not is_partial) + list(_details(proof)),
     }
 
 
 def _headline(proof: Proof, is_fix: bool) -> str:
     if proof.culprit:
-        return "Fixed by, by measurement" if is_fix else "Commit, by measurement"
+        return "Fix, by measurement" if is_fix else "Commit, by measurement"
     if proof.verdict == "unchanged" and proof.branch:
         return f"The real tip of {proof.branch} still has it"
     if proof.verdict == "unchanged":
@@ -32,8 +36,7 @@ def _headline(proof: Proof, is_fix: bool) -> str:
     return f"No one commit {what}" if proof.verdict == "several" else "The search has not ended"
 
 
-def _details(proof: Proof, case: str) -> Iterator[str]:
-    yield f"Measured on {case}."
+def _details(proof: Proof) -> Iterator[str]:
     for step in proof.steps:
         yield f"{_against(step)}."
         if step.side == "base":

@@ -87,7 +87,7 @@ def true_causes(one: Incident) -> list[str]:
 
 
 def is_from_the_build(one: Incident) -> bool:
-    return bool(one.proofs) and one.proofs[0]["verdict"] == "unchanged"
+    return any(p["verdict"] == "unchanged" and not p["partial"] for p in one.proofs)
 
 
 def cause_words(one: Incident) -> str:

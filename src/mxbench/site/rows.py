@@ -164,7 +164,9 @@ def incident_row(
 
 def _proof(row: Mapping[str, Any]) -> dict[str, Any]:
     pull_request = row["steps"][0]["pull_request"] if row["commit"] else None
-    return {name: row[name] for name in ("commit", "headline", "details")} | {"pull": pull_request}
+    return {name: row[name] for name in ("commit", "partial", "headline", "details")} | {
+        "pull": pull_request
+    }
 
 
 def rounded(value: float | None, digits: int = 4) -> float | None:

@@ -28,13 +28,17 @@ def _without(row: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]
     return {name: value for name, value in row.items() if value != known[name]}
 
 
-def _proven(incidents: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The overview's links to the commits that were proven behind steps between wheels."""
-    for one in incidents:
-        for is_fix, proofs in ((False, one["proofs"]), (True, one["fixes"])):
-            for commit, pull in {p["commit"]: p["pull"] for p in proofs if p["commit"]}.items():
-                shown = {name: one[name] for name in ("id", "title", "direction")}
-                yield shown | {"commit": commit, "pull": pull, "isFix": is_fix}
+def _proven(incidents: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Each commit that was proven behind a step between wheels, with the incident that it made,
+    or else with one that it ended."""
+    found: dict[str, dict[str, Any]] = {}
+    for is_fix, kind in ((False, "proofs"), (True, "fixes")):
+        for one in incidents:
+            shown = {name: one[name] for name in ("id", "title")} | {"isFix": is_fix}
+            for proof in (proof for proof in one[kind] if proof["commit"]):
+                own = {name: proof[name] for name in ("commit", "pull", "partial")}
+                found.setdefault(proof["commit"], shown | own)
+    return list(found.values())
 
 
 class SeriesData:
@@ -82,7 +86,7 @@ class SeriesData:
             "selftests": selftests,
             "incidents": present[:_INCIDENTS_ON_OVERVIEW],
             "present": len(present),
-            "proven": list(_proven(incidents)),
+            "proven": _proven(incidents),
             "faults": {kind: len(rows) for kind, rows in found.items()},
             "headline": [index[commit] for commit in headline],
         }

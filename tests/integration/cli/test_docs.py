@@ -129,7 +129,7 @@ def test_proving_a_commit_and_measuring_the_real_tip(tmp_path):
     own = {
         r"1\.5\.0-\S+": fork.regression["id"],
         "~/mxnet": str(fork.origin.folder),
-        "3f8f3be998 v1.x fc54fabe61 master": f"{fork.commits[1]} master -b {BENCHMARK}",
+        "3f8f3be998 v1.x 09659ee770 master": f"{fork.commits[1]} master -b {BENCHMARK}",
         "v1.x": fork.commits[1],
     }
 

@@ -49,7 +49,8 @@ def with_a_landmark(rng, truths, spreads):
     growing, points = History([workload], read), {}
     for build in range(len(truths)):
         entry = growing.entries[growing.add(), workload]
-        anchors = {k: entry.note[k].split()[1] for k in ("anchor", "landmark") if k in entry.note}
+        note = entry.as_note()
+        anchors = {k: note[k].split()[1] for k in ("anchor", "landmark") if k in note}
         points[str(build)] = point(map(math.log, entry.samples), run=str(build), **anchors)
     return points
 

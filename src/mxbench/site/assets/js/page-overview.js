@@ -124,8 +124,8 @@ function presentIncidents(series) {
 }
 
 function provenCommits(series) {
-  const rows = series.overview.proven.map(({ id, title, direction, commit, pull, isFix }) => {
-    const role = isFix ? "ended" : direction === "slower" ? "regression" : "gain";
+  const rows = series.overview.proven.map(({ id, title, commit, pull, partial, isFix }) => {
+    const role = `${isFix ? "ended" : "made"}${partial ? " a part of" : ""}`;
     return h("li", evidenceBadge("proof", commit.slice(0, 8)), h("span.soft", joined([pull && `#${pull}`, role], " · ")), h("a", { href: incidentHref({ id }) }, title));
   });
   return rows.length && section("Proven commits", "Each was compiled, and measured against its parent.", h("div.card", h("ul.proven", rows)));
