@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..defaults import DEFAULT_THRESHOLD
-from ..errors import UsageError
+from ..errors import MxbenchError, UsageError
 from ..history.machine import current_machine
 from ..history.results import Series
 from ..history.scope import settings_options
@@ -24,7 +24,7 @@ from ..workspace import Workspace
 from . import report
 from .findings import Finding
 from .on_commits import on_commits, real_commit
-from .proving import Prover
+from .proving import Ends, Prover
 from .route import Route
 from .session import Bisection
 from .stored import stored_bisections
@@ -78,8 +78,7 @@ class BisectJob:
             for bisection, its_workloads in searches:
                 findings += bisection.run(its_workloads, save=workspace is wheels)
                 if workspace is not wheels and (ends := _as_a_step(wheels, named)):
-                    prover = Prover(self.setup.factory(wheels), workspace, self.threshold)
-                    prover.keep(ends, its_workloads, bisection)
+                    self._keep(wheels, workspace, ends, bisection)
                 builds += bisection.builds
                 unbuildable += bisection.unbuildable
                 unmeasured += bisection.unmeasured
@@ -97,6 +96,13 @@ class BisectJob:
     def render(self, found: Bisected, format: Format) -> str:
         return report.render(found.findings, format, self._flags(), found.about)
 
+    def _keep(self, wheels: Workspace, compiling: Workspace, ends: Ends, done: Bisection) -> None:
+        """The findings may have taken hours, so no trouble with the wheels keeps them back."""
+        try:
+            Prover(self.setup.factory(wheels), compiling, self.threshold).keep(ends, done)
+        except MxbenchError as error:
+            notice(f"{error}\nThe findings are not stored.")
+
     def _flags(self) -> list[str]:
         """Those that repeat this search, but for -b."""
         cases = self.selection.cases
@@ -107,7 +113,7 @@ class BisectJob:
         return words + shlex.split(settings_options(self.setup.settings()))
 
 
-def _as_a_step(wheels: Workspace, refs: Sequence[str]) -> tuple[str, str] | None:
+def _as_a_step(wheels: Workspace, refs: Sequence[str]) -> Ends | None:
     """The two wheels, if the second descends from the first: only those can hold an incident."""
     with contextlib.suppress(UsageError):
         base, new = map(wheels.commit, refs)

@@ -56,7 +56,7 @@ class Prover:
         proof = self._begun(ends, asked.case, self._wheels_ratio(ends, asked.case))
         real = self._real(ends[0]), self._real(ends[1])
         is_found = self._is_the_suspects(proof, real, asked)
-        if not is_found and self._ends_differ(proof, real, asked.case):
+        if not is_found and _note_ends(proof, self._measure(real, asked.case)):
             self._search(proof, real, asked.case)
         return self._ended(proof, asked.others)
 
@@ -68,23 +68,23 @@ class Prover:
         )
         proof.branch = branch
         # The tip comes first here: a fix that was reverted is none.
-        is_fixed = self._ends_differ(proof, real, asked.case)
+        is_fixed = _note_ends(proof, self._measure(real, asked.case))
         if is_fixed and not self._is_the_suspects(proof, real, asked):
             self._search(proof, real, asked.case)
         return self._ended(proof, asked.others)
 
-    def keep(self, ends: Ends, cases: Sequence[Workload], bisection: Bisection) -> None:
+    def keep(self, ends: Ends, bisection: Bisection) -> None:
         """Store what a finished bisection says of those cases that differ between the wheels."""
+        on_wheels = _compare(self._wheels, ends, list(bisection.findings), self._threshold)
+        sought = {one.workload: one.ratio or 1 for one in on_wheels if _moved(one)}
         real = self._real(ends[0]), self._real(ends[1])
-        changed = [
-            one for one in _compare(self._wheels, ends, cases, self._threshold) if _moved(one)
-        ]
-        for one in changed:
-            proof = self._begun(ends, one.workload, one.ratio or 1)
-            self._used.update(bisection.builds)
-            if self._ends_differ(proof, real, one.workload):
-                self._conclude(proof, bisection.findings[one.workload])
-            self._ended(proof, {})
+        for one in _compare(self._compiled, real, list(sought), self._threshold) if sought else ():
+            if one.interval:
+                proof = self._begun(ends, one.workload, sought[one.workload])
+                self._used.update(bisection.builds)
+                if _note_ends(proof, self._as_measured(real, one)):
+                    self._conclude(proof, bisection.findings[one.workload])
+                self._save(proof)
 
     def _begun(self, commits: Ends, case: Workload, sought: float) -> Proof:
         self._used = set()
@@ -142,13 +142,6 @@ class Prover:
         self._conclude(proof, bisection.run([case], save=False))
         self._used.update(bisection.builds)
 
-    def _ends_differ(self, proof: Proof, ends: Ends, case: Workload) -> bool:
-        proof.ends = self._measure(ends, case).model_copy(update={"is_one_commit": False})
-        if _lacks(proof.ends.interval, proof.sought):
-            # A suspect may still be the commit that changed how the wheels are built.
-            proof.verdict, proof.refuted = "unchanged", []
-        return proof.verdict != "unchanged"
-
     def _conclude(self, proof: Proof, findings: Sequence[Finding]) -> None:
         def share(step: Measured) -> float:
             return _share(step.ratio if step.side == "new" else 1 / step.ratio, whole)
@@ -194,8 +187,11 @@ class Prover:
     def _measure(self, ends: Ends, case: Workload) -> Measured:
         (found,) = _compare(self._compiled, ends, [case], self._threshold)
         self._used.update(ends)
+        return self._as_measured(ends, found)
+
+    def _as_measured(self, ends: Ends, found: Comparison) -> Measured:
         if not (found.ratio and found.interval and found.base_seconds and found.new_seconds):
-            raise BuildError(f"{case.name} does not run on these builds. {found.detail}")
+            raise BuildError(f"{found.workload.name} does not run on these builds. {found.detail}")
         seconds = found.base_seconds, found.new_seconds
         return self._described(ends, found.ratio, found.interval, seconds)
 
@@ -215,6 +211,15 @@ class Prover:
     def _real(self, wheel: str) -> str:
         wheels = self._wheels.workspace
         return real_commit(wheels.source.name(wheel), wheels, self._compiled.workspace)
+
+
+def _note_ends(proof: Proof, ends: Measured) -> bool:
+    """Whether the compiled ends may hold the change."""
+    proof.ends = ends.model_copy(update={"is_one_commit": False})
+    if _lacks(ends.interval, proof.sought):
+        # A suspect may still be the commit that changed how the wheels are built.
+        proof.verdict, proof.refuted = "unchanged", []
+    return proof.verdict != "unchanged"
 
 
 def _compare(

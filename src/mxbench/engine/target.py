@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ..builds import devices, refs
 from ..builds.build import Build
-from ..builds.commits import Commits
+from ..builds.interpreter import mxnet_python
+from ..builds.releases import Releases
 from ..defaults import DEFAULT_TIMEOUT_SECONDS
 from ..suite.core.worker.settings import Settings
 from ..workspace import Workspace
@@ -54,13 +55,15 @@ class TargetFactory:
         ]
 
     def fetch(self, commits: Iterable[str]) -> None:
-        """Download and unpack wheels side by side. Errors wait for whoever asks for the build."""
-        if not isinstance(self.workspace.source, Commits):
-            pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
-            try:
+        """Download and unpack releases side by side. Errors wait for whoever asks for the build."""
+        if not isinstance(self.workspace.source, Releases):
+            return
+        pool = ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
+        try:
+            if not pool.submit(mxnet_python).exception():
                 wait([pool.submit(self.for_commit, commit) for commit in commits])
-            finally:
-                pool.shutdown(cancel_futures=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def can_build(self, commit: str) -> bool:
         """Whether a run over a range should take the commit: not each release has each CUDA."""

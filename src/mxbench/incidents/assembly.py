@@ -220,7 +220,8 @@ class Assembler:
         }
         if not (one.fault or self._lineage.are_commits):
             owner = shlex.join(["-m", self._series.owner[0], "--series", self._series.owner[1]])
-            commands["prove"] = f'mxbench prove {one.id} {owner} --build-command "$BUILD"'
+            which = f"{one.id} {case.selector.removesuffix(' --tier large')} {owner}"
+            commands["prove"] = f'mxbench prove {which} --build-command "$BUILD"'
         return commands
 
     def _elsewhere(self, one: Gathered, cases: Sequence[IncidentCase]) -> Iterator[Elsewhere]:

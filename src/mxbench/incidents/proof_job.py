@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..bisect.on_commits import on_commits
 from ..bisect.proving import Asked, Prover
-from ..cases.selection import select
+from ..cases.selection import compile_patterns, is_selected
 from ..defaults import DEFAULT_THRESHOLD
 from ..engine.setting_checks import make_settings
 from ..engine.target import TargetFactory
@@ -55,10 +55,11 @@ def _lead(listed: IncidentList, one: Incident, aim: Aim) -> IncidentCase:
     if one.fault or (aim.fix and one.direction == "faster"):
         what = "a gain, which needs no fix" if not one.fault else "no change in time"
         raise UsageError(f"{one.id} is {what}")
-    own = _workloads(listed, [one.lead, *one.cases])
-    if not own:
-        raise UsageError(f"The suite no longer has the cases of {one.id}")
-    first = select(list(own), aim.bench)[0] if aim.bench else next(iter(own))
+    patterns = compile_patterns(aim.bench)
+    own = (w for w in _workloads(listed, [one.lead, *one.cases]) if is_selected(patterns, w))
+    if not (first := next(own, None)):
+        asked = "".join(f" that matches -b {pattern}" for pattern in aim.bench[:1])
+        raise UsageError(f"The suite has no case of {one.id}{asked}")
     return next(case for case in one.cases if case.key == (first.benchmark, first.label))
 
 

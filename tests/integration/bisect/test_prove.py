@@ -1,10 +1,12 @@
 """From an incident between two wheels to its commit, on real builds of planted commits."""
 
-import json
+import re
 
 import pytest
+from playwright.sync_api import expect
 
 from mxbench import api
+from tests.support.browsing import visit
 from tests.support.fork import Fork
 from tests.support.planted import BENCHMARK
 
@@ -39,16 +41,18 @@ def test_a_right_suspect_takes_two_builds_and_a_wrong_one_is_refuted(fork):
     assert "Change 2" not in (fork.user.folder / "results" / "commits.proofs").read_text()
 
 
-def test_a_fix_after_the_last_wheel_is_found_and_shown(fork, monkeypatch):
+def test_a_fix_after_the_last_wheel_is_found_and_shown(fork, page, monkeypatch):
     for name, value in fork.user.variables.items():
         monkeypatch.setenv(name, value)
     options = {"repo": fork.origin.folder, "workspace": fork.user.folder}
     (found,) = api.prove(fork.regression["id"], build_command=fork.command, fix=True, **options)
     assert (found.state, found.present, found.fixed_by) == ("open", True, fork.commits[4])
     fork.user.asv("publish")
-    (overview,) = (fork.user.folder / "html").glob("site/data/*-overview.js")
-    proven = json.loads(overview.read_text().partition(",")[2][:-3])["proven"]
-    assert (fork.commits[4], True) in [(row["commit"], row["isFix"]) for row in proven]
+    visit(page, fork.user.folder / "html")
+    page.locator(".proven li", has_text=fork.commits[4][:8]).get_by_role("link").click()
+    panel = page.locator(".panel.proof", has_text="Fix, by measurement")
+    expect(panel).to_contain_text(re.compile(r"faster than its parent, from .* to .*95% interval"))
+    expect(panel).to_contain_text("-O3 -g")
 
 
 def test_a_step_that_the_commits_lack_comes_from_the_wheels_build(tmp_path):

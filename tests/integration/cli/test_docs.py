@@ -67,7 +67,7 @@ def with_model(user):
 @pytest.fixture(scope="module")
 def with_history(tmp_path_factory):
     user = new_user(tmp_path_factory.mktemp("history"))
-    machine = "results/amd-epyc-zen3-2cpu-b"
+    machine = "results/amd-epyc-zen5-2cpu"
     shutil.copytree(ROOT / machine, user.folder / machine)
     shutil.copy(ROOT / "results" / "benchmarks.json", user.folder / "results")
     return user

@@ -68,7 +68,7 @@ def test_real_measurements_reach_the_site_and_its_command_reproduces_them(page, 
 
 
 def test_the_committed_history_answers_on_another_machine(user):
-    recorded = "results/amd-epyc-zen3-2cpu"
+    recorded = "results/amd-epyc-zen5-2cpu"
     shutil.copytree(ROOT / recorded, user.folder / recorded)
     shutil.copy(ROOT / "results/benchmarks.json", user.folder / "results")
     table = user.asv("compare", "master", "v1.x")
