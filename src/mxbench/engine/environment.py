@@ -82,6 +82,8 @@ def process_environment(build: Build, settings: Settings) -> dict[str, str]:
         if not changes_speed(name) and name not in _OVERRIDDEN
     }
     variables |= _needed_here() | dict.fromkeys(_THREAD_COUNTS, str(settings.threads))
+    # LLVM's and Intel's OpenMP would move MXNet's threads back to all cores, off the pinned ones.
+    variables["KMP_AFFINITY"] = "disabled"
     for name, value in settings.variables:
         variables |= {re.sub(*rule, name): value for rule in _OTHER_NAMES}
     return variables | settings.to_environment()

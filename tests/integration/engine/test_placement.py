@@ -1,5 +1,6 @@
-"""No process runs a kernel from pages that another process shares."""
+"""Where a worker runs: on its own pages of code, and on its own core."""
 
+import os
 import re
 from pathlib import Path
 
@@ -28,3 +29,12 @@ def test_the_code_that_a_case_has_used_is_the_processes_own(target, release):
         # What only the import ran is not copied.
         assert own < 20_000
         assert worker.request("take_turn", calls=2)[0] > 0
+
+
+def test_no_thread_leaves_its_core_under_intels_or_llvms_openmp(target):
+    (case,) = workloads_from_entries(planted.cases(), [], "cases")
+    with Worker(target("mxnet-mkl==1.6.0")) as worker:
+        worker.cores = [max(os.sched_getaffinity(0))]
+        worker.load(case)
+        threads = map(int, os.listdir(f"/proc/{worker._process.pid}/task"))
+        assert set().union(*map(os.sched_getaffinity, threads)) == set(worker.cores)
