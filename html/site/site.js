@@ -692,7 +692,7 @@ function geometricMean(values) {
 const EVIDENCE = {
   proof: ["✓", "Commit found", "This commit was measured against its parent, and holds the change."],
   experiment: ["◆", "Experiment", "Both builds were measured again with one thing changed."],
-  suspicion: ["?", "Suspect", "Ranked by what the commits touch. No commit was measured."],
+  suspicion: ["?", "Suspect", "Ranked by what the commits touch, and not proven."],
 };
 const CAUSE_WORDS = {
   onednn: "oneDNN",
@@ -729,7 +729,7 @@ function suspectWords({ commit, pull_request: number }) {
 /** For a row of a list. A bisected commit leaves no room for suspects. */
 function evidenceBadges(incident) {
   const causes = incident.trueCauses;
-  const [suspect] = incident.suspects;
+  const suspect = incident.suspects.find((one) => !one.refuted);
   return [
     incident.commit && evidenceBadge("proof", incident.commit.slice(0, 8)),
     causes.length ? evidenceBadge("experiment", causes.map(causeWords).join(", ")) : h("span.soft", incident.causeWords),
@@ -784,14 +784,29 @@ function shellWord(text) {
   return /^[\w.,:/+-]+$/.test(text) ? text : `'${String(text).replaceAll("'", "'\\''")}'`;
 }
 
+function pullLink(number) {
+  return number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);
+}
+
+/** What compiled commits have shown. Only one that names a commit has the mark of a proof. */
+function proofPanel({ commit, pull, headline, details }) {
+  const title = h("div.toolbar", h("h2", headline), commit && evidenceBadge("proof"));
+  const figure = commit && h("p.figure", joined([hashLink(commit), pullLink(pull)], " · "));
+  return h(`section.card.panel.${commit ? "proof" : "experiment"}`, title, figure, h("ul.leads", details.map((line) => h("li", line))));
+}
+
+function commitPanels(incident, ranked) {
+  const isNamed = incident.commit && incident.proofs.length;
+  return h("div.panels", incident.proofs.map(proofPanel), !isNamed && commitPanel(incident, ranked));
+}
+
 function commitPanel(incident, ranked) {
   const { commit, suspects, commands, after } = incident;
   if (commit) return evidencePanel("proof", "The commit that did it", h("p.figure", hashLink(commit), after.name === commit && after.subject && [" ", after.subject]), after.name !== commit && h("p.note.tail", "It came in with the merge ", hashLink(after.name), "."));
   if (!ranked) return absentPanel("Suspects", "No ranking is stored. This ranks the commits between the two builds:", commands.suspects);
-  const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side }) => {
-    const pull = number && (site.pullUrl ? h("a", { href: site.pullUrl + number }, `#${number}`) : `#${number}`);
+  const rows = suspects.map(({ commit: hash, pull_request: number, date, score, reasons, side, refuted }) => {
     const share = h("span.score", { title: "Its share of the ranking's whole score" }, h("span.meter", h("span", { style: `width:${100 * score}%` })), `${whole(100 * score)}%`);
-    return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pull, date && h("span.soft", date), side === "base" && h("span.soft", `only in ${incident.before.label}`)], " · ")), share), h("p.note", reasons.join("; ")));
+    return h("li", h("div.toolbar", h("span", joined([hashLink(hash), pullLink(number), refuted && h("b", "refuted"), date && h("span.soft", date), side === "base" && h("span.soft", `only in ${incident.before.label}`)], " · ")), share), h("p.note", reasons.join("; ")));
   });
   return evidencePanel("suspicion", "Suspects", otherCaseNote(incident, ranked, "Ranked for"), rows.length ? h("ol.suspects", rows) : h("p", "No commit between the two builds stands out."));
 }
@@ -1726,7 +1741,8 @@ async function incidentPage(series, params) {
             series.measured.length && historyLegend(series),
           ),
       ),
-      h("div.halves.even.close", !incident.fault && causePanel(incident, cases[incident.explained]), (incident.commit || !incident.fault) && commitPanel(incident, cases[incident.rankedFor])),
+      h("div.halves.even.close", !incident.fault && causePanel(incident, cases[incident.explained]), (incident.commit || !incident.fault) && commitPanels(incident, cases[incident.rankedFor])),
+      incident.fixes.length && h("div.panels.close", incident.fixes.map(proofPanel)),
       incident.models.length && section("Models", "These whole models changed the same way in this build, and spend time in these operators.", incidentModels(incident)),
       incidentCommands(incident),
       incident.fault && section("Cases", "Each one's page tells what goes wrong.", h("div.card", h("ul.leads", incident.faulty.map((index) => h("li", h("a", { href: operatorHref(cases[index]) }, caseName(cases[index])), " ", h("span.case", cases[index].label)))))),
@@ -1739,7 +1755,7 @@ function incidentFacts(incident, lead, leadStep) {
   const { before, after, ratio, typical, basis, cases } = incident;
   const operators = distinct([lead.operator, ...incident.operators]);
   const worse = incident.direction === "slower";
-  const today = incident.today.map((on) => h("div", standingToday(on), cases > 1 && on.cases && h("span.soft", ` (${whole(on.cases)} of ${counted(cases, "case")})`)));
+  const today = incident.today.map((on) => h("div", standingToday(on), cases > 1 && on.cases && h("span.soft", ` (${whole(on.cases)} of ${counted(cases, "case")})`), on.tip && tipLine(on.tip)));
   const link = (path) => h("a", { href: href("operator", { name: path }) }, operatorName(path));
   const names = [joined(operators.slice(0, 6).map(link), ", "), operators.length > 6 && disclosure(`${operators.length - 6} more`, () => joined(operators.slice(6).map(link), ", "))];
   return facts([
@@ -1764,6 +1780,10 @@ function incidentFacts(incident, lead, leadStep) {
   ]);
 }
 
+function tipLine({ commit, cases, of }) {
+  return h("div.soft", "Its real tip, ", hashLink(commit), `, keeps it in ${whole(cases)} of ${counted(of, "case")}.`);
+}
+
 function elsewhereLine({ series: name, incident: id, same, of, ratio }) {
   const about = site.series.find((one) => one.name === name);
   const words = about ? seriesWords(about) : name;
@@ -1772,20 +1792,21 @@ function elsewhereLine({ series: name, incident: id, same, of, ratio }) {
 }
 
 function incidentModels({ models }) {
-  const rows = models.map(({ case: item, ratio }) =>
-    h("li.step", h("div.magnitude", stepSize({ kind: "time", worse: ratio > 1, ratio })), h("a.subject", { href: operatorHref(item) }, h("span", caseName(item)), h("span.case", item.label))),
+  const since = ([branch, ratio]) => h("div", `Real ${branch}, since the last wheel: ${ratio === 1 ? "unchanged" : ratioWords(ratio)}`);
+  const rows = models.map(({ case: item, ratio, atTips }) =>
+    h("li.step", h("div.magnitude", stepSize({ kind: "time", worse: ratio > 1, ratio })), h("a.subject", { href: operatorHref(item) }, h("span", caseName(item)), h("span.case", item.label)), h("div.soft", Object.entries(atTips).map(since))),
   );
   return h("div.card.flush", h("ol.steps", rows));
 }
 
 /** A command that a panel above offers already is left out. */
-function incidentCommands({ id, direction, state, explained, rankedFor, commit, commands }) {
+function incidentCommands({ id, direction, state, explained, commit, commands }) {
   if (!commands.compare) return section("Go on from here", "The suite does not have this case, so no command selects it.");
   const offers = [
     ["Reproduce it", commands.compare],
     explained !== null && ["Run the experiments", commands.explain],
-    rankedFor !== null && !commit && ["Rank the commits", commands.suspects],
     !commit && ["Bisect it", commands.bisect],
+    !commit && ["Prove its commit", commands.prove],
     direction === "slower" && state === "open" && ["Accept its cost", `mxbench incidents ${id} --accept REASON`],
   ];
   const rows = offers.filter((offer) => offer?.[1]).map(([purpose, command]) => [purpose, commandBlock(command)]);
@@ -1811,13 +1832,13 @@ function incidentSize({ direction, fault, lead: { ratio, left } }) {
 }
 
 /** A fault has the ratio 1, and no size. */
-function standingToday({ branch, words, ratio }) {
-  return [h("b", branch), `: ${words}`, ratio && (ratio === 1 ? " there" : ` ${ratioWords(ratio)}`)];
+function standingToday({ branch, words, ratio, tip }) {
+  return [h("b", branch), `: ${words}`, ratio && (ratio === 1 ? " there" : ` ${ratioWords(ratio)}`), tip?.state && `, ${tip.state} at the real tip`];
 }
 
 /** Nothing for a gain. A fix may be a commit or a wheel. */
 function incidentState({ direction, state, reason, fixed_by: fix }) {
-  const by = fix && [" by ", /^[0-9a-f]{40,}$/.test(fix) ? hashLink(fix) : fix];
+  const by = fix && [state === "fixed" ? " by " : " with a fix in ", /^[0-9a-f]{40,}$/.test(fix) ? hashLink(fix) : fix];
   return direction === "slower" && h("span.state", h(`span.badge.${state}`, STATES.get(state)), by, state === "accepted" && ` ${reason}`);
 }
 
@@ -2181,7 +2202,7 @@ async function overviewPage(series) {
   if (!hasHistory && !lasting) return { content: [hero, compared && (await largestDifferences(series, compared)), faultCounts(faults)] };
   const heatNote = `Time against the build before, as a geometric mean. A cell leads to its cases.${series.ranked.length < series.measured.length ? " Only the latest builds with a change are shown." : ""}`;
   const heat = hasHistory && section("Where each build moved", heatNote, heatMap(series));
-  return { content: [hero, presentIncidents(series), h("div.columns", heat, h("div", faultCounts(faults), models.length && section("All cases", null, ratioFigure(series, timed, 350))))] };
+  return { content: [hero, presentIncidents(series), provenCommits(series), h("div.columns", heat, h("div", faultCounts(faults), models.length && section("All cases", null, ratioFigure(series, timed, 350))))] };
 }
 
 /** The cases of each whole model. */
@@ -2290,6 +2311,14 @@ function presentIncidents(series) {
   const all = h("a", { href: href("incidents", { state: "present" }) }, `All ${counted(present, "incident")} still present →`);
   const title = h("div.toolbar", h("div", h("h2", "Incidents still present"), h("p.note.flat", "Changes that share a build and a cause, the most harmful first.")), evidenceLegend(incidents));
   return h("section", title, h("div.card.flush", incidentList(incidents), h("p.more.apart", all, cases)));
+}
+
+function provenCommits(series) {
+  const rows = series.overview.proven.map(({ id, title, commit, pull, partial, isFix }) => {
+    const role = `${isFix ? "ended" : "made"}${partial ? " a part of" : ""}`;
+    return h("li", evidenceBadge("proof", commit.slice(0, 8)), h("span.soft", joined([pull && `#${pull}`, role], " · ")), h("a", { href: incidentHref({ id }) }, title));
+  });
+  return rows.length && section("Proven commits", "Each was compiled, and measured against its parent.", h("div.card", h("ul.proven", rows)));
 }
 
 function faultCounts(faults) {

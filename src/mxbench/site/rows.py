@@ -11,16 +11,17 @@ from ..history.rule import Step
 from ..history.timelines import CaseKey
 from ..incidents.gathering import Gatherer
 from ..incidents.incident import Incident, IncidentCase
+from ..incidents.lineage import Lineage
 from ..incidents.persistence import what_is_left
 from ..incidents.stored_series import StoredSeries
 from ..incidents.wording import cause_words, true_causes
 
-_MOST_REASONS = 3
+_MOST_REASONS = 2
 # Further suspects with less of the evidence than this are left out.
-_LEAST_SCORE = 0.01
+_LEAST_SCORE = 0.05
 _AS_THEY_ARE = (
     *("id", "aliases", "title", "direction", "operators", "basis", "commit", "causes", "leads"),
-    *("reproduced", "fusion", "workaround", "workaround_cost", "differences", "commands"),
+    *("reproduced", "fusion", "workaround", "workaround_cost", "differences"),
     *("kind", "fault", "state", "reason", "fixed_by"),
 )
 
@@ -100,9 +101,11 @@ def point_rows(series: StoredSeries, key: CaseKey, reasons: Mapping[str | None, 
     """For each build: None, or a status and the number of its cause, or a value."""
     rows: list[Any] = [None] * len(series.lineage.index)
     for commit, point in series.points(key).items():
-        seconds, *quartiles = map(rounded, (point.seconds, point.q25, point.q75))
+        # The quartiles are only drawn.
+        seconds, quartiles = rounded(point.seconds), [rounded(q, 3) for q in (point.q25, point.q75)]
+        leak = [point.leaked_bytes] if point.leaked_bytes else []
         rows[series.lineage.index[commit]] = (
-            (seconds, point.peak_bytes, *quartiles, int(bool(point.run)), point.leaked_bytes)
+            (seconds, point.peak_bytes, *quartiles, int(bool(point.run)), *leak)
             if point.status == "ok"
             else (point.status, reasons[point.detail])
         )
@@ -123,7 +126,7 @@ def comparison_row(series: StoredSeries, base: str, new: str, keys: Sequence[Cas
 
 
 def incident_row(
-    one: Incident, branch: str | None, index: Mapping[str, int], places: Mapping[CaseKey, int]
+    one: Incident, branch: str | None, lineage: Lineage, places: Mapping[CaseKey, int]
 ) -> dict[str, Any]:
     def figures(case: IncidentCase) -> dict[str, Any]:
         ratios = {"ratio": rounded(case.ratio), "left": rounded(case.left_on(branch))}
@@ -134,8 +137,11 @@ def incident_row(
             "atTips": dict(sorted(tips.items())),
         } | ratios
 
+    index = lineage.index
+    # The page offers no command that can tell nothing new.
+    needless = {"bisect": lineage.candidates(*one.commits) == 1, "suspects": one.ranked}
     suspects = [
-        row | {"reasons": row["reasons"][:_MOST_REASONS]}
+        row | {"reasons": row["reasons"][: 1 if place else _MOST_REASONS]}
         for place, row in enumerate(one.suspects)
         if not place or row["score"] >= _LEAST_SCORE
     ]
@@ -155,7 +161,10 @@ def incident_row(
         "trueCauses": true_causes(one),
         "causeWords": cause_words(one),
         "rankedFor": places[one.ranked_for.key] if one.ranked_for else None,
-        "suspects": suspects,
+        "suspects": [
+            {name: value for name, value in row.items() if value is not False} for row in suspects
+        ],
+        "commands": {verb: line for verb, line in one.commands.items() if not needless.get(verb)},
         "proofs": [_proof(row) for row in one.proofs],
         "fixes": [_proof(row) for row in one.fixes],
         "elsewhere": [asdict(other) | {"ratio": rounded(other.ratio)} for other in one.elsewhere],

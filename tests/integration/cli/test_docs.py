@@ -108,7 +108,7 @@ def test_following_a_repository_and_checking_a_change(user, with_history):
     assert culprit[:10] in run(inside, nightly, status=1)
     (gate,) = examples("check-a-pull-request.md")
     assert "Gate failed: 1 case got worse" in run(inside, gate, status=1)
-    assert "2.0.0b1-faster-join_split" in run(with_history, backports)
+    assert "2.0.0b1-faster-reduction" in run(with_history, backports)
 
 
 def test_finding_a_commit_and_its_cause(with_model, with_history):

@@ -90,12 +90,11 @@ function incidentModels({ models }) {
 }
 
 /** A command that a panel above offers already is left out. */
-function incidentCommands({ id, direction, state, explained, rankedFor, commit, commands }) {
+function incidentCommands({ id, direction, state, explained, commit, commands }) {
   if (!commands.compare) return section("Go on from here", "The suite does not have this case, so no command selects it.");
   const offers = [
     ["Reproduce it", commands.compare],
     explained !== null && ["Run the experiments", commands.explain],
-    rankedFor !== null && !commit && ["Rank the commits", commands.suspects],
     !commit && ["Bisect it", commands.bisect],
     !commit && ["Prove its commit", commands.prove],
     direction === "slower" && state === "open" && ["Accept its cost", `mxbench incidents ${id} --accept REASON`],

@@ -1,1 +1,0 @@
-mxbenchData("6018196e-backports",[{"old":"v1.x","new":"master","gains":[]},{"old":"master","new":"v1.x","gains":[{"incident":"1.7.0-faster-models-convolution","title":"resnet and mobilenet, hybridized, got faster in 1.7.0","ratio":0.4126,"cases":[20,18],"commit":"2f6cdd383abbf46a37b84a5fad013726b5c62169","proven":false,"applies":null}]}]);

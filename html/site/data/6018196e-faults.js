@@ -1,1 +1,0 @@
-mxbenchData("6018196e-faults",{"outputs":[],"leaks":[[1,10,[[11,40960]]],[4,10,[[11,40960]]]],"failures":[]});

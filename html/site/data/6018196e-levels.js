@@ -1,1 +1,0 @@
-mxbenchData("6018196e-levels",{});

@@ -1,1 +1,0 @@
-mxbenchData("7c35ca40-models",[]);

@@ -1,1 +1,0 @@
-mxbenchData("ff5727ed-incidents-0",[["2.0.0b1-slower-resnet-add",{}],["2.0.0a0-slower-mobilenet-batchnorm",{}],["2.0.0a0-slower-transformer-fullyconnected",{}],["2.0.0a0-faster-recommender-embedding",{}],["2.0.0b1-faster-lstm-concatenate",{}],["2.0.0a0-faster-models-convolution",{}],["2.0.0a0-faster-lstm-rnn",{}]]);

@@ -1,1 +1,0 @@
-mxbenchData("ff5727ed-incidents-1",[["1.7.0-slower-models-batchnorm",{}],["1.7.0-slower-resnet-batchnorm",{}],["1.7.0-faster-recommender-embedding",{}],["1.7.0-faster-models-convolution",{}],["1.8.0-faster-models-convolution",{}],["1.8.0-faster-recommender",{}],["1.8.0-faster-resnet-convolution",{}]]);

@@ -1,1 +1,0 @@
-mxbenchData("ff5727ed-operators",[]);
