@@ -1793,7 +1793,7 @@ function elsewhereLine({ series: name, incident: id, same, of, ratio }) {
 
 function incidentModels({ models }) {
   const since = ([branch, ratio]) => h("div", `Real ${branch}, since the last wheel: ${ratio === 1 ? "unchanged" : ratioWords(ratio)}`);
-  const rows = models.map(({ case: item, ratio, atTips }) =>
+  const rows = models.map(({ case: item, ratio, atTips = {} }) =>
     h("li.step", h("div.magnitude", stepSize({ kind: "time", worse: ratio > 1, ratio })), h("a.subject", { href: operatorHref(item) }, h("span", caseName(item)), h("span.case", item.label)), h("div.soft", Object.entries(atTips).map(since))),
   );
   return h("div.card.flush", h("ol.steps", rows));

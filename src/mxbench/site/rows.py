@@ -130,12 +130,9 @@ def incident_row(
 ) -> dict[str, Any]:
     def figures(case: IncidentCase) -> dict[str, Any]:
         ratios = {"ratio": rounded(case.ratio), "left": rounded(case.left_on(branch))}
-        tips = {name: rounded(case.at_tips.get(name)) for name in case.left.keys() & case.at_tips}
-        return {
-            "case": places[case.key],
-            "operator": case.operator,
-            "atTips": dict(sorted(tips.items())),
-        } | ratios
+        tips = {name: rounded(ratio) for name, ratio in case.at_tips.items() if name in case.left}
+        own = {"case": places[case.key], "operator": case.operator} | ratios
+        return own | {"atTips": tips} if tips else own
 
     index = lineage.index
     # The page offers no command that can tell nothing new.
@@ -156,19 +153,22 @@ def incident_row(
         "faulty": [places[case.key] for case in one.cases if one.fault],
         "present": bool(one.lead.left_on(branch)),
         "models": list(map(figures, one.models)),
-        "today": [asdict(on) | {"ratio": rounded(on.ratio)} for on in one.today],
+        "today": [_given(asdict(on) | {"ratio": rounded(on.ratio)}) for on in one.today],
         "explained": places[one.explained.key] if one.explained else None,
         "trueCauses": true_causes(one),
         "causeWords": cause_words(one),
         "rankedFor": places[one.ranked_for.key] if one.ranked_for else None,
-        "suspects": [
-            {name: value for name, value in row.items() if value is not False} for row in suspects
-        ],
+        "suspects": list(map(_given, suspects)),
         "commands": {verb: line for verb, line in one.commands.items() if not needless.get(verb)},
         "proofs": [_proof(row) for row in one.proofs],
         "fixes": [_proof(row) for row in one.fixes],
         "elsewhere": [asdict(other) | {"ratio": rounded(other.ratio)} for other in one.elsewhere],
     }
+
+
+def _given(row: Mapping[str, Any]) -> dict[str, Any]:
+    """To a page, what is absent is as good as null or false."""
+    return {name: value for name, value in row.items() if value is not None and value is not False}
 
 
 def _proof(row: Mapping[str, Any]) -> dict[str, Any]:
