@@ -8,6 +8,7 @@ from mxbench.bisect.guide import SuspectGuide
 from mxbench.bisect.on_commits import on_commits
 from mxbench.bisect.route import Route
 from mxbench.bisect.search import Reading, Search, search_together
+from mxbench.options import Building
 from mxbench.suspects.real_commits import real_range
 
 
@@ -31,7 +32,7 @@ def main():
     arguments = parser(__doc__).parse_args()
     workspace, steps = read_steps(arguments.labels)
     # As with `bisect --build-command`, so that no stored result tells what else moved.
-    compiling, _ = on_commits(workspace, (), "false", str(arguments.repo))
+    compiling = on_commits(workspace, Building("false", str(arguments.repo)))
     source = compiling.source
     guided, plain = [], []
     for step, workload in steps:

@@ -1715,8 +1715,9 @@ const MEMBERS_SHOWN = 8;
 async function incidentPage(series, params) {
   const [all, onBranch, steps, cases] = await Promise.all([series.incidents(), series.incidents(params.branch), series.steps(), series.cases()]);
   const { id } = all.find((one) => one.id === params.id) ?? all.find((one) => one.aliases.includes(params.id)) ?? {};
-  const incident = [...onBranch, ...all].find((one) => one.id === id);
-  if (!incident) return notFound("These results have no such incident.", null, ["incidents", "list of incidents"]);
+  const stored = [...onBranch, ...all].find((one) => one.id === id);
+  if (!stored) return notFound("These results have no such incident.", null, ["incidents", "list of incidents"]);
+  const incident = { ...stored, commands: allCommands(stored) };
   const { after, direction } = incident;
   const place = (step) => (step.case.index === incident.lead.case ? 0 : isPresent(step, incident.branch) ? 1 : 2);
   const members = steps.filter((step) => step.incident === id).sort((one, other) => place(one) - place(other));
@@ -1749,6 +1750,12 @@ async function incidentPage(series, params) {
       !incident.fault && section("Cases", "With the size that each change had when it came.", h("div.card.flush", stepList(series, members.slice(0, MEMBERS_SHOWN)), members.length > MEMBERS_SHOWN && h("p.more", everyMember))),
     ],
   };
+}
+
+/** The data holds once the arguments that three commands share. */
+function allCommands({ commands, fault }) {
+  const withVerb = (verb) => commands.compare?.replace("compare", verb);
+  return fault ? commands : { ...commands, explain: withVerb("explain"), bisect: withVerb("bisect") };
 }
 
 function incidentFacts(incident, lead, leadStep) {
@@ -1800,11 +1807,12 @@ function incidentModels({ models }) {
 }
 
 /** A command that a panel above offers already is left out. */
-function incidentCommands({ id, direction, state, explained, commit, commands }) {
+function incidentCommands({ id, direction, state, explained, rankedFor, commit, commands }) {
   if (!commands.compare) return section("Go on from here", "The suite does not have this case, so no command selects it.");
   const offers = [
     ["Reproduce it", commands.compare],
     explained !== null && ["Run the experiments", commands.explain],
+    rankedFor !== null && !commit && ["Rank the commits", commands.suspects],
     !commit && ["Bisect it", commands.bisect],
     !commit && ["Prove its commit", commands.prove],
     direction === "slower" && state === "open" && ["Accept its cost", `mxbench incidents ${id} --accept REASON`],

@@ -11,14 +11,15 @@ from ..history.rule import Step
 from ..history.timelines import CaseKey
 from ..incidents.gathering import Gatherer
 from ..incidents.incident import Incident, IncidentCase
-from ..incidents.lineage import Lineage
 from ..incidents.persistence import what_is_left
 from ..incidents.stored_series import StoredSeries
 from ..incidents.wording import cause_words, true_causes
 
 _MOST_REASONS = 2
 # Further suspects with less of the evidence than this are left out.
-_LEAST_SCORE = 0.05
+_LEAST_SCORE = 0.1
+# These commands take the arguments of `compare`, so the page makes them from that one.
+_AS_COMPARE = ("explain", "bisect")
 _AS_THEY_ARE = (
     *("id", "aliases", "title", "direction", "operators", "basis", "commit", "causes", "leads"),
     *("reproduced", "fusion", "workaround", "workaround_cost", "differences"),
@@ -126,7 +127,7 @@ def comparison_row(series: StoredSeries, base: str, new: str, keys: Sequence[Cas
 
 
 def incident_row(
-    one: Incident, branch: str | None, lineage: Lineage, places: Mapping[CaseKey, int]
+    one: Incident, branch: str | None, index: Mapping[str, int], places: Mapping[CaseKey, int]
 ) -> dict[str, Any]:
     def figures(case: IncidentCase) -> dict[str, Any]:
         ratios = {"ratio": rounded(case.ratio), "left": rounded(case.left_on(branch))}
@@ -134,9 +135,6 @@ def incident_row(
         own = {"case": places[case.key], "operator": case.operator} | ratios
         return own | {"atTips": tips} if tips else own
 
-    index = lineage.index
-    # The page offers no command that can tell nothing new.
-    needless = {"bisect": lineage.candidates(*one.commits) == 1, "suspects": one.ranked}
     suspects = [
         row | {"reasons": row["reasons"][: 1 if place else _MOST_REASONS]}
         for place, row in enumerate(one.suspects)
@@ -159,7 +157,7 @@ def incident_row(
         "causeWords": cause_words(one),
         "rankedFor": places[one.ranked_for.key] if one.ranked_for else None,
         "suspects": list(map(_given, suspects)),
-        "commands": {verb: line for verb, line in one.commands.items() if not needless.get(verb)},
+        "commands": {verb: line for verb, line in one.commands.items() if verb not in _AS_COMPARE},
         "proofs": [_proof(row) for row in one.proofs],
         "fixes": [_proof(row) for row in one.fixes],
         "elsewhere": [asdict(other) | {"ratio": rounded(other.ratio)} for other in one.elsewhere],

@@ -102,7 +102,7 @@ class SeriesData:
 
     def _incidents(self, branch: str | None) -> list[dict[str, Any]]:
         found = self._assembler.incidents(branch=branch)
-        return [incident_row(one, branch, self._series.lineage, self._places) for one in found]
+        return [incident_row(one, branch, self._index, self._places) for one in found]
 
     def _backports(self) -> Iterator[dict[str, Any]]:
         """For each two branches with results. Whether a commit applies needs the repository."""
