@@ -22,6 +22,7 @@ from ..history.side_files import now
 from ..suite.core.declare.workload import Workload
 from ..suspects.git_history import GitHistory
 from ..util.console import notice
+from ..util.formats import significant
 from ..util.progress import Progress
 from ..workspace import Workspace
 from .findings import Finding
@@ -51,16 +52,16 @@ class Prover:
         self._used: set[str] = set()
         check_readable(wheels.workspace)
 
-    def cause(self, ends: Ends, asked: Asked) -> Proof:
+    def cause(self, ends: Ends, asked: Asked) -> None:
         """`ends` are the two wheels."""
         proof = self._begun(ends, asked.case, self._wheels_ratio(ends, asked.case))
         real = self._real(ends[0]), self._real(ends[1])
         is_found = self._is_the_suspects(proof, real, asked)
         if not is_found and _note_ends(proof, self._measure(real, asked.case)):
             self._search(proof, real, asked.case)
-        return self._ended(proof, asked.others)
+        self._ended(proof, asked.others)
 
-    def fix(self, ends: Ends, branch: str, asked: Asked) -> Proof:
+    def fix(self, ends: Ends, branch: str, asked: Asked) -> None:
         """`ends` are the last wheel without a regression, and the last wheel of a real branch."""
         real = self._real(ends[1]), self._source.commit(branch)
         proof = self._begun(
@@ -71,7 +72,7 @@ class Prover:
         is_fixed = _note_ends(proof, self._measure(real, asked.case))
         if is_fixed and not self._is_the_suspects(proof, real, asked):
             self._search(proof, real, asked.case)
-        return self._ended(proof, asked.others)
+        self._ended(proof, asked.others)
 
     def keep(self, ends: Ends, bisection: Bisection) -> None:
         """Store what a finished bisection says of those cases that differ between the wheels."""
@@ -94,7 +95,7 @@ class Prover:
             commits=commits,
             date=now(),
             scope=scope_of(self._wheels.settings),
-            sought=_short(sought),
+            sought=significant(sought),
             cpu=hardware.cpu_name(),
         )
 
@@ -162,7 +163,7 @@ class Prover:
         step.is_one_commit, step.side = bool(found.first_changed), found.side or "new"
         return step
 
-    def _ended(self, proof: Proof, others: Mapping[Workload, float]) -> Proof:
+    def _ended(self, proof: Proof, others: Mapping[Workload, float]) -> None:
         """Once the builds are there, it costs little to ask them about the other cases too."""
         if (step := proof.culprit) and others:
             ends = (step.base, step.commit)[:: 1 if step.side == "new" else -1]
@@ -175,7 +176,6 @@ class Prover:
                 if _moved(one) and _share(one.ratio or 1, others[one.workload]) >= 0.5
             )
         self._save(proof)
-        return proof
 
     def _save(self, proof: Proof) -> None:
         shown = next(filter(None, (proof.culprit, proof.ends, *proof.refuted)))
@@ -202,9 +202,9 @@ class Prover:
         return Measured(
             base=ends[0],
             commit=ends[1],
-            ratio=_short(ratio),
-            interval=(_short(interval[0]), _short(interval[1])),
-            seconds=(_short(seconds[0]), _short(seconds[1])),
+            ratio=significant(ratio),
+            interval=(significant(interval[0]), significant(interval[1])),
+            seconds=(significant(seconds[0]), significant(seconds[1])),
             pull_request=own[0].pull_request if own else None,
         )
 
@@ -245,7 +245,3 @@ def _holds(interval: tuple[float, float], whole: float) -> bool:
 
 def _lacks(interval: tuple[float, float], whole: float) -> bool:
     return max(_share(end, whole) for end in interval) < 0.5
-
-
-def _short(value: float) -> float:
-    return float(f"{value:.4g}")

@@ -10,6 +10,7 @@ from ..defaults import DEFAULT_THRESHOLD
 from ..engine.evidence import Evidence
 from ..history.reader import Point
 from ..suite.core.declare.workload import Workload
+from ..util.formats import significant
 from .anchors import Lineup, Stored
 
 # A machine's speed does not change by this factor, and never for one kind of case alone.
@@ -66,7 +67,7 @@ def _timed(evidence: Evidence, key: str, logs: list[float], anchors: Mapping[str
     shift = shifts[0] + max(-_MOST_CORRECTION, min(correction, _MOST_CORRECTION))
     peaks, (anchor, landmark, *_) = evidence.peak_bytes.get(key, []), (*anchors, None, None)
     return Point.timed(
-        [float(f"{math.exp(value + shift):.5g}") for value in logs],
+        [significant(math.exp(value + shift), 5) for value in logs],
         peak_bytes=median_low(peaks) if peaks else None,
         peak_samples=peaks,
         calls=evidence.calls[key],

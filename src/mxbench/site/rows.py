@@ -14,6 +14,7 @@ from ..incidents.incident import Incident, IncidentCase
 from ..incidents.persistence import what_is_left
 from ..incidents.stored_series import StoredSeries
 from ..incidents.wording import cause_words, true_causes
+from ..util.formats import significant
 
 _MOST_REASONS = 2
 # Further suspects with less of the evidence than this are left out.
@@ -177,4 +178,4 @@ def _proof(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def rounded(value: float | None, digits: int = 4) -> float | None:
-    return None if value is None else float(f"{value:.{digits}g}")
+    return None if value is None else significant(value, digits)

@@ -132,3 +132,8 @@ def _csv_cell(value: Any) -> Any:
     text = printable(_text(value))
     # A spreadsheet would run it as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def significant(value: float, digits: int = 4) -> float:
+    """For stored and published figures, whose further digits are noise."""
+    return float(f"{value:.{digits}g}")
