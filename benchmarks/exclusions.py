@@ -32,9 +32,10 @@ EXCLUDED: dict[str, str] = {
     ),
     **_all(
         f"{NOT_AN_OPERATOR}: a Python helper that runs no kernel",
-        """nd.get_indexing_dispatch_code nd.get_oshape_of_gather_nd_op
+        """nd.dtype_mx_to_np nd.dtype_np_to_mx nd.get_dtype_name nd.get_dtype_type nd.is_mx_dtype
+        nd.get_indexing_dispatch_code nd.get_oshape_of_gather_nd_op
         nd.indexing_key_expand_implicit_axes nd.sparse.c_array_buf nd.sparse.check_call
-        nd.sparse.gs_retain
+        nd.sparse.dtype_mx_to_np nd.sparse.dtype_np_to_mx nd.sparse.gs_retain
         nd.sparse.py_sum np.can_cast np.finfo np.iinfo np.result_type np.shape np.linalg.reduce
         np.linalg.wrap_data_api_linalg_func np.random.wrap_ctx_to_device_func npx.check_call
         npx.random.wrap_ctx_to_device_func npx.image.CreateAugmenter npx.image.CreateDetAugmenter

@@ -11,6 +11,7 @@ from .core.tensor import Shape
 
 # The wheels have oneDNN from 1.7. Most layers have no other kernel for the CPU.
 ONEDNN = (">=1.7", "oneDNN")
+PADDED_WEIGHTS = (">2.0.0b1", "oneDNN's layout of the weights outgrows their array", "avx512_vnni")
 # The integer that stands for 1.0. The oneDNN kernels add a half to it.
 LEVELS = {"int8": 127, "uint8": 255, "int32": 2**31 - 1}
 
@@ -147,7 +148,7 @@ def _lstm(data: Tensor, state_size: int, num_layers: int) -> Case:
     state = Tensor(num_layers, batch, state_size, dtype="float32")
     arrays = (data, weights, state, state, _scalar(64), _scalar(64))
     case = Case(*arrays, mode="lstm", state_size=state_size, num_layers=num_layers)
-    return case.fault("==1.9.1", "oneDNN can't reorder the weights", cpu="avx512_vnni")
+    return case.fault(">=1.9", "oneDNN can't reorder the weights", cpu="avx512_vnni")
 
 
 SIGNED = FEATURE_MAP.but(dtype="float32", fill=signed)
@@ -226,8 +227,8 @@ class Quantisation(Category):
         expect=_dense,
         cases=[
             Case(_uint8(64, 512), _int8(512, 512)),
-            Case(_int8(64, 512), _int8(512, 512)).only_in("nd"),
-            Case(_uint8(1, 1024), _int8(1000, 1024)).only_in("nd"),
+            Case(_int8(64, 512), _int8(512, 512)).fault(*PADDED_WEIGHTS).only_in("nd"),
+            Case(_uint8(1, 1024), _int8(1000, 1024)).fault(*PADDED_WEIGHTS).only_in("nd"),
             Case(_uint8(2, 64, 256), _int8(768, 256), flatten=False).only_in("nd"),
         ],
     )
@@ -251,6 +252,10 @@ class Quantisation(Category):
         nd=Via("contrib.quantized_batch_norm", _batch_norm, only_on=ONEDNN),
         cases=[Case(_int8(1, 64, 28, 28)), Case(_uint8(1, 64, 28, 28))],
     )
+    batch_norm_relu = Operator(
+        nd=Via("contrib.quantized_batch_norm_relu", _batch_norm),
+        cases=[Case(_int8(1, 64, 28, 28)), Case(_uint8(1, 64, 28, 28))],
+    )
     rnn = Operator(
         nd=Via("contrib.quantized_rnn", _lstm, only_on=ONEDNN),
         cases=[
@@ -263,6 +268,11 @@ class Quantisation(Category):
         # The int32 sums are scaled in float32.
         tolerance=1e-3,
         cases=[Case(INT8, INT8), Case(UINT8, INT8, **CALIBRATED).only_in("nd")],
+    )
+    broadcast_add = Operator(
+        **_apis("quantized_npi_add"),
+        tolerance=1e-3,
+        cases=[Case(INT8, INT8), Case(INT8, _int8(1, 64, 1, 1), **CALIBRATED).only_in("nd")],
     )
     elemwise_mul = Operator(
         **_apis("quantized_elemwise_mul"),

@@ -40,7 +40,7 @@ def _checksum(code: Iterable[ast.AST], files: list[Path]) -> str:
     files = list(dict.fromkeys(path.resolve() for path in files if path.is_file()))
     for path in files:
         if path.suffix == ".py":
-            checksum = zlib.crc32(_text(_tree(path)).encode(), checksum)
+            checksum = zlib.crc32(_module_text(_tree(path)), checksum)
             files += [new for new in _files_in(_tree(path), path.parent) if new not in files]
             continue
         with path.open("rb") as file:
@@ -65,6 +65,12 @@ def _parsed(source: bytes) -> ast.Module:
         if is_block and ast.get_docstring(node):  # type: ignore[arg-type]
             del node.body[0]  # type: ignore[attr-defined]
     return tree
+
+
+@functools.cache
+def _module_text(tree: ast.Module) -> bytes:
+    """Models share their modules, and each process that loads one asks about them all."""
+    return _text(tree).encode()
 
 
 def _text(value: object) -> str:
@@ -98,7 +104,12 @@ def _files_in(code: ast.AST, folder: Path) -> list[Path]:
     return list(dict.fromkeys(path for path in found if not path.is_relative_to(_CORE)))
 
 
-def _candidates(code: ast.AST, folder: Path) -> Iterator[Path]:
+@functools.cache
+def _candidates(code: ast.AST, folder: Path) -> list[Path]:
+    return list(dict.fromkeys(_paths_named(code, folder)))
+
+
+def _paths_named(code: ast.AST, folder: Path) -> Iterator[Path]:
     for node in ast.walk(code):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield folder / os.path.expanduser(node.value)

@@ -124,8 +124,8 @@ class Generation:
     ) -> bool:
         """Load each key's workload, and `read` the workers that have it. False if none has.
 
-        After a failure all start again. A build that skips, or fails again in a new process, is
-        noted in the evidence, and the others go on without it.
+        After a failure all start again. A build that skips, fails again in a new process, or fails
+        where a fault is known, is noted in the evidence, and the others go on without it.
         """
         failures = defaultdict[str, Failures](Failures)
         while True:
@@ -147,7 +147,8 @@ class Generation:
                 return bool(loaded)
             except CaseFailed as failure:
                 key = next(key for key in keys if self.workers[key] is failure.worker)
-                if failures[key].confirm(failure):
+                is_known = workloads[key].known_fault(failure.worker.target.build.version)
+                if is_known or failures[key].confirm(failure):
                     evidence.failed[key] = str(failure)
 
 

@@ -219,7 +219,7 @@ class Worker:
         last_words = process.tail(self._log.read().decode(errors="replace"), 1)
         if status == -signal.SIGKILL:
             return "killed by SIGKILL, perhaps for lack of memory"
-        cause = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit {status}"
+        cause = process.ending(status)
         return f"{cause}: {_summary(last_words)}" if last_words else cause
 
 

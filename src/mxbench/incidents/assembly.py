@@ -111,6 +111,12 @@ class Assembler:
         alike = [case for case in ordered if case.left_on(branch) or not lead.left_on(branch)]
         explained = next((case for case in alike if tried[case.key]), None)
         told = tried[explained.key] if explained else None
+        # Fusion cures only models, and an operator often leads.
+        fusions = (
+            f"For {case.operator} ({case.case}): " * (case != explained) + row.fusion
+            for case in alike
+            if (row := tried[case.key]) and row.fusion
+        )
         ranked_for, suspects = self._ranking(one, alike)
         proofs, fixes = matching_proofs(self.gatherer, one, ordered)
         refuted = {tried.commit for proof in proofs for tried in proof.refuted}
@@ -151,7 +157,7 @@ class Assembler:
                 for found in (told.causes if told else ())
             ],
             leads=told.leads if told else [],
-            fusion=told.fusion if told else None,
+            fusion=next(fusions, None),
             workaround=told.workaround if told else None,
             workaround_cost=told.workaround_cost if told else None,
             ranked_for=ranked_for,

@@ -240,3 +240,19 @@ def test_a_bad_second_ref_is_refused_before_the_first_is_fetched(user, tmp_path,
 )
 def test_bad_usage(user, arguments, message):
     assert message in user.error("compare", *arguments)
+
+
+def test_only_an_unexpected_failure_is_tried_again(user):
+    tries = user.folder / "tries"
+    user.write(
+        "benchmarks/mine.py",
+        "from .core import Case, Category, Operator, Tensor\n"
+        f"def noting(word): return lambda: print(word, file=open({str(tries)!r}, 'a'), flush=True)\n"
+        "BAD = Case(Tensor(4), act_type='log_sigmoid')\n"
+        "class Mine(Category):\n"
+        "    a = Operator(nd='Activation', setup=noting('known'), cases=[BAD.fault('<2', 'no')])\n"
+        "    b = Operator(nd='LeakyReLU', setup=noting('unexpected'), cases=[BAD])\n",
+    )
+    rows = user.results("compare", "1.4.1", "1.9.1", "-b", "Mine")
+    assert [row["verdict"] for row in rows] == ["failed", "failed"]
+    assert sorted(tries.read_text().split()) == ["known"] * 2 + ["unexpected"] * 4
