@@ -88,8 +88,8 @@ class Build:
         if not self.finished:
             return
         maps = os.fsdecode(Path(f"/proc/{pid}/maps").read_bytes())
-        libraries = map(Path, set(re.findall(r" (/.*\.so[.\d]*)$", maps, re.MULTILINE)))
-        for file in (*filter(bundling.may_be_rebuilt, libraries), *map(Path, self.watched)):
+        libraries = set(re.findall(r" r-xp [^/\n]*(/.*\.so[.\d]*)$", maps, re.MULTILINE))
+        for file in (*bundling.may_be_rebuilt(libraries), *self.watched):
             with contextlib.suppress(OSError):
                 if self.finished < os.stat(file).st_mtime_ns <= time.time_ns():
                     advice = "Measure it again." if self.in_place else bundling.ADVICE

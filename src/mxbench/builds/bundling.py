@@ -7,9 +7,10 @@ absolute search path. A cached build would then run with whichever copy was comp
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..errors import BuildError
@@ -24,10 +25,17 @@ def in_a_checkout(path: Path) -> bool:
     return path.is_relative_to((cache_dir() / "repositories").resolve())
 
 
-def may_be_rebuilt(library: Path) -> bool:
+def may_be_rebuilt(libraries: Iterable[str]) -> list[str]:
     """All but the system's libraries, and the cache's own builds and environments."""
-    settled = (*_SYSTEM_FOLDERS, cache_dir(), (cache_dir() / "environments").resolve())
-    return in_a_checkout(library) or not any(library.is_relative_to(str(top)) for top in settled)
+    cache = cache_dir()
+    return [library for library in libraries if not _is_settled(library, cache)]
+
+
+@functools.cache
+def _is_settled(library: str, cache: Path) -> bool:
+    """Every reading asks about each library that is loaded, and OpenCV brings a hundred."""
+    path, settled = Path(library), (*_SYSTEM_FOLDERS, cache, (cache / "environments").resolve())
+    return not in_a_checkout(path) and any(path.is_relative_to(str(top)) for top in settled)
 
 
 class BuildProducts:
@@ -44,7 +52,7 @@ class BuildProducts:
         if in_a_checkout(path) or bytes(path.parent) in self._folders:
             return True
         is_library = ".so" in path.suffixes and path.is_file()
-        if not is_library or not may_be_rebuilt(path):
+        if not is_library or not may_be_rebuilt([str(path)]):
             return False
         if path.stat().st_mtime_ns <= self._start:
             return False
