@@ -10,7 +10,7 @@ from ..history.pairing import are_paired
 from ..history.rule import Step
 from ..history.timelines import CaseKey
 from ..incidents.gathering import Gatherer
-from ..incidents.incident import Incident, IncidentCase
+from ..incidents.incident import Incident, IncidentCase, Today
 from ..incidents.persistence import what_is_left
 from ..incidents.stored_series import StoredSeries
 from ..incidents.wording import cause_words, true_causes
@@ -152,7 +152,7 @@ def incident_row(
         "faulty": [places[case.key] for case in one.cases if one.fault],
         "present": bool(one.lead.left_on(branch)),
         "models": list(map(figures, one.models)),
-        "today": [_given(asdict(on) | {"ratio": rounded(on.ratio)}) for on in one.today],
+        "today": list(map(_today, one.today)),
         "explained": places[one.explained.key] if one.explained else None,
         "trueCauses": true_causes(one),
         "causeWords": cause_words(one),
@@ -163,6 +163,12 @@ def incident_row(
         "fixes": [_proof(row) for row in one.fixes],
         "elsewhere": [asdict(other) | {"ratio": rounded(other.ratio)} for other in one.elsewhere],
     }
+
+
+def _today(on: Today) -> dict[str, Any]:
+    # Every incident repeats the tip's hash, so it is cut short.
+    tip = on.tip and _given(asdict(on.tip) | {"commit": on.tip.commit[:10]})
+    return _given(asdict(on) | {"ratio": rounded(on.ratio), "tip": tip})
 
 
 def _given(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -138,13 +138,19 @@ def test_proving_a_commit_and_measuring_the_real_tip(tmp_path):
             command = re.sub(pattern, replacement, command)
         return command, shown
 
-    prove, init, _, measure, compare = (as_its_own(*one) for one in examples("prove-a-commit.md"))
+    prove, _, compare, measure = (as_its_own(*one) for one in examples("prove-a-commit.md"))
     assert f"Commit, by measurement: {fork.commits[1]}" in run(fork.user, prove)
-    run(fork.user, init)
+    (fork.user.folder / "tips" / "benchmarks").mkdir(parents=True)
     tips = User(fork.user.folder / "tips")
-    tips.variables = fork.user.variables
+    config = json.loads((ROOT / "tips" / "asv.conf.json").read_text())
+    config["mxbench"]["url"], config["branches"] = str(fork.origin.folder), ["master"]
+    tips.write("asv.conf.json", config)
     tips.write("benchmarks/planted.py", MODULE)
+    script = tips.write("build.sh", f"#!/bin/sh\n{fork.command}\n")
+    script.chmod(0o755)
+    tips.variables = fork.user.variables | {"BUILD": str(script)}
     run(tips, measure)
+    del tips.variables["BUILD"]
     assert re.search(rf"\| - .*{BENCHMARK}", run(tips, compare))
     (today,) = (on for on in fork.regression["today"] if on["branch"] == "master")
     assert today["tip"] == {"commit": fork.commits[2], "state": "gone", "cases": 0, "of": 1}

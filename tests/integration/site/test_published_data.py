@@ -263,3 +263,16 @@ def test_a_real_incident_is_explained_once_and_its_command_reproduces_it(user):
     assert "not yet explained" not in again.stderr and "onednn" in again.stdout
     (compared,) = user.results(*shlex.split(found["commands"]["compare"])[1:])
     assert compared["verdict"] == "slower"
+
+
+def test_the_resnets_incident_tells_of_the_real_tip_and_of_fusion(committed):
+    incidents = committed.read("incidents", committed.index["series"][0])
+    (one,) = (one for one in incidents if one["id"] == "2.0.0b1-slower-elementwise")
+    (master,) = (on for on in one["today"] if on["branch"] == "master")
+    assert master["tip"]["commit"].startswith("b84609d3fc")
+    assert master["tip"]["state"] == "still there"
+    resnets = [
+        model["atTips"]["master"] for model in one["models"] if model["operator"] == "resnet"
+    ]
+    assert resnets and max(resnets) < 0.4
+    assert one["fusion"].startswith("For resnet (1x3x96x96 hybrid): Run it fused")
