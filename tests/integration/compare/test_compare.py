@@ -247,7 +247,8 @@ def test_only_an_unexpected_failure_is_tried_again(user):
     user.write(
         "benchmarks/mine.py",
         "from .core import Case, Category, Operator, Tensor\n"
-        f"def noting(word): return lambda: print(word, file=open({str(tries)!r}, 'a'), flush=True)\n"
+        f"LOG = open({str(tries)!r}, 'a')\n"
+        "def noting(word): return lambda: print(word, file=LOG, flush=True)\n"
         "BAD = Case(Tensor(4), act_type='log_sigmoid')\n"
         "class Mine(Category):\n"
         "    a = Operator(nd='Activation', setup=noting('known'), cases=[BAD.fault('<2', 'no')])\n"
