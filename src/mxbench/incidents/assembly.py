@@ -124,7 +124,9 @@ class Assembler:
             (p.culprit.commit for p in proofs if p.culprit and speaks_for(p, ordered)), None
         )
         fix = next((f.culprit.commit for f in fixes if f.culprit and speaks_for(f, ordered)), None)
-        holding, tips = lineage.branches[after], self._known.tips
+        # Where the source never had the step, later commits tell nothing of it.
+        is_of_the_wheels = any(p.verdict == "unchanged" and speaks_for(p, ordered) for p in proofs)
+        holding, tips = lineage.branches[after], {} if is_of_the_wheels else self._known.tips
         build, state = self.gatherer.build_label(after, one.culprit), _state(one)
         return Incident(
             id=one.id,

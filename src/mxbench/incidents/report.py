@@ -87,7 +87,8 @@ def _facts(one: Incident) -> Iterator[str]:
     for on in one.today:
         yield f"Today on {_today(on)}. {on.cases} of {len(one.cases)} cases have the change there."
         if tip := on.tip:
-            yield f"  Its real tip, {tip.commit[:10]}, keeps it in {tip.cases} of {tip.of} cases."
+            kept = f"{tip.cases} of {tip.of} cases"
+            yield f"  Up to its real tip, {tip.commit[:10]}, it is not undone in {kept}."
     for case in one.models:
         yield f"Model: {_named(case)}, {in_words(case.ratio)}."
         for branch, ratio in case.at_tips.items():

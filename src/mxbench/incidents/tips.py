@@ -20,7 +20,8 @@ from ..history.timelines import CaseKey, Timelines, read_timelines
 from .stored_series import StoredSeries
 
 FOLDER = "tips"
-TipState = Literal["still there", "reduced", "gone"]
+# A build of the tip may well lack a step that came from a wheel's compiler or libraries.
+TipState = Literal["not undone", "reduced", "gone"]
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Tips:
 def state_at_tip(left: float, since: float) -> TipState:
     """Of a change that the last wheel has by `left`, if the time then moved by `since`."""
     undone = -math.log(since) / math.log(left)
-    return "still there" if undone < 0.25 else "reduced" if undone < 0.75 else "gone"
+    return "not undone" if undone < 0.25 else "reduced" if undone < 0.75 else "gone"
 
 
 def _later_on_its_line(timelines: Timelines, base: str) -> list[str]:

@@ -270,9 +270,16 @@ def test_the_resnets_incident_tells_of_the_real_tip_and_of_fusion(committed):
     (one,) = (one for one in incidents if one["id"] == "2.0.0b1-slower-elementwise")
     (master,) = (on for on in one["today"] if on["branch"] == "master")
     assert master["tip"]["commit"].startswith("b84609d3fc")
-    assert master["tip"]["state"] == "still there"
+    assert master["tip"]["state"] == "not undone"
     resnets = [
         model["atTips"]["master"] for model in one["models"] if model["operator"] == "resnet"
     ]
     assert resnets and max(resnets) < 0.4
     assert one["fusion"].startswith("For resnet (1x3x96x96 hybrid): Run it fused")
+
+
+def test_a_step_that_the_source_lacks_is_not_told_of_the_real_tips(committed):
+    incidents = committed.read("incidents", committed.index["series"][0])
+    (one,) = (one for one in incidents if one["id"] == "1.5.0-slower-elementwise")
+    assert one["proofs"][0]["headline"] == "It comes from how the wheels were built"
+    assert [on.get("tip") for on in one["today"]] == [None, None]

@@ -78,7 +78,7 @@ function incidentFacts(incident, lead, leadStep) {
 }
 
 function tipLine({ commit, cases, of }) {
-  return h("div.soft", "Its real tip, ", hashLink(commit), `, keeps it in ${whole(cases)} of ${counted(of, "case")}.`);
+  return h("div.soft", "Up to its real tip, ", hashLink(commit), `, it is not undone in ${whole(cases)} of ${counted(of, "case")}.`);
 }
 
 function elsewhereLine({ series: name, incident: id, same, of, ratio }) {
